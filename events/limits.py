@@ -1,0 +1,11 @@
+"""The stated limits. Input past one of them is refused at once."""
+
+NAME_LENGTH = 40
+MOVE_LENGTH = 400
+REASON_LENGTH = 400
+REQUEST_BYTES = 64 * 1024
+PACK_BYTES = 1024 * 1024
+GAME_FILE_BYTES = 32 * 1024 * 1024
+RECORDS = 10_000
+NESTING = 32
+ENTRANTS = 1024

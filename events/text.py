@@ -1,0 +1,65 @@
+"""Text as people save and type it: encodings and names."""
+
+import codecs
+import unicodedata
+
+from littletown.events import limits
+from littletown.events.errors import InvalidInput, quoted
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+# These reorder the text around them, so one name could disguise another line.
+_DIRECTION_CONTROLS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def decode_text(data: bytes) -> str:
+    """Read UTF-8, UTF-16, UTF-32 or Windows-1252, and give every line the end `\\n`."""
+    for encoding in _likely_encodings(data):
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    raise InvalidInput("not-text", "this is not text in UTF-8, UTF-16 or Windows-1252")
+
+
+def _likely_encodings(data: bytes) -> tuple[str, ...]:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return (encoding,)
+    head = data[:4096]
+    even, odd = head[::2].count(0), head[1::2].count(0)
+    if max(even, odd) > len(head) // 8:
+        return ("utf-16-le" if odd > even else "utf-16-be",)
+    return ("utf-8", "cp1252")
+
+
+def check_text(text: str, what: str, most: int) -> str:
+    """One line of someone's text with its spaces tidied, or a refusal that calls it `what`."""
+    if len(text) > 8 * most:
+        raise InvalidInput("too-long", f"{what} {quoted(text)} is over {most} characters")
+    for char in text:
+        if unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp") or char in _DIRECTION_CONTROLS:
+            raise InvalidInput("bad-text", f"{what} {quoted(text)} has a control character")
+    tidy = unicodedata.normalize("NFC", " ".join(text.split()))
+    if len(tidy) > most:
+        raise InvalidInput("too-long", f"{what} {quoted(tidy)} is over {most} characters")
+    if all(unicodedata.category(char) in ("Cf", "Zs") for char in tidy):
+        raise InvalidInput("bad-text", f"{what} is empty")
+    return tidy
+
+
+def check_name(name: str) -> str:
+    """A player's or a tournament's name as it is stored."""
+    return check_text(name, "the name", limits.NAME_LENGTH)
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one name share, whatever their case, spacing or accents' encoding."""
+    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
