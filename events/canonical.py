@@ -1,0 +1,118 @@
+"""The one JSON form of a record, its hash, and the bytes that are signed."""
+
+from hashlib import sha256
+from typing import Any, Protocol
+
+import msgspec
+from msgspec.structs import replace
+
+from littletown.events import limits
+from littletown.events.errors import DamagedLog, NewerFormat, quoted
+from littletown.events.records import FORMAT, RULES, Record, Sealed
+
+encode = msgspec.json.Encoder(order="sorted").encode
+"""Canonical bytes: UTF-8, keys sorted, no spaces, and only the escapes that JSON requires."""
+
+_decode = msgspec.json.Decoder(Record).decode
+
+
+class Signer(Protocol):
+    """A key, as the layers without I/O see it. Both texts are hexadecimal."""
+
+    @property
+    def public(self) -> str: ...
+
+    def sign(self, message: bytes) -> str: ...
+
+
+def digest(data: bytes) -> str:
+    return sha256(data).hexdigest()
+
+
+def decode(line: bytes) -> Record:
+    try:
+        return _decode(line)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise _why_unreadable(line, error) from None
+
+
+def read_record(line: bytes) -> tuple[Record, bytes]:
+    """A line from a file that may have been saved anew, and its canonical bytes."""
+    record = decode(line)
+    canonical = encode(record)
+    if canonical != line and canonical != canonical_json(line):
+        raise DamagedLog("not-canonical", "it spells out a value that records leave out")
+    return record, canonical
+
+
+def canonical_json(text: bytes) -> bytes:
+    """Any JSON in canonical form. Duplicate keys are refused, as readers differ on which wins."""
+    import json
+
+    try:
+        value = json.loads(text.decode(), object_pairs_hook=_without_duplicates)
+        check_nesting(value)
+        return encode(value)
+    except RecursionError:
+        raise _too_deep() from None
+    except ValueError as error:
+        raise DamagedLog("not-json", f"it is not JSON ({quoted(str(error), 80)})") from None
+
+
+def check_nesting(value: object, depth: int = 1) -> None:
+    if isinstance(value, dict | list):
+        if depth > limits.NESTING:
+            raise _too_deep()
+        for child in value.values() if isinstance(value, dict) else value:
+            check_nesting(child, depth + 1)
+
+
+def check_versions(format: object, rules: object = RULES) -> None:
+    for what, found, known in (("format", format, FORMAT), ("rules", rules, RULES)):
+        if isinstance(found, int) and found > known:
+            raise _newer(f"{what} version {found}, and this one reads up to {known}")
+        if found != known:
+            raise DamagedLog("bad-version", f"there is no {what} version {quoted(str(found))}")
+
+
+def receipt_message(game: str, seq: int, hash: str) -> bytes:
+    return encode({"game": game, "hash": hash, "kind": "receipt", "seq": seq})
+
+
+def seal_message(record: Record) -> bytes:
+    assert isinstance(record.body, Sealed)
+    return encode(replace(record, body=replace(record.body, signature=None)))
+
+
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise DamagedLog("duplicate-key", f"it has the key {quoted(key)} twice")
+        fields[key] = value
+    return fields
+
+
+def _why_unreadable(line: bytes, error: Exception) -> DamagedLog:
+    try:
+        loose = msgspec.json.decode(canonical_json(line))
+        body = loose.get("body") if isinstance(loose, dict) else None
+        if not isinstance(body, dict):
+            return DamagedLog("not-a-record", "it is JSON, but not a littletown record")
+        check_versions(body.get("format", FORMAT), body.get("rules", RULES))
+    except DamagedLog as cause:
+        return cause
+    except msgspec.DecodeError:
+        pass
+    detail = quoted(str(error), 160)[1:-1]
+    if detail.startswith("Invalid value") and detail.endswith((".kind`", ".fact`")):
+        return _newer(f"a kind of record or fact that this one doesn't know ({detail})")
+    return DamagedLog("bad-record", detail)
+
+
+def _newer(what: str) -> NewerFormat:
+    return NewerFormat("newer-format", f"it was written by a newer littletown: it has {what}")
+
+
+def _too_deep() -> DamagedLog:
+    return DamagedLog("too-deep", f"it is nested deeper than {limits.NESTING} levels")
