@@ -1,0 +1,116 @@
+"""JetStream's request API, with what its errors mean for us."""
+
+import asyncio
+import time
+from typing import Any, TypeVar
+
+import msgspec
+
+from littletown.events.errors import InvalidInput, LittleTownError, Unreachable, quoted
+from littletown.services.broker.entry import PREFIX, STREAM, Entry, own_headers
+from littletown.services.broker.link import Link, NoAnswer, NoListener
+
+# How long to keep trying, in seconds. A cluster needs four to nine to replace a dead leader.
+PATIENCE = 10.0
+PAUSE = 0.1
+
+NO_MESSAGE = 10037
+NO_STREAM = 10059
+NOT_A_CLUSTER = 10074
+WRONG_LAST = 10071
+WRITE_IN_FLIGHT = 10164
+_FULL = {10002, 10023, 10028, 10047, 10077}
+_NO_JETSTREAM = {10039, 10076}
+_TOO_LARGE = {10054, 10097}
+# The server turned the request away before it tried anything.
+UNTRIED = {10008, 10009, 10118, 10158}
+
+
+class Fault(msgspec.Struct):
+    code: int = 0
+    err_code: int = 0
+    description: str = ""
+
+    @property
+    def passing(self) -> bool:
+        """Whether it comes of an election or a restart, so that asking again may work."""
+        if self.err_code == 10077:
+            return "closed" in self.description
+        return self.err_code in (*UNTRIED, 10004) or self.code == 429 or "raft" in self.description
+
+
+class Reply(msgspec.Struct):
+    error: Fault | None = None
+
+
+class _Stored(msgspec.Struct):
+    subject: str
+    seq: int
+    data: bytes = b""
+    hdrs: bytes = b""
+
+
+class _Got(Reply):
+    message: _Stored | None = None
+
+
+R = TypeVar("R", bound=Reply)
+
+
+async def ask_once(link: Link, operation: str, request: dict[str, Any], kind: type[R]) -> R:
+    payload = msgspec.json.encode(request) if request else b""
+    return msgspec.json.decode(await link.request(f"$JS.API.{operation}", payload), type=kind)
+
+
+async def ask(link: Link, operation: str, request: dict[str, Any], kind: type[R]) -> R:
+    """The reply to a request that is safe to repeat, asked again through an election."""
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        try:
+            reply = await ask_once(link, operation, request, kind)
+        except NoListener:
+            raise no_jetstream(link) from None
+        except NoAnswer:
+            pass
+        else:
+            if not (reply.error and reply.error.passing):
+                return reply
+        if time.monotonic() > deadline:
+            raise leaderless(link)
+        await asyncio.sleep(PAUSE)
+
+
+async def get(link: Link, **query: str | int) -> Entry | None:
+    """One message. Only the stream's leader answers this request, unlike a direct get."""
+    reply = await ask(link, f"STREAM.MSG.GET.{STREAM}", query, _Got)
+    if reply.error and reply.error.err_code != NO_MESSAGE:
+        raise refusal(link, reply.error)
+    if (stored := reply.message) is None:
+        return None
+    lines = (line.partition(":") for line in stored.hdrs.decode(errors="replace").split("\r\n"))
+    headers = own_headers({name: value.strip() for name, colon, value in lines if colon})
+    return Entry(stored.subject.removeprefix(PREFIX), stored.seq, stored.data, headers)
+
+
+def refusal(link: Link, fault: Fault) -> LittleTownError:
+    said = quoted(fault.description, 200)
+    if fault.err_code in _FULL:
+        return Unreachable(
+            "store-full", f"{link.where} has no room to store more ({said}); nothing was written"
+        )
+    if fault.err_code in _NO_JETSTREAM:
+        return no_jetstream(link)
+    if fault.err_code in _TOO_LARGE:
+        return InvalidInput("too-large", f"{link.where} takes no message this large: {said}")
+    return Unreachable("nats-error", f"{link.where} answered {said} (error {fault.err_code})")
+
+
+def no_jetstream(link: Link) -> Unreachable:
+    return Unreachable(
+        "no-jetstream",
+        f"{link.where} has no JetStream for this account; start nats-server with --jetstream",
+    )
+
+
+def leaderless(link: Link) -> Unreachable:
+    return link.down(f"the stream {STREAM} doesn't answer; on a cluster, most servers must be up")

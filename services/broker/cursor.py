@@ -1,0 +1,128 @@
+"""Reading many messages in order, through a consumer that lasts no longer than the reading."""
+
+import asyncio
+import contextlib
+import secrets
+from collections import deque
+from collections.abc import AsyncGenerator
+
+import msgspec
+from nats import errors
+from nats.aio.msg import Msg
+
+from littletown.services.broker import api
+from littletown.services.broker.entry import PREFIX, STREAM, Entry, own_headers
+from littletown.services.broker.link import TIMEOUT, Link, NoAnswer, NoListener
+
+# The most that waits in memory for a slow reader, since nothing is sent until it asks.
+_BATCH = 512
+_BATCH_BYTES = 8 * 1024 * 1024
+_PULL_SECONDS = 1
+# After this long the server removes the consumer of a reader that was killed.
+_ABANDONED_SECONDS = 30
+_NANO = 10**9
+_PULL = msgspec.json.encode(
+    {"batch": _BATCH, "max_bytes": _BATCH_BYTES, "expires": _PULL_SECONDS * _NANO}
+)
+
+
+class _Mailbox:
+    """What the server sent, in order. None stands for silence or a lost connection."""
+
+    def __init__(self) -> None:
+        self.messages: deque[Msg | None] = deque()
+        self._filled = asyncio.Event()
+
+    async def deliver(self, message: Msg) -> None:
+        self.messages.append(message)
+        self._filled.set()
+
+    def interrupt(self) -> None:
+        self.messages.append(None)
+        self._filled.set()
+
+    async def wait(self) -> None:
+        self._filled.clear()
+        timer = asyncio.get_running_loop().call_later(_PULL_SECONDS + TIMEOUT, self.interrupt)
+        try:
+            await self._filled.wait()
+        finally:
+            timer.cancel()
+
+
+async def pull(link: Link, pattern: str, after: int, *, wait: bool) -> AsyncGenerator[Entry, None]:
+    """An unbroken run of the entries past `after`. The caller starts another where it ends.
+
+    It ends at any sign of trouble, and, unless told to `wait`, when nothing more comes.
+    """
+    client, mailbox = link.client, _Mailbox()
+    name = f"reader-{secrets.token_hex(8)}"
+    inbox = client.new_inbox()
+    async with contextlib.AsyncExitStack() as stack:
+        stack.enter_context(contextlib.suppress(NoAnswer, NoListener, errors.Error))
+        stack.enter_context(link.on_loss(mailbox.interrupt))
+        subscription = await client.subscribe(inbox, cb=mailbox.deliver)
+        stack.push_async_callback(subscription.unsubscribe)
+        stack.push_async_callback(_delete, link, name)
+        if not await _create(link, name, pattern, after):
+            return
+        delivered = asked = 0
+        while True:
+            if not mailbox.messages:
+                if not asked:
+                    await client.publish(f"$JS.API.CONSUMER.MSG.NEXT.{STREAM}.{name}", _PULL, inbox)
+                    asked = _BATCH
+                if not mailbox.messages:
+                    await mailbox.wait()
+            message = mailbox.messages.popleft()
+            if message is None:
+                return
+            if not message.reply:
+                if not _batch_ended(message, wait):
+                    return
+                asked = 0
+                continue
+            position, number = _numbers(message.reply)
+            delivered += 1
+            if number != delivered:
+                return
+            asked = max(asked - 1, 0)
+            subject = message.subject.removeprefix(PREFIX)
+            yield Entry(subject, position, message.data, own_headers(message.headers))
+
+
+def _batch_ended(status: Msg, wait: bool) -> bool:
+    """Whether a status only says that one batch is over, so that the next may be asked for."""
+    headers = status.headers or {}
+    if headers.get("Status") == "408":
+        return wait
+    too_large = headers.get("Nats-Pending-Bytes") == str(_BATCH_BYTES)
+    return "MaxBytes" in headers.get("Description", "") and not too_large
+
+
+def _numbers(reply: str) -> tuple[int, int]:
+    """A delivery's place in the stream and in the consumer, from either form of its ack subject."""
+    parts = reply.split(".")
+    first = 5 if len(parts) == 9 else 7
+    return int(parts[first]), int(parts[first + 1])
+
+
+async def _create(link: Link, name: str, pattern: str, after: int) -> bool:
+    config = {
+        "name": name,
+        "filter_subject": pattern,
+        "deliver_policy": "by_start_sequence",
+        "opt_start_seq": after + 1,
+        "ack_policy": "none",
+        "mem_storage": True,
+        "num_replicas": 1,
+        "inactive_threshold": _ABANDONED_SECONDS * _NANO,
+    }
+    request = {"stream_name": STREAM, "config": config}
+    reply = await api.ask_once(link, f"CONSUMER.CREATE.{STREAM}.{name}", request, api.Reply)
+    return reply.error is None
+
+
+async def _delete(link: Link, name: str) -> None:
+    if link.client.is_connected:
+        await api.ask_once(link, f"CONSUMER.DELETE.{STREAM}.{name}", {}, api.Reply)

@@ -1,0 +1,55 @@
+"""What the journal stores, and the names under which it may be stored."""
+
+import re
+from collections.abc import Mapping
+
+import msgspec
+
+from littletown.events.errors import InvalidInput, quoted
+
+STREAM = "LITTLETOWN"
+PREFIX = "littletown.log."
+
+_LONGEST_SUBJECT = 200
+_SUBJECT = re.compile(r"[\w-]+(\.[\w-]+)*", re.ASCII)
+_PATTERN = re.compile(r"(([\w-]+|\*)\.)*([\w-]+|\*|>)", re.ASCII)
+_HEADER_NAME = re.compile(r"(?!nats-|status$|description$)[\w-]+", re.ASCII | re.IGNORECASE)
+
+
+class Entry(msgspec.Struct, frozen=True):
+    """One stored message. Positions rise through the whole journal, so a subject's have gaps."""
+
+    subject: str
+    position: int
+    data: bytes
+    headers: dict[str, str]
+
+
+def full_subject(subject: str) -> str:
+    return _full(subject, _SUBJECT)
+
+
+def full_pattern(pattern: str) -> str:
+    return _full(pattern, _PATTERN)
+
+
+def _full(name: str, form: re.Pattern[str]) -> str:
+    if len(name) > _LONGEST_SUBJECT or not form.fullmatch(name):
+        raise InvalidInput(
+            "bad-subject",
+            f"{quoted(name)} can't name anything stored: use up to {_LONGEST_SUBJECT} "
+            "of A-Z, a-z, 0-9, - and _, with single dots between the parts",
+        )
+    return PREFIX + name
+
+
+def check_headers(headers: Mapping[str, str]) -> None:
+    """Refuse a header that NATS would act on, or that would not come back as it was given."""
+    for name, value in headers.items():
+        if not _HEADER_NAME.fullmatch(name) or not value.isprintable() or value != value.strip():
+            raise InvalidInput("bad-header", f"the header {quoted(name)} can't be stored as it is")
+
+
+def own_headers(headers: Mapping[str, str] | None) -> dict[str, str]:
+    """A message's headers without those that were meant for NATS."""
+    return {k: v for k, v in headers.items() if not k.startswith("Nats-")} if headers else {}
