@@ -43,7 +43,11 @@ class Settings:
         return {"token": self.nats_token} if self.nats_token else {}
 
     def _urls(self) -> list[tuple[str, dict[str, str]]]:
-        return [_split(url.strip()) for url in (self.nats_url or "").split(",") if url.strip()]
+        urls = [url.strip() for url in (self.nats_url or "").split(",") if url.strip()]
+        # This is what a comma in a secret looks like. Its first half must not pass for a host.
+        if any("@" in url and "://" not in url for url in urls[1:]):
+            raise _bad_url()
+        return [_split(url) for url in urls]
 
 
 def load_settings(

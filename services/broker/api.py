@@ -18,7 +18,7 @@ NO_MESSAGE = 10037
 NO_STREAM = 10059
 NOT_A_CLUSTER = 10074
 WRONG_LAST = 10071
-WRITE_IN_FLIGHT = 10164
+_WRITE_IN_FLIGHT = 10164
 _FULL = {10002, 10023, 10028, 10047, 10077}
 _NO_JETSTREAM = {10039, 10076}
 _TOO_LARGE = {10054, 10097}
@@ -30,6 +30,11 @@ class Fault(msgspec.Struct):
     code: int = 0
     err_code: int = 0
     description: str = ""
+
+    @property
+    def in_the_way(self) -> bool:
+        """Whether another write, stored or still on its way, made the guard fail."""
+        return self.err_code in (WRONG_LAST, _WRITE_IN_FLIGHT)
 
     @property
     def passing(self) -> bool:

@@ -63,9 +63,9 @@ async def pull(link: Link, pattern: str, after: int, *, wait: bool) -> AsyncGene
         stack.enter_context(link.on_loss(mailbox.interrupt))
         subscription = await client.subscribe(inbox, cb=mailbox.deliver)
         stack.push_async_callback(subscription.unsubscribe)
-        stack.push_async_callback(_delete, link, name)
         if not await _create(link, name, pattern, after):
             return
+        stack.push_async_callback(_delete, link, name)
         delivered = asked = 0
         while True:
             if not mailbox.messages:
@@ -78,6 +78,9 @@ async def pull(link: Link, pattern: str, after: int, *, wait: bool) -> AsyncGene
             if message is None:
                 return
             if not message.reply:
+                # Newer servers add this to a full batch, which we have counted out ourselves.
+                if (message.headers or {}).get("Description") == "Batch Completed":
+                    continue
                 if not _batch_ended(message, wait):
                     return
                 asked = 0

@@ -12,6 +12,7 @@ They use `flock` itself, since they must be shared, and handed on to a child pro
 import os
 import re
 import secrets
+import shutil
 import subprocess
 import sys
 import threading
@@ -38,6 +39,7 @@ max_payload: 4MB
 authorization {{ token: "{token}", timeout: 30 }}
 jetstream {{
   store_dir: "."
+  max_file_store: {room}
   {sync}
 }}
 """
@@ -103,12 +105,15 @@ class EmbeddedServer:
 
     def _start(self, program: Path) -> None:
         sync = "sync_interval: always" if server_version(program) >= (2, 10) else ""
-        with open(self._open("server.conf", os.O_TRUNC), "w") as config:
-            config.write(_CONFIG.format(token=secrets.token_hex(32), sync=sync))
+        with os.fdopen(self._open("server.conf", os.O_TRUNC), "w") as config:
+            config.write(_CONFIG.format(token=secrets.token_hex(32), room=self._room(), sync=sync))
         with suppress(FileNotFoundError):
             (self._folder / "server.log").replace(self._folder / "previous.log")
         keeper = [sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py"))]
-        with open(self._open("running.lock")) as running, open(self._open("server.log")) as log:
+        with (
+            os.fdopen(self._open("running.lock")) as running,
+            os.fdopen(self._open("server.log")) as log,
+        ):
             fcntl.flock(running, fcntl.LOCK_EX)
             process = subprocess.Popen(
                 [*keeper, str(program), "--config", "server.conf"],
@@ -121,6 +126,11 @@ class EmbeddedServer:
                 start_new_session=True,
             )
         threading.Thread(target=process.wait, daemon=True).start()
+
+    def _room(self) -> int:
+        """The server's own limit goes by free space alone, so it shrinks as the store grows."""
+        used = sum(file.stat().st_size for file in self._folder.rglob("*.blk"))
+        return used + shutil.disk_usage(self._folder).free * 9 // 10 + 1
 
     def _address(self) -> str:
         """The server picks its own port, so that nothing can take it first, and logs which."""
@@ -140,12 +150,12 @@ class EmbeddedServer:
         )
 
     def _running(self) -> bool:
-        with open(self._open("running.lock")) as running:
+        with os.fdopen(self._open("running.lock")) as running:
             return not _lock(running.fileno(), fcntl.LOCK_EX)
 
     @contextmanager
     def _gate(self) -> Iterator[None]:
-        with open(self._open("gate.lock")) as gate:
+        with os.fdopen(self._open("gate.lock")) as gate:
             self._wait(lambda: _lock(gate.fileno(), fcntl.LOCK_EX), "come free")
             try:
                 yield

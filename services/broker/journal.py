@@ -11,11 +11,20 @@ from nats.aio.client import Client
 from littletown.events.errors import Conflict, InvalidInput, Unreachable
 from littletown.services.broker import api, stream
 from littletown.services.broker.cursor import pull
-from littletown.services.broker.entry import Entry, check_headers, full_pattern, full_subject
-from littletown.services.broker.link import Link, NoAnswer, NoListener
+from littletown.services.broker.entry import (
+    PREFIX,
+    Entry,
+    check_headers,
+    full_pattern,
+    full_subject,
+)
+from littletown.services.broker.link import TIMEOUT, Link, NoAnswer, NoListener
 
 # The guard and the lines around the headers, which count toward the server's limit.
 _FRAMING_BYTES = 80
+# Messages got one at a time: about as many as a consumer costs to set up, and about a game's.
+_FEW = 8
+_MANY = 200
 
 
 class Overtaken(Conflict):
@@ -61,35 +70,24 @@ class Journal:
         deadline = time.monotonic() + api.PATIENCE
         maybe_stored = False
         while True:
+            retried, fault = maybe_stored, None
             try:
                 ack = _decode_ack(await self._link.request(name, data, guarded))
                 fault = ack.error
                 if fault is None and not self._guard_leaks():
                     return ack.seq
-                if fault is None:
-                    # Stored, but perhaps behind a rival, or behind an earlier try of our own.
-                    retried, maybe_stored = maybe_stored, True
-                    winner = await self._next(name, after)
-                    if winner and (winner.position == ack.seq or (retried and winner.data == data)):
-                        return winner.position
-                    if winner:
-                        raise _overtaken(subject)
-                elif fault.err_code == api.WRONG_LAST and not maybe_stored:
+                if fault and fault.err_code == api.WRONG_LAST and not retried:
                     raise _overtaken(subject)
-                elif fault.err_code in (api.WRONG_LAST, api.WRITE_IN_FLIGHT):
-                    # The write in the way may be our own, or one that will yet fail.
-                    if winner := await self._next(name, after):
-                        if maybe_stored and winner.data == data:
-                            return winner.position
-                        raise _overtaken(subject)
-                elif not fault.passing:
-                    # A full store refuses a retry even if the first try took the last of its room.
-                    if maybe_stored and (own := await self._next(name, after)) and own.data == data:
-                        return own.position
-                    maybe_stored = False
-                    raise api.refusal(self._link, fault)
-                elif fault.err_code not in api.UNTRIED:
+                if fault is None or (fault.passing and fault.err_code not in api.UNTRIED):
                     maybe_stored = True
+                # What stands right after `after` settles it: this try, an earlier one, or a rival.
+                if (maybe_stored or (fault and fault.in_the_way)) and (
+                    winner := await self._next(name, after)
+                ):
+                    if winner.position == ack.seq or (retried and winner.data == data):
+                        return winner.position
+                    if not (fault and fault.passing):
+                        raise _overtaken(subject)
             except NoAnswer:
                 # Sending it again is safe, and the guard then tells whether it was stored.
                 maybe_stored = True
@@ -98,7 +96,12 @@ class Journal:
             except Unreachable:
                 if not maybe_stored:
                     raise
-            if time.monotonic() > deadline or self.connection.is_closed:
+                # With no server at all there is no election to wait for, only a quick restart.
+                deadline = min(deadline, time.monotonic() + TIMEOUT)
+            else:
+                if fault and not fault.passing and not fault.in_the_way:
+                    raise api.refusal(self._link, fault)
+            if time.monotonic() > deadline:
                 raise self._unknown() if maybe_stored else api.leaderless(self._link)
             await asyncio.sleep(api.PAUSE)
 
@@ -140,7 +143,7 @@ class Journal:
             info = await stream.describe(self._link, subjects_filter=name, offset=offset)
             page = info.state.subjects or {}
             # Pages are sorted and subjects never go, so a new one can repeat a name but hide none.
-            counts.update((key.removeprefix(stream.PREFIX), n) for key, n in page.items())
+            counts.update((key.removeprefix(PREFIX), n) for key, n in page.items())
             offset += len(page)
             if not page or offset >= info.total:
                 return counts
@@ -172,14 +175,19 @@ class Journal:
     async def _to_the_end(self, pattern: str, after: int) -> AsyncGenerator[Entry, None]:
         # The leader says where the end is, because the consumer may sit on a replica that lags.
         last = await api.get(self._link, last_by_subj=pattern)
+        # A reader that is catching up has mostly missed only a few.
+        steps = _FEW if after else 1
         while last and after < last.position:
-            entry = await self._next(pattern, after)
-            if entry is None or entry.position > last.position:
-                return
-            yield entry
-            after = entry.position
-            if after == last.position:
-                return
+            for _ in range(steps):
+                entry = last if last.position == after + 1 else await self._next(pattern, after)
+                if entry is None or entry.position > last.position:
+                    return
+                yield entry
+                after = entry.position
+                if after == last.position:
+                    return
+            # If the consumer fails, as it may during an election, go further without one.
+            steps = _MANY
             async with aclosing(pull(self._link, pattern, after, wait=False)) as entries:
                 async for entry in entries:
                     if entry.position > last.position:
@@ -199,7 +207,9 @@ class Journal:
                             yield entry
                             after = entry.position
                 # Keeps the feed moving even where no consumer can be made.
-                while missed := await self._next(pattern, after):
+                for _ in range(_MANY):
+                    if not (missed := await self._next(pattern, after)):
+                        break
                     yield missed
                     after = missed.position
             except Unreachable as error:

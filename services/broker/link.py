@@ -39,7 +39,7 @@ class Link:
         self.where = where
         self.lost = asyncio.Event()
         self._closing = False
-        self._fault: Exception | None = None
+        self._failure: Unreachable | None = None
         self._inbox = ""
         self._numbers = itertools.count()
         self._waiting: dict[str, tuple[str, asyncio.Future[Msg]]] = {}
@@ -64,7 +64,7 @@ class Link:
                     **options,
                 )
         except (errors.Error, OSError, ValueError) as error:
-            raise self._refusal(self._fault or error) from None
+            raise self._failure or self._refusal(error) from None
         # Set only now, since the client would apply them to the first connection too, and hang.
         self.client.options["max_reconnect_attempts"] = -1 if lasting else _COMMAND_RECONNECTS
         self.client.options["reconnect_time_wait"] = _RECONNECT_WAIT
@@ -149,7 +149,9 @@ class Link:
             waiting[1].set_result(message)
 
     async def _on_error(self, error: Exception) -> None:
-        self._fault = error
+        # Of the failed tries to connect, a refusal says more than the reset that follows it.
+        if not self._failure or self._failure.code == "nats-down":
+            self._failure = self._refusal(error)
         text = str(error).lower()
         if "permissions violation" not in text:
             _log.debug("NATS client: %r", error)

@@ -26,7 +26,11 @@ async def open_journal(settings: Settings, *, lasting: bool = False) -> AsyncIte
         if servers := settings.servers:
             link = Link(f"NATS at {', '.join(servers)}")
             stack.push_async_callback(link.close)
-            await link.connect(servers, connect_options(settings), lasting=lasting)
+            options = connect_options(settings)
+            if "tls" in options:
+                # Otherwise the client would speak in the clear to a server that offers no TLS.
+                servers = [server.replace("nats://", "tls://") for server in servers]
+            await link.connect(servers, options, lasting=lasting)
             replicas = await ensure_stream(link, settings.nats_replicas)
         else:
             server = stack.enter_context(EmbeddedServer(settings.data_dir))

@@ -76,7 +76,7 @@ def _fetch(program: Path) -> None:
             if program.exists():
                 return
             print(
-                f"No nats-server found. Unpacking your distribution's package into {program.parent}",
+                f"No nats-server found. Unpacking the system's package into {program.parent}",
                 file=sys.stderr,
             )
             # apt can't be told of a folder with a quote or a line break in its name, as the

@@ -1,0 +1,165 @@
+"""The journal while connections break and servers die."""
+
+import asyncio
+from contextlib import aclosing, asynccontextmanager
+
+import pytest
+
+from littletown.events.errors import Unreachable
+from littletown.services.broker import Journal, Overtaken, api, link, open_journal
+from littletown.services.settings import load_settings
+from tests.servers import NatsCluster, NatsServer
+from tests.services.broker.steps import refusal, until, write
+
+
+class Wire:
+    """Stands between a client and its server, and once loses what passes with `marker` in it."""
+
+    def __init__(self, port):
+        self.port = port
+        self.marker = None
+        self.hang_up = True
+        self.meanwhile = None
+
+    async def serve(self, reader, writer):
+        from_server, to_server = await asyncio.open_connection("127.0.0.1", self.port)
+        await asyncio.gather(
+            self.carry(reader, to_server), self.carry(from_server, writer), return_exceptions=True
+        )
+
+    async def carry(self, reader, writer):
+        try:
+            while data := await reader.read(65536):
+                if self.marker and self.marker in data:
+                    self.marker = None
+                    if self.meanwhile:
+                        await self.meanwhile()
+                    if self.hang_up:
+                        return
+                else:
+                    writer.write(data)
+        finally:
+            writer.close()
+
+
+@asynccontextmanager
+async def wired(server):
+    wire = Wire(server.port)
+    async with await asyncio.start_server(wire.serve, "127.0.0.1", 0) as listener:
+        url = f"nats://127.0.0.1:{listener.sockets[0].getsockname()[1]}"
+        async with open_journal(load_settings(nats_url=url), lasting=True) as journal:
+            yield wire, journal
+
+
+THE_WRITE, ITS_ACK = b"HPUB littletown.log", b'"seq":'
+
+
+@pytest.mark.parametrize("lost", [THE_WRITE, ITS_ACK])
+@pytest.mark.parametrize("hang_up", [True, False])
+async def test_a_write_that_gets_no_answer_is_stored_once(nats_server, monkeypatch, lost, hang_up):
+    async with wired(nats_server) as (wire, journal):
+        monkeypatch.setattr(link, "TIMEOUT", 0.3)
+        wire.marker, wire.hang_up = lost, hang_up
+        assert await journal.append("game.a", b"mine", after=0) == 1
+        assert wire.marker is None
+        await until(journal.healthy)
+        assert [entry.data for entry in await journal.read("game.a")] == [b"mine"]
+
+
+async def test_a_lost_write_does_not_take_a_rivals_for_its_own(nats_server):
+    async with (
+        wired(nats_server) as (wire, journal),
+        open_journal(load_settings(nats_url=nats_server.url)) as rival,
+    ):
+        wire.marker = THE_WRITE
+        wire.meanwhile = lambda: rival.append("game.a", b"theirs", after=0)
+        with pytest.raises(Overtaken):
+            await journal.append("game.a", b"mine", after=0)
+
+
+async def test_a_write_that_cannot_be_settled_says_so(nats_server, monkeypatch):
+    async with wired(nats_server) as (wire, journal):
+        monkeypatch.setattr(api, "PATIENCE", 0.1)
+        wire.marker, wire.meanwhile = ITS_ACK, lambda: asyncio.to_thread(nats_server.kill)
+        assert (await refusal(journal.append("game.a", b"", after=0))).code == "outcome-unknown"
+
+
+async def test_where_the_guard_leaks_the_first_write_wins(journal, monkeypatch):
+    monkeypatch.setattr(Journal, "_guard", lambda self, after: {})
+    monkeypatch.setattr(Journal, "_guard_leaks", lambda self: True)
+    assert await journal.append("game.a", b"same", after=0) == 1
+    with pytest.raises(Overtaken):
+        await journal.append("game.a", b"same", after=0)
+    assert await journal.append("game.a", b"next", after=2) == 3
+
+
+async def test_a_write_refused_while_nats_is_away_is_never_sent_later(program, tmp_path):
+    with NatsServer(tmp_path, program=program) as server:
+        async with (
+            open_journal(load_settings(nats_url=server.url), lasting=True) as journal,
+            aclosing(journal.follow("game.*")) as feed,
+        ):
+            await write(journal, "game.a", 2)
+            assert [(await anext(feed)).position for _ in range(2)] == [1, 2]
+            waiting = asyncio.ensure_future(anext(feed))
+            server.kill()
+            await until(lambda: not journal.connection.is_connected)
+
+            assert not await journal.healthy()
+            calls = journal.append("game.a", b"refused", after=2), journal.read("game.a")
+            errors = await asyncio.gather(*map(refusal, calls))
+            assert [error.code for error in errors] == ["nats-down"] * 2
+
+            server.start()
+            await until(journal.healthy)
+            assert await journal.append("game.a", b"later", after=2) == 3
+            assert (await waiting).data == b"later"
+
+
+async def test_a_command_stops_following_a_server_that_stays_away(nats_server, monkeypatch):
+    monkeypatch.setattr(link, "_COMMAND_RECONNECTS", 1)
+    async with open_journal(load_settings(nats_url=nats_server.url)) as journal:
+        nats_server.kill()
+        assert (await refusal(anext(journal.follow(">")))).code == "nats-down"
+
+
+async def test_a_full_store_refuses_and_keeps_what_it_has(program, tmp_path):
+    with NatsServer(tmp_path, program=program, jetstream="max_file_store: 1MB") as server:
+        async with open_journal(load_settings(nats_url=server.url)) as journal:
+            stored = 0
+            with pytest.raises(Unreachable) as caught:
+                while stored < 100:
+                    stored = await journal.append("game.a", b"x" * 100_000, after=stored)
+            assert caught.value.code == "store-full"
+            assert len(await journal.read("game.a")) == stored > 5
+
+
+async def test_a_cluster_loses_and_doubles_nothing_when_its_leader_dies(program, tmp_path):
+    with NatsCluster(tmp_path, program=program) as cluster:
+        await cluster.ready()
+        async with (
+            open_journal(load_settings(nats_url=cluster.url), lasting=True) as journal,
+            aclosing(journal.follow("game.a")) as feed,
+        ):
+            assert journal.replicas == 3
+            tries = [journal.append("game.race", b"%d" % n, after=0) for n in range(20)]
+            results = await asyncio.gather(*tries, return_exceptions=True)
+            winners = [r for r in results if not isinstance(r, Overtaken)]
+            assert winners == [(await journal.first("game.race")).position]
+
+            positions = await write(journal, "game.a", 20)
+            followed = [(await anext(feed)).position for _ in range(10)]
+            (await cluster.leader(journal)).kill()
+            async with asyncio.timeout(120):
+                while len(positions) < 40:
+                    try:
+                        positions += await write(journal, "game.a", 1, positions[-1])
+                    except Unreachable:
+                        # On a busy machine an election can outlast a write's patience.
+                        await until(journal.healthy)
+                        positions += [
+                            e.position for e in await journal.read("game.a", after=positions[-1])
+                        ]
+                followed += [(await anext(feed)).position for _ in range(30)]
+            assert followed == positions
+            assert [entry.position for entry in await journal.read("game.a")] == positions
