@@ -94,7 +94,7 @@ def _check_ways(place: Place, option: Option) -> None:
         )
 
 
-def _ways_by_discount(cost: Amounts) -> list[int]:
+def ways_to_build(cost: Amounts) -> list[int]:
     """At index n, the different `less` and `buy` clauses when n cubes are taken off the cost."""
     ways = [1]
     for count in filter(None, cost.goods.counts):
@@ -104,9 +104,9 @@ def _ways_by_discount(cost: Amounts) -> list[int]:
     return ways
 
 
-def _ways_to_build(building: Building, cards: set[tuple[int, ...]]) -> tuple[int, int]:
+def _ways_with_cards(building: Building, cards: set[tuple[int, ...]]) -> tuple[int, int]:
     """With no card, and with the one that leaves most choice. A card is its options' `any`s."""
-    ways = _ways_by_discount(building.cost)
+    ways = ways_to_build(building.cost)
     by_card = (sum(ways[min(less, len(ways) - 1)] for less in card) for card in cards)
     return ways[0], max(by_card, default=0)
 
@@ -117,7 +117,7 @@ def _check_builds(pack: Pack, artisans: Artisans | None) -> None:
         for card in (artisans.cards if artisans else ())
         if card.kind == "build"
     }
-    ways = {building.id: _ways_to_build(building, cards) for building in pack.buildings}
+    ways = {building.id: _ways_with_cards(building, cards) for building in pack.buildings}
     # A worker has a card on either side.
     choices = {id: plain + 2 * with_card for id, (plain, with_card) in ways.items()}
     always = [choices[building.id] for building in pack.buildings if building.always]

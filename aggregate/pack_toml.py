@@ -125,7 +125,8 @@ def _toml(text: str) -> Table:
 
     _check_nesting(text)
     try:
-        return tomllib.loads(text)
+        # With its end, a mistake in the last line gets a line number too.
+        return tomllib.loads(text + "\n")
     except tomllib.TOMLDecodeError as error:
         raise PackFault((), _not_toml(text, str(error))) from None
     except ValueError:
