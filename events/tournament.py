@@ -1,0 +1,214 @@
+"""What is stored of a tournament. Its log is chained like a game's, and never edited."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from littletown.events import limits
+from littletown.events.canonical import canonical_json, encode
+from littletown.events.errors import DamagedLog, NewerFormat, quoted
+from littletown.events.facts import Id, Points
+from littletown.events.records import (
+    Clock,
+    GameId,
+    Hex32,
+    Milliseconds,
+    Result,
+    Stored,
+    Variant,
+)
+
+TOURNAMENT_FORMAT = 1
+PAIRING = 1
+"""The version of the pairings, points and tie-breaks. Audits recompute them, so it is pinned."""
+
+System = Literal["swiss", "round-robin", "knockout"]
+SYSTEMS: tuple[System, ...] = ("swiss", "round-robin", "knockout")
+
+Name = Annotated[str, Meta(max_length=limits.NAME_LENGTH)]
+Reason = Annotated[str, Meta(max_length=limits.REASON_LENGTH)]
+Number = Annotated[int, Meta(ge=1, le=1_000_000)]
+
+
+class Entrant(Stored, frozen=True):
+    name: Name
+    bot: str | None = None
+
+
+class Terms(Stored, frozen=True):
+    """What the director chooses. Without `rounds`, play goes on until the system is done.
+
+    `table` is the size of a full table. A `mirrored` table plays its deal once from each seat.
+    On `cardboard` no games are made, and the director enters every result.
+    """
+
+    system: System
+    table: int
+    variant: Variant
+    board: Id
+    rounds: int | None = None
+    mirrored: bool = False
+    cardboard: bool = False
+    clock: Clock | None = None
+
+
+class Seating(Stored, frozen=True):
+    """`players` are in turn order. Game `k` of a mirrored table starts with player `k`."""
+
+    players: tuple[Name, ...]
+    games: tuple[GameId, ...] = ()
+
+
+class GameResult(Stored, frozen=True):
+    """`hash` is that of the game's last record, and so stands for its whole log."""
+
+    game: GameId
+    hash: Hex32
+    results: tuple[Result, ...]
+
+
+class _Body(Stored, frozen=True, tag_field="kind"):
+    pass
+
+
+class Opened(_Body, frozen=True, tag="opened"):
+    """The order of `entrants` is their seeding."""
+
+    format: int
+    pairing: int
+    name: Name
+    terms: Terms
+    entrants: tuple[Entrant, ...]
+
+
+class Entered(_Body, frozen=True, tag="entered"):
+    """A late entry, or the return of someone who had withdrawn."""
+
+    entrant: Entrant
+
+
+class Left(_Body, frozen=True, tag="left"):
+    """A withdrawal. It also forfeits a table that has no result yet."""
+
+    name: Name
+    reason: Reason = ""
+
+
+class Paired(_Body, frozen=True, tag="paired"):
+    round: Number
+    tables: tuple[Seating, ...]
+    byes: tuple[Name, ...] = ()
+
+
+class Played(_Body, frozen=True, tag="played"):
+    """All games of a table have ended."""
+
+    round: Number
+    table: Number
+    games: tuple[GameResult, ...]
+
+
+class Reported(_Body, frozen=True, tag="reported"):
+    """The result of a table that was played on cardboard."""
+
+    round: Number
+    table: Number
+    results: tuple[Result, ...]
+
+
+class Missed(_Body, frozen=True, tag="missed"):
+    """A no-show, who forfeits the table and stays in the tournament."""
+
+    round: Number
+    name: Name
+
+
+class Corrected(_Body, frozen=True, tag="corrected"):
+    """The director's result for a table. It stands in place of any other."""
+
+    round: Number
+    table: Number
+    results: tuple[Result, ...]
+    reason: Reason
+
+
+class Penalised(_Body, frozen=True, tag="penalised"):
+    """`points` are taken off. A negative number gives some back."""
+
+    name: Name
+    points: Points
+    reason: Reason
+
+
+class ClockSet(_Body, frozen=True, tag="clock_set"):
+    """The clock of the rounds that are paired from now on."""
+
+    clock: Clock | None = None
+
+
+class Stopped(_Body, frozen=True, tag="stopped"):
+    """No further round is paired."""
+
+    reason: Reason
+
+
+Decision = Entered | Left | Reported | Missed | Corrected | Penalised | ClockSet | Stopped
+"""What rests on the director's word. All else can be recomputed."""
+
+TournamentBody = Opened | Paired | Played | Decision
+
+
+class TournamentRecord(Stored, frozen=True):
+    """`seq`, `time`, `command` and `prev` are as in a game's records."""
+
+    tournament: GameId
+    seq: Annotated[int, Meta(ge=0, le=2**53 - 1)]
+    time: Milliseconds
+    command: Annotated[str, Meta(max_length=64)]
+    prev: Hex32
+    body: TournamentBody
+
+
+_decode = msgspec.json.Decoder(TournamentRecord).decode
+
+
+def read_tournament_record(line: bytes) -> tuple[TournamentRecord, bytes]:
+    """A line that may have been saved anew, and its canonical bytes."""
+    try:
+        record = _decode(line)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise _why_unreadable(line, error) from None
+    canonical = encode(record)
+    if canonical != line and canonical != canonical_json(line):
+        raise DamagedLog("not-canonical", "it spells out a value that records leave out")
+    if isinstance(record.body, Opened):
+        check_version("tournament format", record.body.format, TOURNAMENT_FORMAT)
+        check_version("pairing", record.body.pairing, PAIRING)
+    return record, canonical
+
+
+def check_version(what: str, found: object, known: int) -> None:
+    if isinstance(found, int) and found > known:
+        raise _newer(f"{what} version {found}, and this one reads up to {known}")
+    if found != known:
+        raise DamagedLog("bad-version", f"there is no {what} version {quoted(str(found))}")
+
+
+def _why_unreadable(line: bytes, error: Exception) -> DamagedLog:
+    import json
+
+    loose = json.loads(canonical_json(line))
+    body = loose.get("body") if isinstance(loose, dict) else None
+    if not isinstance(body, dict):
+        return DamagedLog("not-a-record", "it is JSON, but not a tournament's record")
+    check_version("tournament format", body.get("format", TOURNAMENT_FORMAT), TOURNAMENT_FORMAT)
+    check_version("pairing", body.get("pairing", PAIRING), PAIRING)
+    detail = quoted(str(error), 160)[1:-1]
+    if detail.startswith("Invalid value") and detail.endswith(".kind`"):
+        return _newer(f"a kind of record that this one doesn't know ({detail})")
+    return DamagedLog("bad-record", detail)
+
+
+def _newer(what: str) -> NewerFormat:
+    return NewerFormat("newer-format", f"it was written by a newer littletown: it has {what}")

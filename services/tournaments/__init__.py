@@ -1,0 +1,1 @@
+"""Tournaments: the director, the entrants file, and the archive that anyone can check."""

@@ -1,0 +1,165 @@
+"""The entrants file, as spreadsheets save it and as people type it."""
+
+import csv
+import io
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from littletown.events import limits
+from littletown.events.errors import InvalidInput, LittleTownError, NotFound, quoted
+from littletown.events.text import check_name, check_text, decode_text, name_key
+from littletown.events.tournament import Entrant
+
+CheckBot = Callable[[str], str]
+"""Gives a bot as it is stored, or refuses it."""
+
+_SEPARATORS = ",;\t"
+_NAME_HEADERS = ("name", "names", "player name", "full name", "player", "players", "entrant")
+_BOT_HEADERS = ("bot", "bots")
+_NO_BOT = ("", "-", "human", "none", "no")
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MOST_PROBLEMS = 10
+# Excel's hint, comments, and the fence around a list that was pasted from a chat.
+_NOT_A_ROW = re.compile(r'^("?sep=."?|# [^,;\t\n]*|```\w*)$', re.IGNORECASE | re.MULTILINE)
+
+
+class _Row(NamedTuple):
+    number: int
+    cells: list[str]
+
+    def cell(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+    @property
+    def headings(self) -> list[str]:
+        return [name_key(cell.replace("_", " ")).rstrip(":") for cell in self.cells]
+
+
+class _Sheet(NamedTuple):
+    header: _Row | None
+    rows: list[_Row]
+    name: int = 0
+    bot: int | None = None
+
+
+def read_entrants(path: Path, check_bot: CheckBot) -> list[Entrant]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.ENTRANTS_FILE_BYTES + 1)
+    except OSError as error:
+        raise NotFound(
+            "no-such-file", f"can't read {quoted(str(path), 200)}: {error.strerror}"
+        ) from None
+    try:
+        return parse_entrants(data, check_bot)
+    except InvalidInput as error:
+        raise InvalidInput(error.code, f"{quoted(path.name)}: {error}") from None
+
+
+def parse_entrants(data: bytes, check_bot: CheckBot) -> list[Entrant]:
+    """All the entrants, or a refusal that lists the bad rows."""
+    sheet = _sheet(_text(data))
+    if len(sheet.rows) > limits.ENTRANTS:
+        raise InvalidInput(
+            "too-many-entrants",
+            f"it has {len(sheet.rows):,} rows, and the most entrants are {limits.ENTRANTS:,}",
+        )
+    entrants = []
+    first_seen: dict[str, int] = {}
+    problems: list[tuple[str, str]] = []
+    for row in sheet.rows:
+        try:
+            entrant = _entrant(sheet, row, check_bot)
+            if (first := first_seen.setdefault(name_key(entrant.name), row.number)) != row.number:
+                raise InvalidInput("duplicate-name", f"{entrant.name} is already in row {first}")
+            entrants.append(entrant)
+        except LittleTownError as error:
+            problems.append((error.code, f"row {row.number}: {error}"))
+    if problems:
+        listed = [message for _, message in problems[:_MOST_PROBLEMS]]
+        if more := len(problems) - len(listed):
+            listed.append(f"and {more} more rows")
+        raise InvalidInput(problems[0][0], "\n".join(listed))
+    if not entrants:
+        raise InvalidInput("too-few-entrants", "it has no names")
+    return entrants
+
+
+def _text(data: bytes) -> str:
+    if data.startswith(_WORKBOOKS):
+        raise InvalidInput("not-text", "this is a workbook; save it as CSV")
+    if len(data) > limits.ENTRANTS_FILE_BYTES:
+        raise InvalidInput("too-large", f"it is over {limits.ENTRANTS_FILE_BYTES >> 20} MiB")
+    return _NOT_A_ROW.sub("", decode_text(data).rstrip("\x1a"))
+
+
+def _entrant(sheet: _Sheet, row: _Row, check_bot: CheckBot) -> Entrant:
+    if any(row.cells[len(sheet.header.cells) if sheet.header else 1 :]):
+        fix = "add a heading for each column" if sheet.header else "add the header `name,bot`"
+        raise InvalidInput(
+            "unnamed-column",
+            f"{quoted(', '.join(filter(None, row.cells)))} has a cell under no heading; {fix},"
+            " or put double quotes around a name with a comma or semicolon in it",
+        )
+    name, bot = check_name(row.cell(sheet.name)), row.cell(sheet.bot)
+    if bot.casefold() in _NO_BOT:
+        return Entrant(name)
+    return Entrant(name, check_bot(check_text(bot, "the bot", limits.BOT_LENGTH)))
+
+
+def _sheet(text: str) -> _Sheet:
+    """The separator is the one that shows a header. With none, it is a bare list of names."""
+    readings = [_rows(text, separator) for separator in _SEPARATORS if separator in text]
+    readings = readings or [_rows(text, ",")]
+    if headed := list(filter(None, map(_under_header, readings))):
+        return max(headed, key=_plausibility)
+    return max((_without_margin(rows) for rows in readings), key=_plausibility)
+
+
+def _plausibility(sheet: _Sheet) -> tuple[int, ...]:
+    # Of readings that are otherwise alike, take the one that splits most. That way a second cell
+    # is refused as such, and is never taken for a part of the name.
+    columns = len(sheet.header.cells) if sheet.header else 1
+    return sheet.bot is not None, columns, sum(len(row.cells) > 1 for row in sheet.rows)
+
+
+def _rows(text: str, separator: str) -> list[_Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        rows = (_Row(n, [cell.strip() for cell in cells]) for n, cells in enumerate(reader, 1))
+        return [row for row in rows if any(cell.strip(_SEPARATORS) for cell in row.cells)]
+    except csv.Error as error:
+        raise InvalidInput("bad-csv", f"line {reader.line_num}: {error}") from None
+
+
+def _under_header(rows: list[_Row]) -> _Sheet | None:
+    candidates = [row for row in rows[:50] if _column(row, _NAME_HEADERS) is not None]
+    if not candidates:
+        return None
+    # A title such as "Players" may stand above the real header.
+    header = max(candidates, key=lambda row: ("name" in row.headings, sum(map(bool, row.cells))))
+    # In a bare list, someone may be called "Player", and those above are not a title.
+    if (
+        "name" not in header.headings
+        and sum(map(bool, header.cells)) == 1
+        and header is not rows[0]
+    ):
+        return None
+    for heading in ("name", "bot"):
+        if header.headings.count(heading) > 1:
+            raise InvalidInput("bad-header", f"row {header.number} has two columns `{heading}`")
+    below = [row for row in rows if row.number > header.number and row.cells != header.cells]
+    return _Sheet(header, below, _column(header, _NAME_HEADERS) or 0, _column(header, _BOT_HEADERS))
+
+
+def _column(row: _Row, names: tuple[str, ...]) -> int | None:
+    headings = row.headings
+    return next((headings.index(name) for name in names if name in headings), None)
+
+
+def _without_margin(rows: list[_Row]) -> _Sheet:
+    """A list need not start in the first column."""
+    margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in rows), default=0)
+    return _Sheet(None, [_Row(row.number, row.cells[margin:]) for row in rows])
