@@ -35,6 +35,7 @@ class _Ack(api.Reply):
     seq: int = 0
 
 
+_REFUSED = _Ack(api.Fault(400, api.WRONG_LAST))
 _decode_ack = msgspec.json.Decoder(_Ack).decode
 
 
@@ -67,14 +68,23 @@ class Journal:
                 f"{self.connection.max_payload:,} in a message; raise its max_payload",
             )
 
+        # When a 2.9 cluster refuses a write to a new subject, its replicas count that in memory.
+        # One that is killed forgets the count, stores that many messages again, and disagrees
+        # with the others on every position from then on. So there we look before and after.
+        unguarded = after == 0 and self._guard_leaks()
+        sent = (dict(headers) if headers else None) if unguarded else guarded
+
         deadline = time.monotonic() + api.PATIENCE
         maybe_stored = False
         while True:
-            retried, fault = maybe_stored, None
+            retried = maybe_stored
             try:
-                ack = _decode_ack(await self._link.request(name, data, guarded))
+                if unguarded and await self._next(name, after):
+                    ack = _REFUSED
+                else:
+                    ack = _decode_ack(await self._link.request(name, data, sent))
                 fault = ack.error
-                if fault is None and not self._guard_leaks():
+                if fault is None and not unguarded and not self._guard_leaks():
                     return ack.seq
                 if fault and fault.err_code == api.WRONG_LAST and not retried:
                     raise _overtaken(subject)

@@ -88,9 +88,20 @@ async def test_where_the_guard_leaks_the_first_write_wins(journal, monkeypatch):
     monkeypatch.setattr(Journal, "_guard", lambda self, after: {})
     monkeypatch.setattr(Journal, "_guard_leaks", lambda self: True)
     assert await journal.append("game.a", b"same", after=0) == 1
-    with pytest.raises(Overtaken):
-        await journal.append("game.a", b"same", after=0)
-    assert await journal.append("game.a", b"next", after=2) == 3
+    assert await journal.append("game.a", b"same", after=1) == 2
+    for after in (0, 1):
+        with pytest.raises(Overtaken):
+            await journal.append("game.a", b"same", after=after)
+    assert await journal.append("game.a", b"next", after=3) == 4
+
+
+async def test_an_old_cluster_is_never_made_to_refuse_a_new_subject(journal, monkeypatch):
+    monkeypatch.setattr(Journal, "_guard_leaks", lambda self: True)
+    sent = await journal.connection.subscribe("littletown.log.>")
+    tries = [journal.append("game.a", b"same", after=0) for _ in range(5)]
+    results = await asyncio.gather(*tries, return_exceptions=True)
+    assert [r for r in results if not isinstance(r, Overtaken)] == [1]
+    assert (await sent.next_msg()).headers is None
 
 
 async def test_a_write_refused_while_nats_is_away_is_never_sent_later(program, tmp_path):
