@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import astuple
 
 Resource = Literal["wood", "stone", "fish", "wheat"]
 RESOURCES: tuple[Resource, ...] = ("wood", "stone", "fish", "wheat")
@@ -46,7 +47,7 @@ class Goods(
         )
 
     def __mul__(self, times: int) -> "Goods":
-        return Goods(*(count * times for count in self.counts), self.coins * times)
+        return Goods(*(count * times for count in astuple(self)))
 
     def __bool__(self) -> bool:
         return self != NOTHING

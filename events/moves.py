@@ -1,4 +1,4 @@
-"""What a player asks. `str(move)` is its canonical notation; a clause that is 0 or empty is unsaid."""
+"""What a player asks. `str(move)` is its notation, in which a 0 or empty clause is unsaid."""
 
 from typing import Literal
 

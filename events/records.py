@@ -168,3 +168,7 @@ class Receipt(Stored, frozen=True):
     hash: Hex32
     key: Hex32
     signature: Hex64
+
+
+def is_game_id(text: str) -> bool:
+    return len(text) == 12 and not text.strip("0123456789abcdef")
