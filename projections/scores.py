@@ -1,0 +1,37 @@
+"""Where each point came from."""
+
+from msgspec import Struct
+
+from littletown.aggregate.state import Player
+from littletown.events.facts import ScoredFor
+
+SOURCES: dict[ScoredFor, str] = {
+    "build": "building",
+    "building": "using buildings",
+    "artisan": "new artisans",
+    "card": "using artisans",
+    "objective": "objectives",
+    "round_end": "round ends",
+    "hunger": "hunger",
+    "building_end": "buildings at the end",
+    "card_end": "artisans at the end",
+    "coins": "coins at the end",
+}
+_ORDER = {source: index for index, source in enumerate(SOURCES)}
+
+
+class PointsView(Struct, frozen=True):
+    """All the points that one building, card or objective (`what`) gave in one way."""
+
+    source: ScoredFor
+    what: str
+    points: int
+
+
+def breakdown(player: Player) -> list[PointsView]:
+    """In the order of `SOURCES`. It adds up to the score."""
+    totals: dict[tuple[ScoredFor, str], int] = {}
+    for fact in player.points:
+        totals[fact.why, fact.what] = totals.get((fact.why, fact.what), 0) + fact.points
+    rows = [PointsView(why, what, points) for (why, what), points in totals.items()]
+    return sorted(rows, key=lambda row: _ORDER[row.source])

@@ -1,0 +1,122 @@
+"""Records in words. It tells only what a spectator may know."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+from littletown.aggregate.table import Table
+from littletown.events import facts as f
+from littletown.events import records as r
+from littletown.events.goods import counted, listed
+
+_SCORED_BY_THE_MOVE = ("build", "building", "artisan", "card")
+
+
+def tell(record: r.Record, table: Table, by: str) -> str:
+    """`table` is the one just after `record`, and `by` the player whom it is about."""
+    body = record.body
+    names = [player.name for player in table.state.players] if table.state else []
+    match body:
+        case r.Created(setup=setup):
+            return (
+                f"A game for {listed(setup.players)} is set up: "
+                f"{setup.variant} variant, board {setup.board}."
+            )
+        case r.Joined():
+            return f"{by} joins{' and adds a nonce to the deal' if body.nonce else ''}."
+        case r.Dealt():
+            return f"The game is dealt. The turn order is {', '.join(names)}."
+        case r.Moved():
+            who = f"The referee, for {by}," if record.actor == r.REFEREE else by
+            own = takewhile(lambda fact: not isinstance(fact, f.TurnPassed), body.facts)
+            deeds = [deed for fact in own if (deed := _deed(fact, names))]
+            return f"{who} {listed(deeds) or 'ends the turn'}." + _sequel(body.facts, table)
+        case r.TimedOut():
+            return f"{by} runs out of time, and the referee finishes the turn."
+        case r.Faulted():
+            return f"{by}'s bot loses the turn: {body.reason}"
+        case r.Resigned():
+            return f"{by} resigns." + _sequel(body.facts, table)
+        case r.Aborted():
+            return f"The game is aborted: {body.reason}"
+        case r.Forked():
+            return f"The game is forked from {body.parent} after move {body.at}."
+        case r.Sealed():
+            return f"The log is sealed{' and signed' if body.signature else ''}."
+
+
+def _name(names: Sequence[str], seat: int) -> str:
+    return names[seat] if seat < len(names) else f"seat {seat}"
+
+
+def _deed(fact: f.Fact, names: Sequence[str]) -> str:
+    """What the mover did, as part of one sentence."""
+    match fact:
+        case f.Placed(cell=str(cell)):
+            return f"gathers at {cell}"
+        case f.Built():
+            return f"builds the {fact.tile} at {fact.cell}"
+        case f.Used():
+            return f"uses the {fact.tile} at {fact.cell}"
+        case f.CardUsed():
+            return f"uses card {fact.position} ({fact.card})"
+        case f.TollPaid():
+            return f"pays {_name(names, fact.owner)} a toll of {counted(fact.coins, 'coin')}"
+        case f.Paid() if fact.why == "feed":
+            return (
+                f"buys {fact.bought} for {counted(fact.goods.coins, 'coin')}" if fact.bought else ""
+            )
+        case f.Paid():
+            return f"pays {fact.goods}" + (f" (buying {fact.bought})" if fact.bought else "")
+        case f.Gained():
+            return _gain(fact)
+        case f.Scored() if fact.why in _SCORED_BY_THE_MOVE:
+            return f"scores {fact.points}"
+        case f.Scored(why="hunger"):
+            return f"loses {counted(-fact.points, 'point')}"
+        case f.CubePlaced():
+            return f"puts 1 {fact.cube} on the card"
+        case f.Recruited():
+            verb = "hires" if fact.deck.endswith("1") else "upgrades to"
+            return f"{verb} {fact.card} as card {fact.position}"
+        case f.CubesReturned():
+            return f"returns {fact.goods} to the supply"
+        case f.Cycled():
+            return f"cycles the {fact.deck} deck"
+        case f.Fed():
+            hungry = f", leaves {counted(fact.unfed, 'worker')} unfed" if fact.unfed else ""
+            return f"feeds {fact.food}{hungry}"
+    return ""
+
+
+def _gain(fact: f.Gained) -> str:
+    return f"gains {fact.goods}" + (f" (the supply lacks {fact.short})" if fact.short else "")
+
+
+def _sequel(facts: Sequence[f.Fact], table: Table) -> str:
+    """What followed by itself, a sentence for each thing."""
+    players = table.state.players if table.state else []
+    names = [player.name for player in players]
+    told, visiting = [], False
+    for fact in facts:
+        match fact:
+            case f.Scored(why="objective"):
+                told.append(f"{_name(names, fact.seat)} achieves {fact.what} for {fact.points}.")
+            case f.Scored(why="round_end" | "building_end" | "card_end"):
+                told.append(f"{_name(names, fact.seat)}'s {fact.what} scores {fact.points}.")
+            case f.Scored(why="coins"):
+                told.append(f"{_name(names, fact.seat)}'s coins score {fact.points}.")
+            case f.TurnedUp():
+                told.append(f"The {fact.deck} deck now shows {fact.card}.")
+            case f.TurnPassed(phase="visit"):
+                told.append(f"{_name(names, fact.seat)} has a visit from {fact.cell}.")
+                visiting = True
+            case f.Gained() if visiting:
+                told.append(f"{_name(names, fact.seat)} {_gain(fact)}.")
+            case f.RoundBegan():
+                told.append(f"Round {fact.round} begins.")
+            case f.Ended():
+                won = [player for player, n in zip(players, fact.places, strict=True) if n == 1]
+                verb = "wins" if len(won) == 1 else "share the win"
+                points = counted(max((player.score for player in won), default=0), "point")
+                told.append(f"{listed(player.name for player in won)} {verb} with {points}.")
+    return "".join(f" {sentence}" for sentence in told)
