@@ -1,0 +1,17 @@
+"""The referee, and the store of games beneath it."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from littletown.services.broker import open_journal
+from littletown.services.keys import load_key
+from littletown.services.referee.referee import Accepted as Accepted
+from littletown.services.referee.referee import Referee as Referee
+from littletown.services.referee.seats import Seats as Seats
+from littletown.services.settings import Settings
+
+
+@asynccontextmanager
+async def open_referee(settings: Settings, *, lasting: bool = False) -> AsyncIterator[Referee]:
+    async with open_journal(settings, lasting=lasting) as journal:
+        yield Referee(journal, load_key(settings.data_dir))
