@@ -1,0 +1,3 @@
+"""The `littletown` command. Its flags and output are public; its Python is not."""
+
+__all__: list[str] = []

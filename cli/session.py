@@ -1,0 +1,116 @@
+"""What every command starts from: its settings, the referee, the game it names, and output."""
+
+import os
+import sys
+from collections.abc import Awaitable, Callable, Coroutine
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import msgspec
+import typer
+
+if TYPE_CHECKING:
+    from littletown.aggregate.log import Log
+    from littletown.services.referee import Referee
+    from littletown.services.settings import Settings
+
+T = TypeVar("T")
+
+GameArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="GAME", help="A game's id or the start of one, an exported log, or a scoresheet."
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+_flags: dict[str, str] = {}
+
+
+def _remember(param: typer.CallbackParam, value: str | None) -> None:
+    if value is not None and param.name:
+        _flags[param.name] = value
+
+
+def _setting(flag: str, metavar: str, help: str) -> Any:
+    return typer.Option(
+        None,
+        flag,
+        metavar=metavar,
+        help=help,
+        callback=_remember,
+        expose_value=False,
+        rich_help_panel="Settings",
+    )
+
+
+def setting_flags(
+    data_dir: str | None = _setting(
+        "--data-dir", "DIR", "Where games and the key are kept. Or LITTLETOWN_DATA_DIR."
+    ),
+    nats_url: str | None = _setting(
+        "--nats", "URL", "An outside NATS server to keep games on. Or LITTLETOWN_NATS_URL."
+    ),
+) -> None:
+    """Carries the flags that every command takes."""
+
+
+def forget_flags() -> None:
+    _flags.clear()
+
+
+def settings() -> "Settings":
+    from littletown.services.settings import load_settings
+
+    return load_settings(**_flags)
+
+
+def run(work: Coroutine[Any, Any, T]) -> T:
+    import asyncio
+
+    from littletown.services.logs import configure_logs
+
+    configure_logs()
+    return asyncio.run(work)
+
+
+def with_referee(work: Callable[["Referee"], Awaitable[T]], *, lasting: bool = False) -> T:
+    from littletown.services.referee import open_referee
+
+    async def opened() -> T:
+        async with open_referee(settings(), lasting=lasting) as referee:
+            return await work(referee)
+
+    return run(opened())
+
+
+def is_file(game: str) -> bool:
+    """Whatever exists as a path or looks like one, so that a mistyped path starts no server."""
+    return os.path.isfile(game) or any(sign in game for sign in "./\\")  # noqa: PTH113
+
+
+def open_game(game: str) -> "Log":
+    """The whole log, secrets included, of a file or a stored game."""
+    if is_file(game):
+        from littletown.services.files import read_game
+
+        return read_game(Path(game))
+
+    async def load(referee: "Referee") -> "Log":
+        return await referee.load(await referee.store.find(game))
+
+    return with_referee(load)
+
+
+def print_json(value: object) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def tell(message: str) -> None:
+    """Says something on stderr, where no text can pass for a terminal's control code."""
+    safe = "".join(
+        c if (c >= " " and not "\x7f" <= c <= "\x9f") or c == "\n" else "?" for c in message
+    )
+    print(safe, file=sys.stderr)
