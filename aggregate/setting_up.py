@@ -104,13 +104,17 @@ def box_for(pack: Pack, setup: Setup) -> Box:
         raise InvalidInput(
             "bad-market", f"the market needs {pack.market_size} buildings, and there are {count}"
         )
-    if clock := setup.clock:
+    check_clock(setup.clock)
+    return box
+
+
+def check_clock(clock: Clock | None) -> None:
+    if clock:
         times = (clock.bank, clock.increment)
         if min(times) < 0 or not 0 < max(times) <= LONGEST_CLOCK:
             raise InvalidInput(
                 "bad-clock", "a clock needs a bank or an increment, each from nothing to a year"
             )
-    return box
 
 
 def draw_pile(box: Box, setup: Setup) -> list[str]:
