@@ -50,7 +50,7 @@ def main() -> None:
     for system in stored.SYSTEMS:
         for table in (2, 3, 4):
             rounds = None if options.whole and system != "swiss" else limits.SWISS_ROUNDS
-            terms = stored.Terms(system, table, "base", "1", rounds)
+            terms = stored.Terms(system, table, "base", "0" * 64, "1", rounds=rounds)
             seconds = seconds_by_round(options.entrants, terms)
             mean, slowest = sum(seconds) / len(seconds), max(slowest, *seconds)
             print(

@@ -40,13 +40,16 @@ class Terms(Stored, frozen=True):
     """What the director chooses. Without `rounds`, play goes on until the system is done.
 
     `table` is the size of a full table. A `mirrored` table plays its deal once from each seat.
-    On `cardboard` no games are made, and the director enters every result.
+    `pack`, `board` and `market` are as in a game. On `cardboard` no games are made, and the
+    director enters every result.
     """
 
     system: System
     table: int
     variant: Variant
+    pack: Hex32
     board: Id
+    market: tuple[Id, ...] = ()
     rounds: int | None = None
     mirrored: bool = False
     cardboard: bool = False

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from littletown.aggregate.setting_up import check_clock
 from littletown.aggregate.tournament import knockout
 from littletown.aggregate.tournament.pairing import pair_round, status
 from littletown.aggregate.tournament.state import Tournament
@@ -64,6 +65,7 @@ def check(tournament: Tournament, body: TournamentBody) -> None:
                 most = limits.TOURNAMENT_POINTS
                 raise InvalidInput("bad-penalty", f"a penalty is from 1 to {most:,} points")
         case stored.ClockSet():
+            check_clock(body.clock)
             _check_unfinished(tournament)
         case stored.Stopped():
             _check_reason(body.reason)

@@ -8,6 +8,7 @@ from littletown.aggregate.tournament.table import WIN, Table
 from littletown.events import tournament as stored
 from littletown.events.canonical import digest
 from littletown.events.errors import NotFound, did_you_mean, quoted
+from littletown.events.records import Setup
 from littletown.events.text import name_key
 from littletown.events.tournament import Entrant, Opened, TournamentRecord
 
@@ -116,6 +117,13 @@ class Tournament:
                 f"round {found.number} has no table {number}: its last is {len(found.tables)}",
             )
         return found.tables[number - 1]
+
+    def setup(self, table: Table, game: str) -> Setup:
+        """How one of a table's games must be set up."""
+        terms, order = self.terms, table.turn_order(game)
+        return Setup(
+            order, terms.variant, terms.board, terms.market, fixed_order=True, clock=table.clock
+        )
 
     def evolve(self, record: TournamentRecord, canonical: bytes) -> None:
         match body := record.body:

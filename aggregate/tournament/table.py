@@ -39,6 +39,10 @@ class Table:
         return tuple(name for name in self.players if name not in self.absent)
 
     @property
+    def mirrors(self) -> tuple[str, ...]:
+        return self.games if len(self.games) > 1 else ()
+
+    @property
     def points(self) -> dict[str, int]:
         return points_for(self.results, len(self.players))
 

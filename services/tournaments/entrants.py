@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from littletown.events import limits
-from littletown.events.errors import InvalidInput, LittleTownError, NotFound, quoted
+from littletown.events.errors import InvalidInput, LittleTownError, quoted
 from littletown.events.text import check_name, check_text, decode_text, name_key
 from littletown.events.tournament import Entrant
+from littletown.services.files import read_bytes
 
 CheckBot = Callable[[str], str]
 """Gives a bot as it is stored, or refuses it."""
@@ -46,16 +47,10 @@ class _Sheet(NamedTuple):
 
 def read_entrants(path: Path, check_bot: CheckBot) -> list[Entrant]:
     try:
-        with path.open("rb") as file:
-            data = file.read(limits.ENTRANTS_FILE_BYTES + 1)
-    except OSError as error:
-        raise NotFound(
-            "no-such-file", f"can't read {quoted(str(path), 200)}: {error.strerror}"
-        ) from None
-    try:
-        return parse_entrants(data, check_bot)
-    except InvalidInput as error:
-        raise InvalidInput(error.code, f"{quoted(path.name)}: {error}") from None
+        return parse_entrants(read_bytes(path, limits.ENTRANTS_FILE_BYTES), check_bot)
+    except LittleTownError as error:
+        error.message = f"{path}: {error.message}"
+        raise
 
 
 def parse_entrants(data: bytes, check_bot: CheckBot) -> list[Entrant]:
@@ -90,8 +85,6 @@ def parse_entrants(data: bytes, check_bot: CheckBot) -> list[Entrant]:
 def _text(data: bytes) -> str:
     if data.startswith(_WORKBOOKS):
         raise InvalidInput("not-text", "this is a workbook; save it as CSV")
-    if len(data) > limits.ENTRANTS_FILE_BYTES:
-        raise InvalidInput("too-large", f"it is over {limits.ENTRANTS_FILE_BYTES >> 20} MiB")
     return _NOT_A_ROW.sub("", decode_text(data).rstrip("\x1a"))
 
 

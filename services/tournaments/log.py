@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from littletown.aggregate.tournament.chain import first_record, next_record
 from littletown.aggregate.tournament.decide import tournament_id
 from littletown.aggregate.tournament.state import Tournament
+from littletown.events.canonical import digest
 from littletown.events.errors import Conflict, DamagedLog, NotFound, did_you_mean, quoted
 from littletown.events.tournament import Opened, TournamentBody, read_tournament_record
 from littletown.services.broker import Journal, Overtaken
@@ -19,6 +20,7 @@ from littletown.services.broker import Journal, Overtaken
 Decide = Callable[[Tournament], TournamentBody | None]
 
 _CACHED = 64
+_KEY = 32
 _ID = re.compile("[0-9a-f]{12}")
 
 
@@ -27,7 +29,8 @@ class _Folded:
     tournament: Tournament | None = None
     position: int = 0
     lines: list[bytes] = field(default_factory=list)
-    commands: dict[str, TournamentBody] = field(default_factory=dict)
+    commands: dict[str, str] = field(default_factory=dict)
+    """A command's first half stands for the caller's key, and the rest for what was asked."""
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -76,7 +79,7 @@ class TournamentLogs:
     async def append(self, id: str, decide: Decide, command: str | None = None) -> Tournament:
         """Store what `decide` makes of the latest state, and ask it again if someone was quicker.
 
-        A `command` that is already in the log is not stored twice.
+        A `command` from `command_for` that is already in the log is not stored twice.
         """
         command = command or secrets.token_hex(16)
         folded = self._folded(id)
@@ -84,7 +87,9 @@ class TournamentLogs:
             while True:
                 await self._read_on(id, folded)
                 tournament = _found(folded)
-                if command in folded.commands or (body := decide(tournament)) is None:
+                if folded.commands.get(command[:_KEY], command) != command:
+                    raise Conflict("key-reused", "this key was already used for another request")
+                if command[:_KEY] in folded.commands or (body := decide(tournament)) is None:
                     return tournament
                 _, line = next_record(tournament, body, _now(), command)
                 try:
@@ -116,6 +121,10 @@ class TournamentLogs:
             _fold(folded, entry.data, entry.position)
 
 
+def command_for(key: str, request: bytes) -> str:
+    return digest(key.encode(errors="replace"))[:_KEY] + digest(request)[:_KEY]
+
+
 def _fold(folded: _Folded, line: bytes, position: int) -> None:
     tournament = folded.tournament
     seq = len(folded.lines)
@@ -137,7 +146,7 @@ def _fold(folded: _Folded, line: bytes, position: int) -> None:
         raise DamagedLog("broken-chain", message).at(seq)
     folded.position = position
     folded.lines.append(canonical)
-    folded.commands[record.command] = record.body
+    folded.commands[record.command[:_KEY]] = record.command
 
 
 def _found(folded: _Folded) -> Tournament:

@@ -9,7 +9,7 @@ from littletown.events import tournament as stored
 from littletown.events.records import Result
 from littletown.projections.ratings import ratings
 from littletown.projections.standings import standings
-from tests.tournaments.desk import Desk
+from tests.aggregate.tournament.desk import Desk
 
 FOUR = ["Ann", "Bob", "Cy", "Dee"]
 
@@ -133,7 +133,7 @@ ANN_WINS = (Result("Ann", 2, 1), Result("Dee", 1, 2))
         (stored.Missed(1, "Ann"), "table-settled"),
         (stored.Penalised("Ann", 0, "why"), "bad-penalty"),
         (stored.Played(1, 2, ()), "wrong-game"),
-        (stored.ClockSet(stored.Clock(-1)), "bad-value"),
+        (stored.ClockSet(stored.Clock(0)), "bad-clock"),
     ],
 )
 def test_what_may_not_be_recorded(body, code):

@@ -1,0 +1,141 @@
+"""A tournament as one zip file, and reading one that may have been made to do harm."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from littletown.events import limits
+from littletown.events.canonical import encode
+from littletown.events.errors import DamagedLog, InvalidInput, NotFound, quoted
+from littletown.events.records import GameId, Hex32, Hex64, Stored
+
+MANIFEST = "manifest.json"
+LOG = "tournament.jsonl"
+STANDINGS = "standings.json"
+
+_GAME = re.compile(r"games/[0-9a-f]{12}\.jsonl")
+# Logs shrink about tenfold. A bomb shrinks a thousandfold.
+_MOST_SHRINKING = 100
+_LARGEST_READ = 64 * 1024 * 1024
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+
+
+class Manifest(Stored, frozen=True):
+    """The referee's signed word that the tournament's log has this many records and this end.
+
+    The log holds the hash of each game's last record, so the signature covers the games too.
+    """
+
+    kind: Literal["tournament"]
+    format: int
+    tournament: GameId
+    records: int
+    head: Hex32
+    key: Hex32
+    signature: Hex64 | None = None
+
+    @property
+    def message(self) -> bytes:
+        return encode(replace(self, signature=None))
+
+
+def game_member(game: str) -> str:
+    return f"games/{game}.jsonl"
+
+
+def is_archive(path: Path) -> bool:
+    """By its content, whatever it is called."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+    except OSError:
+        return False
+
+
+def game_logs(path: Path) -> Iterator[tuple[str, bytes]]:
+    """Each game's name in the archive, and its export. None of them has been audited."""
+    with open_archive(path) as archive:
+        for name in filter(_GAME.fullmatch, archive.members):
+            yield name, archive.read(name, limits.GAME_FILE_BYTES)
+
+
+class Archive:
+    """Nothing is ever unpacked to disk, so a member's name can't lead anywhere."""
+
+    def __init__(self, zipped: zipfile.ZipFile, size: int) -> None:
+        self._zipped = zipped
+        files = [info for info in zipped.infolist() if not _is_packaging(info)]
+        if sum(info.file_size for info in files) > max(_LARGEST_READ, _MOST_SHRINKING * size):
+            raise DamagedLog("too-large", f"it unpacks to over {_MOST_SHRINKING} times its size")
+        # Unpacking an archive and zipping its folder puts that folder in front of every name.
+        manifests = [info.filename for info in files if Path(info.filename).name == MANIFEST]
+        if not manifests:
+            raise DamagedLog("not-an-archive", f"it is no tournament archive: it has no {MANIFEST}")
+        folder = min(manifests, key=len).removesuffix(MANIFEST)
+        self.members = {info.filename.removeprefix(folder): info for info in files}
+        if len(self.members) < len(files):
+            raise DamagedLog("bad-archive", "it has two files of one name")
+
+    def read(self, name: str, most: int) -> bytes:
+        info = self.members.get(name)
+        if info is None:
+            raise DamagedLog("missing-file", "it is missing from the archive")
+        if info.file_size > most:
+            raise DamagedLog("too-large", f"it is over the limit of {most / 2**20:g} MiB")
+        # The library can bound what the other methods unpack to only after unpacking it.
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise DamagedLog("bad-archive", "it is compressed by another method than deflate")
+        try:
+            with self._zipped.open(info) as member:
+                return member.read(info.file_size + 1)
+        except _ZIP_FAULTS as error:
+            raise _unzippable(error) from None
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[Archive]:
+    try:
+        size = path.stat().st_size
+        file = _ShortReads(io.FileIO(path))
+    except FileNotFoundError:
+        raise NotFound("no-such-file", "there is no such file") from None
+    except OSError as error:
+        raise InvalidInput("unreadable", f"it can't be read: {error.strerror}") from None
+    with file:
+        if size > limits.ARCHIVE_BYTES:
+            raise DamagedLog(
+                "too-large", f"it is over the limit of {limits.ARCHIVE_BYTES >> 30} GiB"
+            )
+        try:
+            zipped = zipfile.ZipFile(file)
+        except _ZIP_FAULTS as error:
+            raise _unzippable(error) from None
+        with zipped:
+            yield Archive(zipped, size)
+
+
+class _ShortReads(io.BufferedReader):
+    """The library reads a zip's list of files whole, however long it claims to be."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size is not None and size > _LARGEST_READ:
+            raise DamagedLog("too-large", f"it has a part of over {_LARGEST_READ >> 20} MiB")
+        return super().read(size)
+
+
+def _is_packaging(info: zipfile.ZipInfo) -> bool:
+    name = info.filename
+    return name.startswith("__MACOSX/") or name.endswith(("/", ".DS_Store"))
+
+
+def _unzippable(error: Exception) -> DamagedLog:
+    return DamagedLog("bad-archive", f"it can't be unzipped: {quoted(str(error), 100)}")

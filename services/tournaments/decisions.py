@@ -1,0 +1,71 @@
+"""What happens on the day, from the director's words to the record's body."""
+
+from collections.abc import Mapping
+
+from littletown.aggregate.tournament.decide import results_from
+from littletown.aggregate.tournament.state import Tournament
+from littletown.events import limits
+from littletown.events import tournament as stored
+from littletown.events.errors import InvalidInput
+from littletown.events.records import Clock
+from littletown.events.text import check_name, check_text
+
+
+def late_entry(tournament: Tournament, name: str, bot: str | None = None) -> stored.Entered:
+    """Someone who returns is known by name, and is the bot or person that they were."""
+    if known := tournament.find(check_name(name)):
+        return stored.Entered(stored.Entrant(known.name, bot or known.bot))
+    return stored.Entered(stored.Entrant(check_name(name), bot))
+
+
+def withdrawal(tournament: Tournament, name: str, reason: str = "") -> stored.Left:
+    return stored.Left(tournament.player(name).name, reason and _reason(reason))
+
+
+def no_show(tournament: Tournament, name: str) -> stored.Missed:
+    return stored.Missed(tournament.round().number, tournament.player(name).name)
+
+
+def penalty(tournament: Tournament, name: str, points: int, reason: str) -> stored.Penalised:
+    return stored.Penalised(tournament.player(name).name, points, _reason(reason))
+
+
+def cardboard_result(
+    tournament: Tournament, scores: Mapping[str, int], places: Mapping[str, int] | None = None
+) -> stored.Reported:
+    round = tournament.round().number
+    table = _table_of(tournament, round, scores)
+    return stored.Reported(round, table, results_from(tournament, scores, places))
+
+
+def correction(
+    tournament: Tournament,
+    round: int,
+    scores: Mapping[str, int],
+    places: Mapping[str, int] | None,
+    reason: str,
+) -> stored.Corrected:
+    table = _table_of(tournament, round, scores)
+    return stored.Corrected(round, table, results_from(tournament, scores, places), _reason(reason))
+
+
+def new_clock(_: Tournament, clock: Clock | None) -> stored.ClockSet:
+    return stored.ClockSet(clock)
+
+
+def early_end(_: Tournament, reason: str) -> stored.Stopped:
+    return stored.Stopped(_reason(reason))
+
+
+def _table_of(tournament: Tournament, round: int, scores: Mapping[str, int]) -> int:
+    """The names say which table it is, so nobody can put a result on the wrong one."""
+    if not scores:
+        raise InvalidInput("bad-result", "give the score of each player at the table")
+    name = tournament.player(next(iter(scores))).name
+    if table := tournament.round(round).table_of(name):
+        return table.number
+    raise InvalidInput("not-seated", f"{name} has no table in round {round}")
+
+
+def _reason(reason: str) -> str:
+    return check_text(reason, "the reason", limits.REASON_LENGTH)

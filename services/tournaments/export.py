@@ -1,0 +1,43 @@
+"""Writing a tournament's archive."""
+
+import io
+import zipfile
+
+import msgspec
+from msgspec.structs import replace
+
+from littletown.events.canonical import encode
+from littletown.events.tournament import TOURNAMENT_FORMAT
+from littletown.projections.standings import standings
+from littletown.services.exports import write_export
+from littletown.services.tournaments.archive import LOG, MANIFEST, STANDINGS, Manifest, game_member
+from littletown.services.tournaments.director import Director
+
+
+async def write_archive(director: Director, id: str) -> bytes:
+    """Only games that were counted go in. They and their mirrors have ended, so none is secret."""
+    referee = director.referee
+    tournament, lines = await director.logs.lines(id)
+    # All of this is taken before the next `await`, after which the tournament may have moved on.
+    manifest = Manifest(
+        "tournament", TOURNAMENT_FORMAT, id, len(lines), tournament.head, referee.key.public
+    )
+    signed = replace(manifest, signature=referee.key.sign(manifest.message))
+    rows = msgspec.json.format(msgspec.json.encode(standings(tournament)))
+    games = [result.game for table in tournament.tables() for result in table.played]
+
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as zipped:
+
+        def add(name: str, data: bytes) -> None:
+            # With no date in it, the same tournament always gives the same file.
+            info = zipfile.ZipInfo(name)
+            info.external_attr = 0o644 << 16
+            zipped.writestr(info, data, zipfile.ZIP_DEFLATED)
+
+        add(MANIFEST, encode(signed) + b"\n")
+        add(LOG, b"\n".join([*lines, b""]))
+        add(STANDINGS, rows + b"\n")
+        for game in games:
+            add(game_member(game), write_export(await referee.load(game)))
+    return buffer.getvalue()
