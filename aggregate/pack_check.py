@@ -45,7 +45,8 @@ def stored_pack(canonical: bytes) -> Pack:
 
 def check_pack(pack: Pack) -> None:
     """Raise a `PackFault` for the first thing that the rules could not play with."""
-    _check_name(pack.name)
+    if tidy_name(pack.name) != pack.name:
+        raise PackFault(("name",), "it has stray spaces or loose accents")
     _check_ids(("boards",), [board.id for board in pack.boards])
     _check_ids(("buildings",), [building.id for building in pack.buildings])
     _check_ids(("objectives",), [objective.id for objective in pack.objectives])
@@ -76,13 +77,11 @@ def _check_size(canonical: bytes) -> None:
         raise PackFault((), f"a pack has at most {limits.PACK_BYTES >> 20} MiB, and this has more")
 
 
-def _check_name(name: str) -> None:
+def tidy_name(name: str) -> str:
     try:
-        tidy = check_name(name)
+        return check_name(name)
     except LittleTownError as error:
         raise PackFault(("name",), error.message) from None
-    if tidy != name:
-        raise PackFault(("name",), f"it has stray spaces or loose accents; write {quoted(tidy)}")
 
 
 def _is_id(text: str) -> bool:

@@ -60,7 +60,8 @@ def sections(table: Table) -> Iterator[tuple[Place, Table]]:
 
 def as_stored(table: Table) -> Table:
     """A merged table in the shape of `Pack`, where entries are lists and carry their ids."""
-    stored = {"objectives": []} | table | {key: {**table[key]} for key in CARD_SETS if key in table}
+    stored: Table = {"objectives": [], **table}
+    stored |= {key: {**table[key]} for key in CARD_SETS if key in table}
     for place, entries in sections(table):
         holder: Any = stored[place[0]] if len(place) > 1 else stored
         if place == ("seating",):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from littletown.aggregate.pack import Pack
-from littletown.aggregate.pack_check import check_pack
+from littletown.aggregate.pack_check import check_pack, tidy_name
 from littletown.aggregate.pack_fault import PackFault, Place
 from littletown.aggregate.pack_merge import Table, as_stored, merged
 from littletown.events import limits
@@ -94,8 +94,8 @@ def layered_pack(layers: Sequence[Layer]) -> Pack:
             check_shape(table, below, whole=layer is layers[-1])
         except PackFault as fault:
             raise _refusal(layer.source, fault) from None
-    pack = msgspec.convert(as_stored(table), Pack)
     try:
+        pack = msgspec.convert(as_stored(table) | {"name": tidy_name(table["name"])}, Pack)
         check_pack(pack)
     except PackFault as fault:
         raise _refusal(_to_blame(layers, fault.place), fault) from None

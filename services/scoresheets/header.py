@@ -72,7 +72,7 @@ def _pack(headers: dict[str, Header], variant: Variant, folder: Path | None) -> 
 
 
 def _hands(headers: dict[str, Header], setup: Setup, box: Box) -> tuple[tuple[str, ...], ...]:
-    hands = []
+    hands: list[tuple[str, ...]] = []
     holders: dict[str, str] = {}
     for name in setup.players:
         header = headers.get(f"objectives {name}")

@@ -17,7 +17,8 @@ from littletown.services.scoresheets.quoting import (
 )
 
 LINES = 5 * limits.RECORDS
-LINE_LENGTH = 200_000
+CHARACTERS = 100 * limits.RECORDS
+"""Not counting the lines that are comments."""
 
 # A comment must end wherever an editor shows a new line, or it would swallow the next turn.
 _LINE_END = re.compile("\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]")
@@ -48,12 +49,13 @@ def lines_of(text: str) -> list[Line]:
     rows = _LINE_END.split(text, maxsplit=LINES)
     if len(rows) > LINES and rows[-1].strip():
         raise InvalidInput("too-large", f"a scoresheet has at most {LINES:,} lines")
-    lines = []
+    lines, room = [], CHARACTERS
     for number, row in enumerate(rows[:LINES], 1):
-        if len(row) > LINE_LENGTH:
-            raise Line(number, "").refusal(f"a line has at most {LINE_LENGTH:,} characters")
         if content := _without_cell_marks(row):
             lines.append(Line(number, content))
+            if content[0] not in HASHES and (room := room - len(content)) < 0:
+                cause = f"a scoresheet has at most {CHARACTERS:,} characters, comment lines aside"
+                raise lines[-1].refusal(cause)
     return lines
 
 

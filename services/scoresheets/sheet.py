@@ -7,7 +7,7 @@ from littletown.events import limits
 from littletown.events.errors import InvalidInput, did_you_mean, quoted
 from littletown.events.goods import listed
 from littletown.events.text import check_name, name_key
-from littletown.services.scoresheets.lines import Line, lines_of
+from littletown.services.scoresheets.lines import CHARACTERS, Line, lines_of
 from littletown.services.scoresheets.quoting import COLONS, COMMAS, HASHES, folded, items, unquoted
 from littletown.services.scoresheets.turns import (
     Players,
@@ -48,7 +48,7 @@ def read_sheet(text: str) -> Sheet:
     names = _names(listing)
     players = Players(names)
     sheet = Sheet(players.names, {}, [])
-    title = moves = 0
+    title = moves = size = 0
     for line in lines:
         turn = players.of_turn(line.text)
         header = _header(line, players)
@@ -61,6 +61,9 @@ def read_sheet(text: str) -> Sheet:
             if sheet.turns and sheet.turns[-1].open:
                 cause = "`...` leaves a turn open, which only the last line may do"
                 raise sheet.turns[-1].line.refusal(cause)
+            # The turns of a player called #1 passed for comments when the text was measured.
+            if (size := size + len(turn[1])) > CHARACTERS:
+                raise line.refusal(f"a scoresheet has at most {CHARACTERS:,} characters")
             sheet.turns.append(read_turn(line, *turn))
             if (moves := moves + len(sheet.turns[-1].moves)) > limits.RECORDS:
                 raise line.refusal(f"a game has at most {limits.RECORDS:,} records")

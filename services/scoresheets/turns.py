@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from littletown.events import limits
@@ -15,9 +15,9 @@ from littletown.services.scoresheets.lines import Line
 from littletown.services.scoresheets.quoting import COLONS, COMMAS, folded, items, unquoted
 
 _VERB = rf"(?:{'|'.join(FORMS)})\b"
-_AFTER_A_NAME = re.compile(rf"(?i)(?<![\s{COMMAS}])[\s{COMMAS}]++(?={_VERB})")
+_AFTER_A_NAME = re.compile(rf'(?i)(?<![\s{COMMAS}])[\s{COMMAS}]++(?="?{_VERB})')
 _NUMBER_OR_BULLET = re.compile(rf"(?:\d+[.){COMMAS}\s]|[-*•–])\s*")
-_NEXT_CELL = re.compile(rf"(?i)\t(?={_VERB})")
+_NEXT_CELL = re.compile(rf"(?i)\t *+(?={_VERB})")
 _GOES_ON = re.compile(rf"(?:\d+ ?|and )?(?:{'|'.join(RESOURCES)})|(?:pay|take|buy|less|cube)\b")
 _LONGEST_LABEL = 4 * limits.NAME_LENGTH
 
@@ -37,6 +37,7 @@ class Players:
     def __init__(self, names: Iterable[str]) -> None:
         self.names = tuple(names)
         self._exact = {name_key(name): name for name in self.names}
+        self._most_signs = max(len(re.findall(f"[{COLONS}{COMMAS}]", n)) for n in self.names)
         loose = [folded(name) for name in self.names]
         self._loose = {folded(name): name for name in self.names if loose.count(folded(name)) == 1}
 
@@ -50,7 +51,8 @@ class Players:
             if rest[:1] in COLONS + COMMAS:
                 return name, rest[1:]
         # The last colon first, as a name may hold one too.
-        for colon in reversed([*re.finditer(f"[{signs}]", text[:_LONGEST_LABEL])]):
+        colons = re.finditer(f"[{signs}]", text[:_LONGEST_LABEL])
+        for colon in reversed([*islice(colons, self._most_signs + 1)]):
             if name := self.find(text[: colon.start()]):
                 return name, text[colon.end() :]
         return None

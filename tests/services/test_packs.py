@@ -78,6 +78,10 @@ def test_a_confirmed_or_fully_restated_entry_is_no_stand_in(keys):
     assert set(stand_ins(ARTISANS)) - set(left) == {"buildings.mill"}
 
 
+def test_a_name_is_the_same_however_its_accents_are_saved():
+    assert changed('name = " Zoe\u0308"').hash == changed('name = "Zoë"').hash
+
+
 def test_a_key_is_replaced_whole():
     mill = entry(changed("buildings.mill.cost = { stone = 1 }").buildings, "mill")
     assert mill.cost == Amounts(stone=1)
@@ -337,3 +341,9 @@ def test_any_change_is_refused_or_can_be_played_to_the_end(place, value, random)
     while not game.finished:
         game = game.play(str(random.choice(game.legal_moves)))
     assert game.round == pack.rounds
+
+
+def test_the_example_in_the_manual_is_a_pack():
+    manual = (Path(__file__).parents[2] / "docs" / "packs.md").read_text(encoding="utf-8")
+    pack = load_pack(saved(re.search(r"(?s)```toml\n(.*?)```", manual)[1]))
+    assert (pack.name, pack.rounds, pack.boards[-1].id) == ("club rules", 5, "lakeside")

@@ -114,6 +114,7 @@ MESSY = {
     "all quoted": as_csv((row.split(",") for row in ROWS), quoting=csv.QUOTE_ALL),
     "label cells": as_csv(re.split("[:,]", row) for row in ROWS),
     "two columns": as_csv(row.split(": ") for row in ROWS),
+    "tabs for commas": CLEAN.replace(",", "\t"),
     "pasted cells": as_csv((re.split("[:,] ", row) for row in ROWS), delimiter="\t"),
 }
 
@@ -196,7 +197,8 @@ def test_a_turn_of_a_player_called_number_one_is_no_comment():
         (HEAD + "Red: end", "line 2: `end`: "),
         pytest.param("note\n" * 101 + HEAD, "line 101: ", id="title"),
         pytest.param(HEAD + "#\n" * 50_000, "at most 50,000 lines", id="lines"),
-        pytest.param(HEAD + "#" * 200_001, "line 2: a line has at most", id="line"),
+        pytest.param(HEAD + "x" * 10**6, "line 2: a scoresheet has at most", id="size"),
+        pytest.param('players: "#", B\n#:' + "a," * 10**6, "1,000,000 characters", id="turn"),
         pytest.param(HEAD + "Red: end\n" * (limits.RECORDS + 1), "10,000 records", id="records"),
     ],
 )
@@ -249,3 +251,9 @@ def test_any_slip_gives_a_printable_refusal_or_a_game_that_writes_back(slips):
         assert not re.search("[\0-\x1f]", str(error))
     else:
         assert read(write_scoresheet(log)).records == log.records
+
+
+def test_the_examples_in_the_manual_are_games():
+    manual = (Path(__file__).parents[3] / "docs" / "scoresheets.md").read_text(encoding="utf-8")
+    examples = re.findall(r"(?s)```text\n(.*?)```", manual)
+    assert [len(moves(read(example))) for example in examples] == [7, 4]
