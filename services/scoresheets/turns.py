@@ -128,7 +128,11 @@ def _parsed(text: str) -> Move:
     text = " ".join(text.split())
     if re.search(f"[{COLONS}]", text):
         raise InvalidMove("invalid-move", f"{quoted(text)} has a colon; each turn has its own line")
-    return parse_move(text)
+    move = parse_move(text)
+    # A tile's name can be any word, and later refusals repeat the move.
+    if not str(move).isprintable():
+        raise InvalidMove("invalid-move", f"{quoted(text)} has a control character")
+    return move
 
 
 def _is_a_move(text: str) -> bool:

@@ -187,6 +187,7 @@ def test_a_turn_of_a_player_called_number_one_is_no_comment():
         (HEAD + "Red:", "line 2: Red has no move here"),
         (HEAD + "Red: gahter B2", "line 2: 'gahter B2' is not a move"),
         (HEAD + "Red: build bakry B2", "did you mean bakery?"),
+        (HEAD + "Red: build \x1bwell B2", "line 2: 'build \\x1bwell B2'"),
         (HEAD + "Red: gather B2..", "line 2: it ends in two dots"),
         (HEAD + "Red: gather B2...\nBlue: gather C2", "line 2: `...` leaves a turn open"),
         (HEAD + "Red: gather B2, end...", "keep one of them"),
