@@ -1,7 +1,7 @@
 """The one JSON form of a record, its hash, and the bytes that are signed."""
 
 from hashlib import sha256
-from typing import Any, Protocol
+from typing import Any, NoReturn, Protocol
 
 import msgspec
 from msgspec.structs import replace
@@ -50,21 +50,32 @@ def canonical_json(text: bytes) -> bytes:
     import json
 
     try:
-        value = json.loads(text.decode(), object_pairs_hook=_without_duplicates)
+        value = json.loads(
+            text.decode(),
+            object_pairs_hook=_without_duplicates,
+            parse_int=_whole_number,
+            parse_float=_refuse_number,
+            parse_constant=_refuse_number,
+        )
         check_nesting(value)
         return encode(value)
     except RecursionError:
         raise _too_deep() from None
-    except ValueError as error:
+    except json.JSONDecodeError as error:
+        if error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated"):
+            raise DamagedLog("cut-off", "it is cut off in the middle") from None
         raise DamagedLog("not-json", f"it is not JSON ({quoted(str(error), 80)})") from None
+    except UnicodeError:
+        raise DamagedLog("not-json", "it holds text that is not Unicode") from None
 
 
 def check_nesting(value: object, depth: int = 1) -> None:
-    if isinstance(value, dict | list):
+    if isinstance(value, (dict, list)):
         if depth > limits.NESTING:
             raise _too_deep()
         for child in value.values() if isinstance(value, dict) else value:
-            check_nesting(child, depth + 1)
+            if isinstance(child, (dict, list)):
+                check_nesting(child, depth + 1)
 
 
 def check_versions(format: object, rules: object = RULES) -> None:
@@ -91,6 +102,16 @@ def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise DamagedLog("duplicate-key", f"it has the key {quoted(key)} twice")
         fields[key] = value
     return fields
+
+
+def _whole_number(text: str) -> int:
+    if len(text) > 17 or abs(number := int(text)) >= 2**53:
+        _refuse_number(text)
+    return number
+
+
+def _refuse_number(text: str) -> NoReturn:
+    raise DamagedLog("bad-number", f"{quoted(text, 24)} is not a whole number below 2^53")
 
 
 def _why_unreadable(line: bytes, error: Exception) -> DamagedLog:

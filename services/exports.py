@@ -1,5 +1,10 @@
 """A log as one file: JSON Lines of its pack and then its records, as they are stored."""
 
+import codecs
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
 import msgspec
 
 from littletown.aggregate.log import Log
@@ -9,6 +14,16 @@ from littletown.events import limits
 from littletown.events.canonical import canonical_json, check_versions, digest, encode, read_record
 from littletown.events.errors import DamagedLog, InvalidInput, quoted
 from littletown.events.records import FORMAT, Record
+from littletown.events.text import decode_text
+
+Entry = tuple[int, bytes]
+"""The pack or a record as the file has it, after the number of the line that it starts on."""
+
+# With room for any indentation. Parsing more than this would make a refusal slow.
+_SAVED_PACK_BYTES = 4 * limits.PACK_BYTES
+_SAVED_RECORD_BYTES = limits.PACK_BYTES
+_TEXT = re.compile(rb"[^ \t\n]")
+_OPENING = re.compile(rb"[ \t\n]*[{[]\s*(?:[\"{}[]|$)")
 
 
 class _PackLine(msgspec.Struct, forbid_unknown_fields=True):
@@ -24,33 +39,131 @@ def write_export(log: Log) -> bytes:
 
 def read_export(data: bytes) -> Log:
     """Checks the chain and folds it. Whether the moves were legal is for the audit to say."""
-    lines = [line for line in data.split(b"\n") if line.strip()]
-    if len(lines) > limits.RECORDS + 1:
-        raise DamagedLog("too-long", f"a game has at most {limits.RECORDS:,} records")
-    if not lines:
-        raise DamagedLog("empty", "it is empty")
-    pack = _read_pack(lines[0])
-    if len(lines) == 1:
-        raise DamagedLog("cut-off", "it is cut off after its pack").at(0)
-    log = Log(pack, *_read_record(lines[1], 0))
-    for seq, line in enumerate(lines[2:], 1):
-        log.append(*_read_record(line, seq))
+    pack, entries = open_export(data)
+    log = Log(pack, *record_in(entries[0], 0))
+    for seq in range(1, len(entries)):
+        log.append(*record_in(entries[seq], seq))
     return log
 
 
-def _read_pack(line: bytes) -> Pack:
+def is_export(data: bytes) -> bool:
+    """Whether it opens as JSON does, which no scoresheet does."""
     try:
-        found = msgspec.json.decode(canonical_json(line), type=_PackLine)
-        check_versions(found.format)
-        if digest(bytes(found.pack)) != found.hash:
-            raise DamagedLog("wrong-pack", "the pack does not match its hash")
-        return stored_pack(bytes(found.pack))
-    except (msgspec.DecodeError, InvalidInput) as error:
-        raise DamagedLog("not-a-log", f"this is no littletown log: {quoted(str(error))}") from None
+        return _OPENING.match(_plain(data)) is not None
+    except DamagedLog:
+        return False
 
 
-def _read_record(line: bytes, seq: int) -> tuple[Record, bytes]:
+def open_export(data: bytes) -> tuple[Pack, list[Entry]]:
+    """The pack, and at least one record that is still to be read."""
+    if len(data) > limits.GAME_FILE_BYTES:
+        raise DamagedLog("too-large", f"it is over the limit of {limits.GAME_FILE_BYTES >> 20} MiB")
+    found = json_entries(data)
+    first = next(found, None)
+    if first is None:
+        raise DamagedLog("empty", "it is empty")
+    pack = _read_pack(first[1])
+    entries = [entry for _, entry in zip(range(limits.RECORDS + 1), found, strict=False)]
+    if len(entries) > limits.RECORDS:
+        raise DamagedLog("too-long", f"a game has at most {limits.RECORDS:,} records")
+    if not entries:
+        raise DamagedLog("cut-off", "it is cut off after its pack").at(0)
+    return pack, entries
+
+
+def record_in(entry: Entry, seq: int) -> tuple[Record, bytes]:
+    """The record that should be number `seq`, and its canonical bytes."""
     try:
-        return read_record(line)
+        if len(entry[1]) > _SAVED_RECORD_BYTES:
+            raise DamagedLog("too-large", "it is far larger than any record")
+        return read_record(entry[1])
     except DamagedLog as error:
         raise type(error)(error.code, f"record {seq}: {error.message}").at(seq) from None
+
+
+def json_entries(data: bytes) -> Iterator[Entry]:
+    """JSON Lines as UTF-8, however it was saved, also with each value spread over many lines."""
+    data = _plain(data)
+    number, position, ascii = 1, 0, data.isascii()
+    while True:
+        if not data.startswith(b"{", position):
+            text = _TEXT.search(data, position)
+            if text is None:
+                return
+            number += data.count(b"\n", position, text.start())
+            position = text.start()
+        end = data.find(b"\n", position)
+        entry = data[position:end] if end >= 0 else data[position:]
+        if entry[-1] == 125 or entry.rstrip().endswith(b"}"):
+            yield number, entry if ascii else _utf8(entry)
+            number, position = number + 1, position + len(entry) + 1
+            continue
+        whole = _spread_value(data, position)
+        entry = whole or data[position : position + _SAVED_PACK_BYTES + 1]
+        yield number, _utf8(entry)
+        if whole is None:
+            return
+        number, position = number + entry.count(b"\n"), position + len(entry)
+
+
+def _spread_value(data: bytes, start: int) -> bytes | None:
+    import json
+
+    size = 4096
+    while size <= _SAVED_PACK_BYTES:
+        try:
+            # In Latin-1 each character is one byte, so the value's end is an offset in `data`.
+            _, length = json.JSONDecoder().raw_decode(data[start : start + size].decode("latin-1"))
+        except RecursionError:
+            break
+        except ValueError:
+            if start + size >= len(data):
+                break
+            size *= 4
+        else:
+            return data[start : start + length]
+    return None
+
+
+def _plain(data: bytes) -> bytes:
+    """With one byte for each ASCII character, no byte order mark, and `\\n` for line ends."""
+    if b"\0" in data[:4] or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        try:
+            return decode_text(data).encode()
+        except InvalidInput as error:
+            raise DamagedLog(error.code, error.message) from None
+    data = data.removeprefix(codecs.BOM_UTF8)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def _utf8(entry: bytes) -> bytes:
+    # Guessing at the whole file's encoding would let one damaged byte garble the sound records.
+    try:
+        entry.decode()
+    except UnicodeDecodeError:
+        return entry.decode("cp1252", errors="replace").encode()
+    return entry
+
+
+@lru_cache(maxsize=8)
+def _read_pack(entry: bytes) -> Pack:
+    """Games that share a pack share one value, and with it all that is worked out from it."""
+    try:
+        if len(entry) > _SAVED_PACK_BYTES:
+            raise DamagedLog("too-large", "its first line is far larger than any pack")
+        canonical = canonical_json(entry)
+    except DamagedLog as error:
+        raise DamagedLog(error.code, f"this is no whole littletown log: {error}") from None
+    loose = msgspec.json.decode(canonical)
+    if not isinstance(loose, dict) or not {"format", "pack"} <= loose.keys():
+        raise DamagedLog("not-a-log", "this is no littletown log: its first line is not a pack")
+    check_versions(loose["format"])
+    try:
+        found = msgspec.json.decode(canonical, type=_PackLine)
+    except msgspec.DecodeError as error:
+        raise DamagedLog("bad-pack", f"its pack line is wrong: {quoted(str(error), 160)}") from None
+    if (hash := digest(bytes(found.pack))) != found.hash:
+        raise DamagedLog(
+            "wrong-pack", f"its pack was changed: the hash is {hash}, not {quoted(found.hash, 64)}"
+        )
+    return stored_pack(bytes(found.pack))

@@ -1,23 +1,32 @@
 """Games as files: reading a log or a scoresheet, and writing any file whole or not at all."""
 
-import tempfile
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from littletown.aggregate.log import Log
 from littletown.events import limits
 from littletown.events.errors import InvalidInput, LittleTownError, NotFound
 from littletown.events.text import decode_text
-from littletown.services.exports import read_export
+from littletown.services.exports import is_export, read_export
+
+_FIRST_READ = 256 * 1024
 
 
 def read_bytes(path: Path, most: int) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(most + 1)
+            # Asking for all of the limit at once would allocate it for every small file.
+            data = file.read(min(most + 1, _FIRST_READ))
+            if len(data) == _FIRST_READ:
+                data += file.read(most + 1 - _FIRST_READ)
     except FileNotFoundError:
         raise NotFound("no-such-file", "there is no such file") from None
     except OSError as error:
         raise InvalidInput("unreadable", f"it can't be read: {error.strerror}") from None
+    except ValueError:
+        raise InvalidInput("unreadable", "no file can have that name") from None
     if len(data) > most:
         raise InvalidInput("too-large", f"it is over the limit of {most / 2**20:g} MiB")
     return data
@@ -25,13 +34,22 @@ def read_bytes(path: Path, most: int) -> bytes:
 
 def read_game(path: Path) -> Log:
     """An exported log or a scoresheet, told apart by content. An error names the file."""
-    try:
-        text = decode_text(read_bytes(path, limits.GAME_FILE_BYTES))
-        if text.lstrip().startswith("{"):
-            return read_export(text.encode())
-        from littletown.services.scoresheets import read_scoresheet
+    with naming(path):
+        data = read_bytes(path, limits.GAME_FILE_BYTES)
+        return read_export(data) if is_export(data) else scoresheet_in(data, path)
 
-        return read_scoresheet(text, folder=path.parent)
+
+def scoresheet_in(data: bytes, path: Path) -> Log:
+    from littletown.services.scoresheets import read_scoresheet
+
+    return read_scoresheet(decode_text(data), folder=path.parent)
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Puts the file's name in front of a refusal."""
+    try:
+        yield
     except LittleTownError as error:
         error.message = f"{path}: {error.message}"
         raise
@@ -39,6 +57,8 @@ def read_game(path: Path) -> Log:
 
 def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:
     """A reader finds the old file or the new one, never part of either."""
+    import tempfile
+
     try:
         if path.exists() and not path.is_file():
             path.write_bytes(data)
@@ -47,7 +67,10 @@ def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".littletown-") as folder:
             draft = Path(folder, "draft")
             draft.touch(0o600 if private else 0o666)
-            draft.write_bytes(data)
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
             draft.replace(target)
     except OSError as error:
         raise InvalidInput("unwritable", f"can't write {path}: {error.strerror}") from None
