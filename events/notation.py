@@ -101,6 +101,8 @@ def _end_of_tile(words: list[str]) -> int:
     for index, word in enumerate(words):
         if index and _LIKE_A_CELL.fullmatch(word):
             return index
+        if not word.isprintable():
+            raise _Mistake("it has a control character")
     raise _Mistake("name the building and then its cell, as in `build wheat-field C2`")
 
 

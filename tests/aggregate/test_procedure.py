@@ -52,7 +52,7 @@ def test_a_clock_charges_whole_turns_and_adds_the_increment_as_one_starts():
     log.settle(now=1599)
     assert log.table.moves == 2
     log.settle(now=1600)
-    assert kinds(log, after=3) == ["timed_out", "gather H2", "end"]
+    assert kinds(log, after=3) == ["timed_out", "gather B5", "end"]
     assert (log.table.moves, log.table.banks, log.table.deadline) == (4, (700, 0), 2300)
 
 

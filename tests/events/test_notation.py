@@ -62,6 +62,7 @@ def test_input_is_forgiving(typed, canonical):
         ("gather C2 buy wood", "`gather` has no `buy`"),
         ("gather C2 from 0", "from 1 to 99"),
         ("build bakery", "and then its cell"),
+        ("build \x1bwell C2", "control character"),
         ("use C2 pay wod", "did you mean wood?"),
         ("use C2 pay 2", "needs resources"),
         ("use C2 pay 2 2 wood", "'2' is not wood"),
