@@ -2,18 +2,31 @@
 
 import sys
 from collections.abc import Iterator, MutableMapping, Sequence
+from contextlib import suppress
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 from typer.core import TyperGroup
 from typer.main import get_command, get_group
 
 from littletown.cli import session
+from littletown.cli.streams import drop_unwritten, prepare_streams
 from littletown.events.errors import LittleTownError, Unreachable
 
+PANELS = ("Play", "Read", "Audit", "Serve", "Compete", "Analyse", "Set up")
 # Each command's panel in the help, and the function or Typer app under littletown.cli that it is.
 COMMANDS = {
+    "demo": ("Play", "demo:demo"),
+    "new": ("Play", "new:new"),
+    "move": ("Play", "move:move"),
+    "moves": ("Play", "moves:moves"),
+    "fork": ("Play", "fork:fork"),
+    "show": ("Read", "show:show"),
+    "replay": ("Read", "replay:replay"),
+    "log": ("Read", "log:log"),
+    "export": ("Read", "export:export"),
+    "import": ("Read", "importing:import_games"),
     "pack": ("Set up", "pack:app"),
 }
 
@@ -36,7 +49,7 @@ class _Commands(MutableMapping[str, Any]):
         return command
 
     def __iter__(self) -> Iterator[str]:
-        return iter(COMMANDS)
+        return iter(sorted(COMMANDS, key=lambda name: PANELS.index(COMMANDS[name][0])))
 
     def __len__(self) -> int:
         return len(COMMANDS)
@@ -94,9 +107,31 @@ def _root(
 
 
 def main(args: Sequence[str] | None = None) -> None:
+    prepare_streams()
     session.forget_flags()
     try:
-        app(args, prog_name="littletown")
+        try:
+            app(args, prog_name="littletown")
+        finally:
+            sys.stdout.flush()
     except LittleTownError as error:
-        session.tell(f"littletown: {error}")
-        sys.exit(3 if isinstance(error, Unreachable) else 1)
+        _fail(str(error), 3 if isinstance(error, Unreachable) else 1)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        sys.exit(1)
+    except OSError as error:
+        where = error.filename or "input or output failed"
+        _fail(f"{where}: {error.strerror or error}", 1)
+    except UnicodeEncodeError as error:
+        if error.reason != "surrogates not allowed":
+            raise
+        _fail(f"an argument or a setting is not text in {sys.getfilesystemencoding()}", 2)
+    finally:
+        drop_unwritten()
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    with suppress(OSError):
+        session.tell(f"littletown: {message}")
+    sys.exit(code)

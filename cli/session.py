@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import msgspec
 import typer
 
+from littletown.cli.completion import complete_game
+from littletown.cli.streams import harmless
+
 if TYPE_CHECKING:
     from littletown.aggregate.log import Log
     from littletown.services.referee import Referee
@@ -19,10 +22,20 @@ T = TypeVar("T")
 GameArgument = Annotated[
     str,
     typer.Argument(
-        metavar="GAME", help="A game's id or the start of one, an exported log, or a scoresheet."
+        metavar="GAME",
+        help="A game's id or the start of one, an exported log, or a scoresheet.",
+        autocompletion=complete_game,
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+AtOption = Annotated[
+    int | None,
+    typer.Option("--at", metavar="N", help="The position after N moves, not the latest."),
+]
+AsOption = Annotated[
+    str | None,
+    typer.Option("--as", metavar="NAME", help="See what this player sees, not a spectator."),
+]
 
 _flags: dict[str, str] = {}
 
@@ -59,6 +72,10 @@ def forget_flags() -> None:
     _flags.clear()
 
 
+def given_flags() -> dict[str, str]:
+    return dict(_flags)
+
+
 def settings() -> "Settings":
     from littletown.services.settings import load_settings
 
@@ -91,26 +108,50 @@ def is_file(game: str) -> bool:
 
 def open_game(game: str) -> "Log":
     """The whole log, secrets included, of a file or a stored game."""
+    return _read(game) if is_file(game) else with_referee(lambda referee: load(referee, game))
+
+
+def open_released(game: str) -> tuple["Log", bool]:
+    """The log, and whether its secrets are public. Those of a finished file are."""
     if is_file(game):
-        from littletown.services.files import read_game
+        log = _read(game)
+        return log, log.table.status == "finished"
 
-        return read_game(Path(game))
+    async def opened(referee: "Referee") -> tuple["Log", bool]:
+        log = await load(referee, game)
+        return log, await referee.released(log)
 
-    async def load(referee: "Referee") -> "Log":
-        return await referee.load(await referee.store.find(game))
-
-    return with_referee(load)
+    return with_referee(opened)
 
 
-def print_json(value: object) -> None:
+async def load(referee: "Referee", prefix: str) -> "Log":
+    return await referee.load(await referee.store.find(prefix))
+
+
+def _read(path: str) -> "Log":
+    from littletown.services.files import read_game
+
+    return read_game(Path(path))
+
+
+def print_bytes(data: bytes) -> None:
     sys.stdout.flush()
-    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    # Unbuffered, stdout may take only a part, and would say nothing of the rest.
+    rest = memoryview(data)
+    while rest:
+        rest = rest[sys.stdout.buffer.write(rest) :]
     sys.stdout.buffer.flush()
 
 
+def print_json(value: object) -> None:
+    print_bytes(msgspec.json.encode(value) + b"\n")
+
+
+def say(result: str) -> None:
+    """Prints on stdout at once. No text can pass for a terminal's control code."""
+    print(harmless(result), flush=True)
+
+
 def tell(message: str) -> None:
-    """Says something on stderr, where no text can pass for a terminal's control code."""
-    safe = "".join(
-        c if (c >= " " and not "\x7f" <= c <= "\x9f") or c == "\n" else "?" for c in message
-    )
-    print(safe, file=sys.stderr)
+    """As `say`, on stderr."""
+    print(harmless(message), file=sys.stderr, flush=True)

@@ -1,4 +1,4 @@
-"""Positions and moves for a terminal. A position is drawn from a view alone, so it leaks nothing."""
+"""Positions and moves for a terminal. A position is drawn from a view, so it leaks nothing."""
 
 from littletown.cli.render.move_list import print_moves as print_moves
 from littletown.cli.render.page import terminal as terminal

@@ -1,4 +1,4 @@
-"""Colours that read on a light and on a dark terminal. None of them is the only sign of anything."""
+"""Colours that read on a light and on a dark terminal. None is the only sign of anything."""
 
 import re
 from collections.abc import Sequence

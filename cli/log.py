@@ -1,0 +1,67 @@
+"""`littletown log`: the records, in words."""
+
+from collections.abc import Callable, Iterable
+from contextlib import aclosing
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from littletown.cli.session import (
+    GameArgument,
+    is_file,
+    open_game,
+    print_json,
+    say,
+    with_referee,
+)
+from littletown.projections.feed import Event, events
+
+if TYPE_CHECKING:
+    from littletown.services.referee import Referee
+
+
+def log(
+    game: GameArgument,
+    follow: Annotated[
+        bool, typer.Option("--follow", "-f", help="Wait for more, until the game has ended.")
+    ] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print a line of JSON for each record.")
+    ] = False,
+) -> None:
+    """Tell each record in words, as a spectator may know it."""
+
+    def report(told: Iterable[Event]) -> None:
+        for event in told:
+            print_json(event) if as_json else say(_line(event))
+
+    if follow and not is_file(game):
+        with_referee(lambda referee: _follow(referee, game, report), lasting=True)
+    else:
+        report(events(open_game(game)))
+
+
+async def _follow(referee: "Referee", game: str, report: Callable[[Iterable[Event]], None]) -> None:
+    id = await referee.store.find(game)
+    last = await referee.journal.last(f"game.{id}")
+    assert last
+    told = -1
+    # It starts with the last message, so that there is one to wake it for the records so far.
+    async with aclosing(referee.journal.follow(f"game.{id}", after=last.position - 1)) as entries:
+        async for _ in entries:
+            log = await referee.load(id)
+            report(events(log, told))
+            told = log.table.seq
+            if log.table.sealed:
+                return
+
+
+def moment(milliseconds: int) -> str:
+    return f"{datetime.fromtimestamp(milliseconds // 1000, UTC):%Y-%m-%d %H:%M:%S}Z"
+
+
+def _line(event: Event) -> str:
+    when = f"{moment(event.time)}  " if event.time else ""
+    played = f"  [move {event.move}: {event.played}]" if event.played else ""
+    return f"{event.seq:>4}  {when}{event.text}{played}"

@@ -1,0 +1,93 @@
+"""`littletown move`: play."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from littletown.cli.completion import complete_game, complete_move
+from littletown.cli.session import is_file, print_json, say, with_referee
+from littletown.events.errors import InvalidInput, InvalidMove, quoted
+from littletown.events.notation import parse_move
+from littletown.events.records import Receipt
+from littletown.projections.feed import Event, events
+from littletown.projections.view import View, view
+
+if TYPE_CHECKING:
+    from littletown.services.referee import Referee
+
+Outcome = tuple[list[Receipt], list[Event], View]
+"""A receipt for each move, all that happened since the first, and where that leaves the game."""
+
+
+def move(
+    game: Annotated[
+        str,
+        typer.Argument(
+            metavar="GAME", help="A game's id, or the start of one.", autocompletion=complete_game
+        ),
+    ],
+    notations: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="MOVE",
+            help='Each in quotes: "gather C2" "use B3" end.',
+            autocompletion=complete_move,
+        ),
+    ],
+    mover: Annotated[
+        str | None, typer.Option("--as", metavar="NAME", help="Only if it is this player's turn.")
+    ] = None,
+    at: Annotated[
+        int | None, typer.Option(metavar="N", help="Only if exactly N moves were made so far.")
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print a line of JSON for each move, with its receipt.")
+    ] = False,
+) -> None:
+    """Make moves. All are checked before the first is written, and no `end` is implied."""
+    if is_file(game):
+        raise InvalidInput(
+            "not-stored",
+            f"{quoted(game, 200)} is a file's name, and a file is never changed; "
+            "`littletown import` it first, then move in the game whose id that prints",
+        )
+    _check_quotes(notations)
+
+    async def play(referee: "Referee") -> Outcome:
+        id = await referee.store.find(game)
+        accepted = await referee.moves(id, notations, by=mover, at=at)
+        log = await referee.load(id)
+        told = list(events(log, accepted[0].record.seq - 1))
+        return [each.receipt for each in accepted], told, view(log.table)
+
+    _report(*with_referee(play), as_json=as_json)
+
+
+def _check_quotes(notations: list[str]) -> None:
+    """`move GAME gather C2` is two arguments, and neither is a move."""
+    try:
+        parse_move(notations[0])
+    except InvalidMove as error:
+        for length in range(min(len(notations), 20), 1, -1):
+            with suppress(InvalidMove):
+                whole = parse_move(" ".join(notations[:length]))
+                error.message = f'each argument is one move, so put it in quotes: "{whole}"'
+                break
+        raise
+
+
+def _report(receipts: list[Receipt], told: list[Event], seen: View, *, as_json: bool) -> None:
+    if as_json:
+        by_seq = {event.seq: event for event in told}
+        for receipt in receipts:
+            event = by_seq[receipt.seq]
+            made = {"move": event.move, "played": event.played, "by": event.by}
+            print_json({**made, "text": event.text, "receipt": receipt})
+        return
+    from littletown.cli.render.position import situation
+
+    for event in told:
+        say(event.text)
+    if seen.status == "playing":
+        say("".join(text for text, _ in situation(seen)) + ".")

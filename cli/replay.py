@@ -1,0 +1,88 @@
+"""`littletown replay`: a game move by move."""
+
+import os
+import sys
+from collections.abc import Iterator
+from typing import Annotated, NamedTuple
+
+import typer
+from msgspec.structs import asdict
+
+from littletown.aggregate.log import Log
+from littletown.aggregate.table import Table
+from littletown.cli.moves import notations
+from littletown.cli.session import AsOption, GameArgument, open_released, print_json, say
+from littletown.events.records import Dealt, Moved
+from littletown.projections.feed import Event, event
+from littletown.projections.view import view
+
+
+class Step(NamedTuple):
+    """The deal or a move. `table` is what `show --at` has there, and `asides` came before it."""
+
+    event: Event
+    table: Table
+    asides: list[str]
+
+
+def replay(
+    game: GameArgument,
+    at: Annotated[int, typer.Option(metavar="N", help="Start after N moves.")] = 0,
+    viewer: AsOption = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print a line for each move: the view after it.")
+    ] = False,
+    legal: Annotated[
+        bool, typer.Option("--legal", help="With --json, add the moves there were to choose from.")
+    ] = False,
+) -> None:
+    """Tell each move in words. In a terminal, step back and forth with the arrow keys."""
+    if legal and not as_json:
+        raise typer.BadParameter("it goes with --json", param_hint="--legal")
+    log, released = open_released(game)
+    viewer = None if viewer is None else log.table.player_named(viewer)
+    log.length_at(at)
+    steps = list(_steps(log))
+    if as_json:
+        for before, step in zip(steps[at:], steps[at + 1 :], strict=False):
+            line = asdict(view(step.table, viewer, released=released))
+            line |= {"played": step.event.played, "by": step.event.by}
+            print_json(line | {"legal": notations(before.table)} if legal else line)
+    elif sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and _can_redraw():
+        from littletown.cli.stepping import Slide, step_through
+
+        slides = [
+            Slide(view(step.table, viewer, released=released), [*step.asides, _told(step.event)])
+            for step in steps
+        ]
+        step_through(slides, at)
+    else:
+        from littletown.cli.render import print_view
+
+        for step in steps[at + 1 if at else 0 :]:
+            for aside in step.asides:
+                say(f"{'':6}{aside}")
+            say(f"{step.event.move or '':>4}  {_told(step.event)}")
+        say("")
+        print_view(view(log.table, viewer, released=released))
+
+
+def _steps(log: Log) -> Iterator[Step]:
+    asides: list[str] = []
+    for record, table in log.steps():
+        told = event(record, table)
+        if not isinstance(record.body, Dealt | Moved):
+            asides.append(told.text)
+            continue
+        kept = log.table if table.moves == log.table.moves else table.copy()
+        kept.game, kept.forked = log.id, log.table.forked
+        yield Step(told, kept, asides)
+        asides = []
+
+
+def _told(told: Event) -> str:
+    return f"{told.text}  [{told.played}]" if told.played else told.text
+
+
+def _can_redraw() -> bool:
+    return os.environ.get("TERM") not in ("dumb", "unknown")
