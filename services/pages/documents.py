@@ -1,0 +1,42 @@
+"""Whole HTML pages, from the templates and the files in `static`."""
+
+from functools import cache
+from importlib.resources import files
+from string import Template
+
+from markupsafe import Markup, escape
+
+from littletown.services.pages.drawing.symbols import symbols
+
+GAME_STYLES = ("base", "game", "board", "mats", "tray", "history")
+
+
+@cache
+def static_files() -> dict[str, str]:
+    """By name. A request is looked up here, so that no caller's text ever becomes a path."""
+    folder = files(__package__).joinpath("static")
+    return {
+        file.name: file.read_text(encoding="utf-8")
+        for file in folder.iterdir()
+        if file.name.endswith((".js", ".css", ".svg"))
+    }
+
+
+def template(name: str) -> Markup:
+    return Markup(files(__package__).joinpath(f"templates/{name}.html").read_text(encoding="utf-8"))
+
+
+def document(title: str, head: Markup, body: Markup) -> str:
+    page = Template(str(template("page")))
+    return page.substitute(title=escape(title), head=head, symbols=symbols(), body=body)
+
+
+@cache
+def served_page(name: str, styles: tuple[str, ...]) -> str:
+    """It is the same for every caller: its script asks the API for the rest."""
+    head = [
+        '<link rel="icon" href="/static/icon.svg">',
+        *(f'<link rel="stylesheet" href="/static/{style}.css">' for style in styles),
+        f'<script type="module" src="/static/{name}.js"></script>',
+    ]
+    return document("Little Town", Markup("\n".join(head)), template(name))

@@ -1,0 +1,91 @@
+"""Whose piece it is: each player has a colour, and also letters and a hat that nobody shares."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+from msgspec import Struct
+
+from littletown.services.pages.drawing.markup import INK, label, placed, tag
+
+# White letters are legible on all of them. A player who is named for a colour gets it.
+_COLOURS = {
+    "red": "#c8372d",
+    "blue": "#2563c0",
+    "purple": "#8344b5",
+    "gold": "#a06d00",
+    "green": "#1f7a3f",
+    "yellow": "#8f7600",
+    "orange": "#c25400",
+    "pink": "#c23a82",
+    "black": "#33363b",
+}
+_BODY = (
+    "M20 9a8 8 0 0 1 6 13c6 1 12 4 12 8c0 3-4 3-7 2l4 14c0 2-1 2-3 2h-8l-4-4l-4 4h-8"
+    "c-2 0-3 0-3-2l4-14c-3 1-7 1-7-2c0-4 6-7 12-8a8 8 0 0 1 6-13z"
+)
+_HATS = (
+    "M7 14q13-4 26 0q-2-4-6-4q-1-6-7-6t-7 6q-4 0-6 4z",
+    "M10 14l10-13l10 13z",
+    "M9 14v-3h4v-9h14v9h4v3z",
+    "M12 14l-2-11l6 5l4-6l4 6l6-5l-2 11z",
+)
+
+
+class Owner(Struct, frozen=True):
+    """How one player's pieces look. `hat` counts from 0."""
+
+    name: str
+    colour: str
+    letters: str
+    hat: int
+
+
+def owners(names: Sequence[str]) -> dict[str, Owner]:
+    """It does not depend on the turn order, so that nobody's colour changes at the deal."""
+    ordered = sorted(names)
+    spare = dict(_COLOURS)
+    named = {name: spare.pop(name.casefold(), None) for name in ordered}
+    others = iter(spare.values())
+    return {
+        name: Owner(name, named[name] or next(others), letters, hat)
+        for hat, (name, letters) in enumerate(zip(ordered, _letters(ordered), strict=True))
+    }
+
+
+def _letters(names: Sequence[str]) -> list[str]:
+    initials = [name[0].upper()[0] for name in names]
+    longer = [
+        initial if initials.count(initial) == 1 else initial + name[1:2].strip()
+        for initial, name in zip(initials, names, strict=True)
+    ]
+    if len(set(longer)) == len(names):
+        return longer
+    return [f"{initial}{number}" for number, initial in enumerate(initials, 1)]
+
+
+def worker(owner: Owner, text: str | None = None) -> Markup:
+    """40 wide and 50 high. It wears the owner's letters, unless given other `text`."""
+    outline = {"stroke_width": 1.6, "stroke_linejoin": "round"}
+    text = text or owner.letters
+    return tag(
+        "g",
+        tag("path", d=_BODY, fill=owner.colour, stroke="#fff", **outline),
+        tag("path", d=_HATS[owner.hat], fill="#f6dc9a", stroke=INK, **outline),
+        label(text, 20, 33, 17 if len(text) == 1 else 13, "#fff"),
+    )
+
+
+def house(owner: Owner) -> Markup:
+    """32 wide and high."""
+    return tag(
+        "g",
+        tag(
+            "path",
+            d="M16 1.5L31 13h-3v17.5H4V13H1z",
+            fill=owner.colour,
+            stroke="#fff",
+            stroke_width=1.8,
+            stroke_linejoin="round",
+        ),
+        placed(16, 19.5, label(owner.letters, 0, 0, 18 if len(owner.letters) == 1 else 14, "#fff")),
+    )

@@ -1,0 +1,17 @@
+"""The artwork that drawings refer to by id. A page or file holds it once."""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+from markupsafe import Markup
+
+from littletown.services.pages.drawing.buildings import building_symbols
+from littletown.services.pages.drawing.markup import tag
+
+
+@cache
+def symbols() -> Markup:
+    art = files(__package__).joinpath("art.svg").read_text(encoding="utf-8")
+    drawn = re.findall(r"<symbol.*?</symbol>", art, flags=re.DOTALL)
+    return tag("defs", Markup("".join([*drawn, *building_symbols()])))

@@ -1,0 +1,31 @@
+"""Where a game stands, in a few words."""
+
+from littletown.events.goods import counted, listed
+from littletown.projections.view import View
+
+_DOING = {
+    "place": "is to place a worker",
+    "action": "is taking a turn",
+    "upgrade": "is finishing a turn",
+    "visit": "has a visit",
+    "feed": "is to feed the workers",
+}
+
+
+def progress(view: View) -> str:
+    if view.status == "finished":
+        return "Game over"
+    return f"Round {view.round} of {view.rounds}" if view.round else "Not yet dealt"
+
+
+def headline(view: View) -> str:
+    if view.aborted is not None:
+        return f"The game was aborted: {view.aborted}"
+    if view.status == "waiting":
+        missing = listed(player.name for player in view.players if not player.joined)
+        return f"Waiting for {missing} to join" if missing else "Waiting for the deal"
+    if view.status == "finished":
+        score = max((p.score for p in view.players if p.name in view.winners), default=0)
+        verb = "wins" if len(view.winners) == 1 else "share the win"
+        return f"{listed(view.winners)} {verb} with {counted(score, 'point')}"
+    return f"{view.to_move} {_DOING[view.phase]}"

@@ -1,0 +1,79 @@
+"""One HTML file that replays a game with no server."""
+
+import gzip
+import re
+from base64 import b64encode
+from hashlib import sha256
+
+import msgspec
+from markupsafe import Markup
+
+from littletown.aggregate.log import Log
+from littletown.events.goods import listed
+from littletown.projections.timeline import timeline
+from littletown.projections.view import View, view
+from littletown.services.pages.documents import GAME_STYLES, document, static_files, template
+from littletown.services.pages.drawing.owners import owners
+from littletown.services.pages.scene import parts
+
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
+
+
+def replay_html(log: Log, viewer: str | None = None, *, released: bool = False) -> str:
+    """It holds what `viewer`, or a spectator, may see at each move, and nothing more."""
+    views = _views(log, viewer, released)
+    names = [player.name for player in views[-1].players]
+    # Each drawing is kept once and beside its like, where gzip finds what they share.
+    drawings: dict[str, dict[str, int]] = {}
+    frames = []
+    for each in views:
+        frame = []
+        for name, markup in parts(each).items():
+            known = drawings.setdefault(name, {})
+            frame.append(known.setdefault(markup, len(known)))
+        frames.append(frame)
+    reel = {
+        "drawings": {name: list(known) for name, known in drawings.items()},
+        "frames": frames,
+        "moments": timeline(log),
+        "owners": [owners(names)[name] for name in names],
+    }
+    packed = b64encode(gzip.compress(msgspec.json.encode(reel), mtime=0)).decode()
+
+    script = _bundle("offline.js", set())
+    style = "".join(static_files()[f"{name}.css"] for name in GAME_STYLES)
+    icon = b64encode(static_files()["icon.svg"].encode()).decode()
+    policy = (
+        f"default-src 'none'; script-src {_source(script)}; style-src {_source(style)}; "
+        "img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    head = (
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        f'<link rel="icon" href="data:image/svg+xml;base64,{icon}">\n'
+        f'<style>{style}</style>\n<script type="module">{script}</script>\n'
+        f'<script id="reel" type="text/plain">{packed}</script>'
+    )
+    return document(f"Little Town: {listed(names)}", Markup(head), template("game"))
+
+
+def _views(log: Log, viewer: str | None, released: bool) -> list[View]:
+    """One for each number of moves, as `Log.at` has it."""
+    views: list[View] = []
+    for _, table in log.steps():
+        if table.state and table.moves == len(views) < log.table.moves:
+            views.append(view(table, viewer, released=released))
+    return [*views, view(log.table, viewer, released=released)]
+
+
+def _bundle(name: str, taken: set[str]) -> str:
+    """A module after those that it imports, as one. Their top-level names must differ."""
+    if name in taken:
+        return ""
+    taken.add(name)
+    source = static_files()[name]
+    needed = "".join(_bundle(each, taken) for each in _IMPORT.findall(source))
+    return needed + re.sub(r"^export ", "", _IMPORT.sub("", source), flags=re.MULTILINE)
+
+
+def _source(inline: str) -> str:
+    return f"'sha256-{b64encode(sha256(inline.encode()).digest()).decode()}'"

@@ -1,0 +1,92 @@
+// Going back through a game: the slider, the arrow keys, the moves in words and `#move=N`.
+
+import { drawChart } from "./chart.js";
+import { byId, html, say } from "./dom.js";
+import { restOn } from "./table.js";
+
+const moments = [];
+let chosenMove = null;
+let onChosen = () => {};
+
+const latestMove = () => moments.at(-1)?.move ?? 0;
+
+export const lastSeq = () => moments.at(-1)?.seq ?? -1;
+
+/** The move that is looked at, or null to follow the game as it goes on. */
+export const chosen = () => (chosenMove !== null && chosenMove < latestMove() ? chosenMove : null);
+
+export function choose(move) {
+  chosenMove = move === null || move >= latestMove() ? null : Math.max(0, move);
+  const address = new URL(location.href);
+  address.hash = chosenMove === null ? "" : `move=${chosenMove}`;
+  try {
+    history.replaceState(null, "", address);
+  } catch {
+    // Safari allows only so many changes a minute, and dragging the slider makes more.
+  }
+  byId("slider").value = chosenMove ?? latestMove();
+  onChosen();
+}
+
+export function addMoments(more) {
+  for (const moment of more.filter(({ seq }) => seq > lastSeq())) {
+    const number = moment.move > latestMove() ? moment.move : "";
+    moments.push(moment);
+    const click = () => choose(moment.move);
+    const words = html("span", {}, moment.text);
+    byId("story").prepend(html("li", { click }, html("small", {}, number), words));
+  }
+  // A link to a move that has not been made must not hold the page there later.
+  chosenMove = chosen();
+}
+
+/** Brings the controls into line with the position after `at` moves, which is now on the table. */
+export function showHistory(at, owners) {
+  const slider = byId("slider");
+  slider.max = latestMove();
+  slider.value = chosen() ?? latestMove();
+  say(byId("permalink"), `${at} of ${latestMove()}`);
+  byId("permalink").href = `#move=${at}`;
+  byId("scrubber").hidden = !moments.at(-1).scores.length;
+
+  const story = byId("story");
+  const index = at ? moments.findIndex(({ move }) => move === at) : moments.length - 1;
+  const current = at || !latestMove() ? index : moments.findIndex(({ scores }) => scores.length);
+  const item = story.children[moments.length - 1 - current];
+  if (item && !item.ariaCurrent) {
+    story.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    item.ariaCurrent = "step";
+    story.scrollTop = item.offsetTop - story.clientHeight / 3;
+  }
+  restOn(moments[current]?.text ?? "");
+  drawChart(moments, owners, at);
+}
+
+function linkedMove() {
+  const move = new URLSearchParams(location.hash.slice(1)).get("move");
+  return /^\d{1,6}$/.test(move) ? Number(move) : null;
+}
+
+function stepByKey(event) {
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  const modified = event.altKey || event.ctrlKey || event.metaKey;
+  if (!step || modified || event.target.closest("#cells, #answers, input, select, dialog")) return;
+  event.preventDefault();
+  choose((chosen() ?? latestMove()) + step);
+}
+
+export function startHistory(changed) {
+  onChosen = changed;
+  chosenMove = linkedMove();
+  const stepBy = (step) => () => choose((chosen() ?? latestMove()) + step);
+  byId("first").addEventListener("click", () => choose(0));
+  byId("previous").addEventListener("click", stepBy(-1));
+  byId("next").addEventListener("click", stepBy(1));
+  byId("last").addEventListener("click", () => choose(null));
+  byId("slider").addEventListener("input", (event) => choose(event.target.valueAsNumber));
+  document.addEventListener("keydown", stepByKey);
+  window.addEventListener("hashchange", () => {
+    if (linkedMove() !== null) chosenMove = linkedMove();
+    changed();
+  });
+}

@@ -1,0 +1,54 @@
+// From the legal moves to the next thing to ask. It knows no rule: it only tells moves apart.
+
+const only = (action, key) => (choice) => (choice.action === action ? key(choice) : "");
+const clause = (name) => (choice) => `${name}:${JSON.stringify(choice[name] ?? null)}`;
+
+function opening(choice) {
+  if (choice.action === "build") return `tile:${choice.tile}`;
+  if (choice.cell) return `cell:${choice.cell}`;
+  return `${choice.action}:${choice.card ?? 0}:${choice.option ?? 0}`;
+}
+
+// In the order asked. An answer like `cell:C2` is also the `data-pick` of a piece on the table.
+const QUESTIONS = {
+  worker: (choice) => `worker:${choice.worker}`,
+  opening,
+  site: only("build", (choice) => `cell:${choice.cell}`),
+  artisan: only("build", (choice) => `artisan:${choice.card}:${choice.option}`),
+  again: (choice) => `cell:${choice.again}`,
+  deck: clause("deck"),
+  less: clause("less"),
+  pay: clause("pay"),
+  take: clause("take"),
+  cube: clause("cube"),
+  buy: clause("buy"),
+  food: clause("food"),
+};
+
+/** The first question with several answers, each with the moves that it leaves; or null. */
+export function nextQuestion(choices) {
+  for (const [name, answerOf] of Object.entries(QUESTIONS)) {
+    const answers = new Map();
+    for (const choice of choices) {
+      const answer = answerOf(choice);
+      if (!answers.has(answer)) answers.set(answer, []);
+      answers.get(answer).push(choice);
+    }
+    if (answers.size > 1) return { name, answers };
+  }
+  return null;
+}
+
+/** Even a forced move waits for one click. */
+export function firstQuestion(choices) {
+  const forced = { name: "opening", answers: new Map([[opening(choices[0]), choices]]) };
+  return nextQuestion(choices) ?? forced;
+}
+
+/** What these moves give, if they agree. Those that buy nothing speak for the rest. */
+export function sharedOutcome(choices) {
+  const plain = choices.filter((choice) => !choice.buy);
+  const [first, ...rest] = (plain.length ? plain : choices).map((choice) => choice.outcome);
+  const same = rest.every((outcome) => JSON.stringify(outcome) === JSON.stringify(first));
+  return same ? first : null;
+}

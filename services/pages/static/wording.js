@@ -1,0 +1,106 @@
+// Each question, and each of its answers, in a player's words.
+
+import { html, icon, titled } from "./dom.js";
+import { amounts, outcomeIcons } from "./goods.js";
+import { sharedOutcome } from "./questions.js";
+
+const ROMAN = ["", "I", "II", "III", "IV"];
+const OPENINGS = {
+  place: "Gather on a lit cell, or pick a building in the market",
+  action: "What next?",
+  upgrade: "Anything more?",
+  visit: "Your visit: use the buildings around it",
+  feed: "Feed your workers",
+};
+const PROMPTS = {
+  worker: "Your turn: pick a worker",
+  artisan: "Which artisan helps?",
+  again: "Which space do you use again?",
+  deck: "Which deck do you cycle?",
+  less: "What do you save?",
+  pay: "What do you pay?",
+  take: "What do you take?",
+  cube: "Which cube goes on the card?",
+  buy: "How do you pay?",
+  food: "What do your workers eat?",
+};
+
+export function promptFor({ name, answers }, view) {
+  const choices = [...answers.values()].map(([choice]) => choice);
+  if (name === "site") return `Where does the ${choices[0].tile.replaceAll("-", " ")} go?`;
+  if (name === "buy" && view.phase === "feed") return "Feed your workers: do you buy food?";
+  if (name !== "opening") return PROMPTS[name];
+  const canBuild = choices.some((choice) => choice.action === "build");
+  return view.phase === "place" && !canBuild ? "Gather on a lit cell" : OPENINGS[view.phase];
+}
+
+const words = (main, detail) =>
+  html("span", { class: "words" }, html("b", {}, main), detail && [" ", html("small", {}, detail)]);
+const rowOf = (view) => view.players.find((player) => player.name === view.viewer).row;
+const cardName = (card) => (card ? `${titled(card.kind)} ${ROMAN[card.level]}` : "blank");
+const topOf = (view, deck) => view.decks.find((each) => each.deck === deck).top;
+const side = (choice, view) => (choice.card === (choice.worker ?? view.turn.worker) ? "left" : "right");
+
+function cardOption(choice, view) {
+  const card = rowOf(view)[choice.card - 1];
+  const option = card.options[(choice.option ?? 1) - 1];
+  return [icon(card.kind), words(`Use ${side(choice, view)} artisan`, option)];
+}
+
+function space(cell, view) {
+  const lot = view.board.buildings.find((building) => building.cell === cell);
+  if (!lot) return words(cell);
+  const owner = lot.owner === view.viewer ? "yours" : `toll to ${lot.owner}`;
+  return [icon(`tile-${lot.tile}`), words(`${titled(lot.tile)} ${cell}`, `${lot.text}; ${owner}`)];
+}
+
+function recruit(choice, view) {
+  const old = rowOf(view)[choice.card - 1];
+  const level = choice.action === "hire" ? 1 : old.level + 1;
+  const card = topOf(view, `${view.turn.action} ${level}`);
+  const title =
+    choice.action === "hire"
+      ? `Hire on the ${side(choice, view)}${old ? `, replacing ${cardName(old)}` : ""}`
+      : `Upgrade ${side(choice, view)} to ${ROMAN[level]}`;
+  return [icon(card.kind), words(title, card.text.replace(/1 as cube (\d)/g, "its cube $1"))];
+}
+
+const ACTIONS = {
+  use: (choice, view) => space(choice.cell, view),
+  card: cardOption,
+  hire: recruit,
+  upgrade: recruit,
+  cycle: () => words("Cycle a deck"),
+  feed: () => words("Feed"),
+  end: (_, view) => (view.phase === "visit" ? "End visit" : "End turn"),
+};
+
+function buying(choice, view) {
+  if (choice.buy) return words(["Buy ", amounts(choice.buy)], "with coins");
+  return words(view.phase === "feed" ? "Buy nothing" : "From your stock");
+}
+
+const ANSWERS = {
+  worker: ({ worker }, view) => {
+    const beside = rowOf(view).slice(worker - 1, worker + 1);
+    const cards = beside.some(Boolean) && beside.map(cardName).join(" · ");
+    return words(`Worker ${worker}`, cards);
+  },
+  opening: (choice, view) => ACTIONS[choice.action](choice, view),
+  artisan: (choice, view) => (choice.card ? cardOption(choice, view) : words("No artisan")),
+  again: (choice, view) => space(choice.again, view),
+  deck: ({ deck }, view) => words(cardName(topOf(view, deck)), topOf(view, deck).text),
+  less: (choice) => amounts(choice.less),
+  pay: (choice) => amounts(choice.pay),
+  take: (choice) => amounts(choice.take),
+  cube: (choice) => [icon(choice.cube), words(titled(choice.cube))],
+  buy: buying,
+  food: (choice) => amounts(choice.food),
+};
+const WITH_OUTCOME = ["opening", "artisan", "again", "buy"];
+
+/** The content of the button for an answer that leaves these moves. */
+export function answerFace(name, choices, view) {
+  const outcome = WITH_OUTCOME.includes(name) && sharedOutcome(choices);
+  return [ANSWERS[name](choices[0], view), " ", outcome && outcomeIcons(outcome)];
+}
