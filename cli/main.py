@@ -27,6 +27,11 @@ COMMANDS = {
     "log": ("Read", "log:log"),
     "export": ("Read", "export:export"),
     "import": ("Read", "importing:import_games"),
+    "tournament": ("Compete", "tournament:app"),
+    "simulate": ("Compete", "simulate:simulate"),
+    "verify": ("Audit", "verify:verify"),
+    "diff": ("Audit", "diff:diff"),
+    "key": ("Audit", "key:key"),
     "pack": ("Set up", "pack:app"),
 }
 

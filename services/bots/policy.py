@@ -30,7 +30,7 @@ def greedy_move(state: State, chance: Random) -> Move:
 
 
 def promising_moves(state: State, chance: Random, most: int) -> list[Rated]:
-    """Up to `most` legal moves that differ in a way that matters, with their ratings, best first."""
+    """Up to `most` of the best-rated legal moves, with their ratings, best first."""
     if state.phase == "work" and state.turn.action is None:
         return rated_placings(state, chance, most)
     prices = Prices(state)

@@ -31,7 +31,7 @@ def is_code(spec: str) -> bool:
 
 
 def check_bot(text: str, *, allow_code: bool = False) -> str:
-    """The bot's name as it is stored, or a refusal. Nothing is run or opened without `allow_code`."""
+    """The bot's name as it is stored, or a refusal. Nothing is run without `allow_code`."""
     spec = check_text(text, "the bot", limits.BOT_LENGTH)
     if named := _BUILT_IN.fullmatch(spec.lower()):
         if named[1] and not 1 <= int(named[1]) <= LARGEST_BUDGET:

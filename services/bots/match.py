@@ -1,0 +1,140 @@
+"""One game between bots, in memory. What happens in it follows from the plan and its number."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from pathlib import PurePath
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from littletown.aggregate import procedure
+from littletown.aggregate.decide import advance, legal_moves
+from littletown.aggregate.evolve import apply
+from littletown.aggregate.log import Log
+from littletown.aggregate.pack import Pack
+from littletown.aggregate.rules.absence import default_move
+from littletown.aggregate.table import Table
+from littletown.events import limits
+from littletown.events.canonical import digest, encode
+from littletown.events.facts import TurnLost
+from littletown.events.moves import Move
+from littletown.events.records import Result, Setup
+from littletown.events.text import name_key
+from littletown.projections.view import view
+from littletown.services.bots.bot import SECONDS, Bot, BotFault, legal_answer, seed_from
+from littletown.services.bots.built_ins import RandomBot, built_in
+from littletown.services.bots.specs import EXEC, in_own_process, is_code
+from littletown.services.exports import write_export
+
+
+class Plan(Struct, frozen=True):
+    """`bots` are checked specs, and go with the set-up's players, who sit in a fixed order."""
+
+    bots: tuple[str, ...]
+    setup: Setup
+    pack: Pack
+    seed: int
+    mirror: bool = False
+    logs: bool = False
+    seconds: float = SECONDS
+
+
+class Outcome(Struct, frozen=True):
+    """`results` are in turn order. `faults` has the player and reason of each lost turn."""
+
+    moves: int
+    results: tuple[Result, ...]
+    faults: tuple[tuple[str, str], ...]
+    game: str | None = None
+    export: bytes | None = None
+
+
+def play_match(plan: Plan, number: int) -> Outcome:
+    """Seats rotate by one from game to game. When mirrored, a full rotation shares one deal."""
+    names, count = plan.setup.players, len(plan.bots)
+    order = [(number + seat) % count for seat in range(count)]
+    setup = replace(plan.setup, players=tuple(names[each] for each in order))
+    seed = seed_from(plan.seed, "deal", number // count if plan.mirror else number)
+    secret = digest(encode([str(plan.seed), "secret", number]))
+    table = Log.create(digest(secret.encode())[-12:], setup, plan.pack, secret, seed=seed).table
+
+    with ExitStack() as stack:
+        bots: list[Bot] = []
+        for each in order:
+            spec, luck = plan.bots[each], seed_from(plan.seed, "bot", number, each)
+            if is_code(spec):
+                program = in_own_process(spec, names[each], plan.pack, luck, plan.seconds)
+                bots.append(stack.enter_context(closing(program)))
+            else:
+                bots.append(built_in(spec, plan.pack, luck))
+        steps = _play(table, bots)
+
+    faults = tuple(step for step in steps if isinstance(step, tuple))
+    if not plan.logs:
+        return Outcome(table.moves, procedure.results(table), faults)
+    # The id covers all that is in the log, so no two different games get one name: not even
+    # those of a bot that was edited between two runs.
+    id = digest(encode([secret, seed, setup, plan.pack.hash, list(map(str, steps))]))[:12]
+    log = Log.create(id, setup, plan.pack, secret, seed=seed)
+    for step in steps:
+        if log.table.sealed:
+            break
+        if isinstance(step, tuple):
+            log.write(procedure.faulting(log.table, step[1]))
+            log.settle()
+        else:
+            log.play(step)
+    return Outcome(log.table.moves, procedure.results(log.table), faults, id, write_export(log))
+
+
+def _play(table: Table, bots: Sequence[Bot]) -> list[Move | tuple[str, str]]:
+    """Plays on the table's own state, with no records: they would cost more than the moves."""
+    state, steps = table.state, list[Move | tuple[str, str]]()
+    assert state
+    while state.phase != "over" and table.seq < procedure.LAST_FREE_SEQ:
+        bot = bots[state.seat]
+        if state.turn.lost:
+            advance(state, default_move(state))
+        elif type(bot) is RandomBot:
+            steps.append(move := bot.draw(state.moves, legal_moves(state)))
+            advance(state, move)
+        else:
+            name = state.player.name
+            try:
+                move = legal_answer(state, bot.choose(view(table, name), legal_moves(state)))
+            except BotFault as error:
+                steps.append((name, error.message))
+                apply(state, [TurnLost(state.seat)])
+            else:
+                steps.append(move)
+                advance(state, move)
+        table.seq += 1
+    return steps
+
+
+def names_for(bots: Sequence[str], taken: Sequence[str] = ()) -> list[str]:
+    """A player's name for each bot, numbered where two would be alike or one is `taken`."""
+    labels = [_label(spec)[: limits.NAME_LENGTH - 4].strip() or "bot" for spec in bots]
+    keys = [name_key(name) for name in (*labels, *taken)]
+    names: list[str] = []
+    for label in labels:
+        name, number = label, 0
+        while (not number and keys.count(name_key(label)) > 1) or (
+            number and name_key(name) in (*keys, *map(name_key, names))
+        ):
+            number += 1
+            name = f"{label}-{number}"
+        names.append(name)
+    return names
+
+
+def _label(spec: str) -> str:
+    if not is_code(spec):
+        return spec.replace(":", "-")
+    if not spec.startswith(EXEC):
+        return spec.rpartition(":")[2]
+    words = [PurePath(word) for word in shlex.split(spec.removeprefix(EXEC))]
+    script = next((word for word in words[1:] if re.fullmatch(r"\.[a-z]+", word.suffix)), words[0])
+    return re.sub(r"[^\w-]+", "-", script.stem)

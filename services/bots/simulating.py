@@ -1,0 +1,140 @@
+"""Many games between bots, on many cores, and what they add up to."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import Counter, deque
+from collections.abc import Generator, Iterable
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.connection import Connection, wait
+
+from msgspec import Struct
+
+from littletown.aggregate.stand_ins import stand_ins
+from littletown.events.errors import LittleTownError
+from littletown.events.records import Variant
+from littletown.projections.intervals import wilson
+from littletown.services.bots.match import Outcome, Plan, play_match
+
+_RANDOM_BATCH = 50
+"""Random games are so short that handing them out one at a time would cost as much again."""
+
+_plan: Plan
+"""In a worker. It is sent once, since the engine's caches know a pack by its identity."""
+
+
+class Tally(Struct, frozen=True):
+    """A shared win counts in equal parts. `interval` is Wilson's, at 95%, for `win_rate`."""
+
+    wins: float
+    win_rate: float
+    interval: tuple[float, float]
+    mean_score: float
+
+
+class BotTally(Tally, frozen=True):
+    """`faults` counts the turns that it lost, by reason."""
+
+    name: str
+    bot: str
+    faults: dict[str, int]
+
+
+class Summary(Struct, frozen=True):
+    """`seats` are in turn order. `seed` is text, as it may be too large for a JSON number."""
+
+    games: int
+    moves: int
+    seed: str
+    variant: Variant
+    board: str
+    pack: str
+    mirror: bool
+    stand_ins: list[str]
+    bots: list[BotTally]
+    seats: list[Tally]
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def simulate(plan: Plan, games: int, jobs: int) -> Generator[Outcome, None, None]:
+    """The games in order. Closing it early ends the workers and their bots at once."""
+    size = _RANDOM_BATCH if set(plan.bots) == {"random"} else 1
+    starts = range(0, games, size)
+    jobs = min(jobs, len(starts))
+    if jobs <= 1:
+        yield from (play_match(plan, number) for number in range(games))
+        return
+    stopped, stop = multiprocessing.Pipe(duplex=False)
+    with stopped, stop, ProcessPoolExecutor(jobs, None, _start, (plan, stopped)) as pool:
+        pending: deque[Future[list[Outcome]]] = deque()
+        try:
+            for start in starts:
+                pending.append(pool.submit(_play_batch, start, min(start + size, games)))
+                if len(pending) > 4 * jobs:
+                    yield from pending.popleft().result()
+            while pending:
+                yield from pending.popleft().result()
+        except BrokenProcessPool:
+            raise LittleTownError("worker-lost", "a process that played games was killed") from None
+        except BaseException:
+            stop.send(None)
+            raise
+
+
+def _start(plan: Plan, stopped: Connection) -> None:
+    global _plan
+    _plan = plan
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = multiprocessing.parent_process()
+    assert parent
+
+    def leave_with_parent() -> None:
+        wait([parent.sentinel, stopped])
+        os._exit(1)
+
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+
+
+def _play_batch(start: int, stop: int) -> list[Outcome]:
+    return [play_match(_plan, number) for number in range(start, stop)]
+
+
+def summarise(plan: Plan, outcomes: Iterable[Outcome]) -> Summary:
+    games = moves = 0
+    # Wins are counted in twelfths, which two, three or four winners can share exactly.
+    twelfths, scores = Counter[str | int](), Counter[str | int]()
+    faults = {name: Counter[str]() for name in plan.setup.players}
+    for outcome in outcomes:
+        games, moves = games + 1, moves + outcome.moves
+        winners = sum(result.place == 1 for result in outcome.results)
+        for seat, result in enumerate(outcome.results):
+            for key in (seat, result.name):
+                twelfths[key] += 12 // winners if result.place == 1 else 0
+                scores[key] += result.score
+        for name, reason in outcome.faults:
+            faults[name][reason] += 1
+
+    def tally(key: str | int) -> tuple[float, float, tuple[float, float], float]:
+        wins = twelfths[key] / 12
+        return wins, wins / games, wilson(wins, games), scores[key] / games
+
+    return Summary(
+        games=games,
+        moves=moves,
+        seed=str(plan.seed),
+        variant=plan.setup.variant,
+        board=plan.setup.board,
+        pack=plan.pack.hash,
+        mirror=plan.mirror,
+        stand_ins=stand_ins(plan.pack, plan.setup.variant),
+        bots=[
+            BotTally(*tally(name), name, bot, dict(faults[name].most_common()))
+            for name, bot in zip(plan.setup.players, plan.bots, strict=True)
+        ],
+        seats=[Tally(*tally(seat)) for seat in range(len(plan.bots))],
+    )
