@@ -1,24 +1,21 @@
 """The slowest round to pair, for 1,024 entrants in every format and at every size of table.
 
-    python -m benchmarks.pairing [--entrants N] [--whole]
-
-A round robin has hundreds of rounds, so it is cut to as many as the longest Swiss, unless
-`--whole` is given. Results are random, with a fixed seed.
+Results are random, from a fixed seed. A round robin has hundreds of rounds, so it is cut to as
+many as the longest Swiss unless `--whole` is given, which takes about half an hour.
 """
 
-import argparse
 import sys
 import time
+from collections.abc import Iterator
 from random import Random
 
+from benchmarks.figures import Figure, report
 from littletown.aggregate.tournament.chain import first_record, next_record
 from littletown.aggregate.tournament.decide import results_from
 from littletown.aggregate.tournament.pairing import pair_round, status
 from littletown.aggregate.tournament.state import Tournament
 from littletown.events import limits
 from littletown.events import tournament as stored
-
-TARGET_SECONDS = 5
 
 
 def seconds_by_round(entrants: int, terms: stored.Terms) -> list[float]:
@@ -39,26 +36,26 @@ def seconds_by_round(entrants: int, terms: stored.Terms) -> list[float]:
     return seconds
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--entrants", type=int, default=limits.ENTRANTS)
-    parser.add_argument("--whole", action="store_true")
-    options = parser.parse_args()
-    print(f"{options.entrants} entrants, CPU seconds; the target is under {TARGET_SECONDS}")
-    print(f"{'format':12} table rounds   mean slowest")
-    slowest = 0.0
+def measure(quick: bool) -> Iterator[Figure]:
+    entrants, most = (40, 3) if quick else (limits.ENTRANTS, limits.SWISS_ROUNDS)
     for system in stored.SYSTEMS:
-        for table in (2, 3, 4):
-            rounds = None if options.whole and system != "swiss" else limits.SWISS_ROUNDS
-            terms = stored.Terms(system, table, "base", "0" * 64, "1", rounds=rounds)
-            seconds = seconds_by_round(options.entrants, terms)
-            mean, slowest = sum(seconds) / len(seconds), max(slowest, *seconds)
-            print(
-                f"{system:12} {table:5} {len(seconds):6} {mean:6.2f} {max(seconds):7.2f}",
-                flush=True,
+        rounds = None if "--whole" in sys.argv and system != "swiss" else most
+        seconds = {
+            table: seconds_by_round(
+                entrants, stored.Terms(system, table, "base", "0" * 64, "1", rounds=rounds)
             )
-    sys.exit(slowest >= TARGET_SECONDS)
+            for table in (2, 3, 4)
+        }
+        yield Figure(
+            f"Pairing {entrants:,} entrants, slowest {system} round",
+            max(map(max, seconds.values())),
+            "; ".join(
+                f"tables of {n}: {max(s):.2f} s in {len(s)} rounds" for n, s in seconds.items()
+            ),
+            at_most=5,
+            unit=" s",
+        )
 
 
 if __name__ == "__main__":
-    main()
+    report(measure)

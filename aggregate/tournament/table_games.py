@@ -4,23 +4,23 @@ from littletown.aggregate.log import Log
 from littletown.aggregate.tournament.state import Tournament
 from littletown.aggregate.tournament.table import Table
 from littletown.events.errors import DamagedLog
+from littletown.events.records import Created
 from littletown.events.tournament import GameResult
 
 
-def check_game(tournament: Tournament, table: Table, log: Log) -> None:
-    created = log.table.created
+def check_game(tournament: Tournament, table: Table, game: str, created: Created) -> None:
     faults = {
-        "it is another table's game": log.id not in table.games,
         "it was made for another tournament": created.tournament != tournament.id,
         "it is played with another pack": created.pack != tournament.terms.pack,
-        "its deal was chosen": created.deal != "committed",
-        "it is a fork": log.table.forked is not None,
-        "it is mirrored by other games": created.mirrors != table.mirrors or created.waits,
+        "its deal is not from the referee's secret alone": (
+            created.deal != "committed" or created.waits
+        ),
+        "it is mirrored by other games": created.mirrors != table.mirrors,
     }
     fault = next((fault for fault, found in faults.items() if found), None)
-    if fault or created.setup != tournament.setup(table, log.id):
+    if fault or created.setup != tournament.setup(table, game):
         cause = fault or "its players, their order, or its set-up differ"
-        raise DamagedLog("wrong-game", f"game {log.id} is not the one for {table}: {cause}")
+        raise DamagedLog("wrong-game", f"game {game} is not the one for {table}: {cause}")
 
 
 def game_result(log: Log) -> GameResult | None:

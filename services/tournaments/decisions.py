@@ -1,13 +1,12 @@
 """What happens on the day, from the director's words to the record's body."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from littletown.aggregate.tournament.decide import results_from
 from littletown.aggregate.tournament.state import Tournament
 from littletown.events import limits
 from littletown.events import tournament as stored
 from littletown.events.errors import InvalidInput
-from littletown.events.records import Clock
 from littletown.events.text import check_name, check_text
 
 
@@ -44,16 +43,21 @@ def correction(
     scores: Mapping[str, int],
     places: Mapping[str, int] | None,
     reason: str,
+    absent: Collection[str] = (),
 ) -> stored.Corrected:
-    table = _table_of(tournament, round, scores)
-    return stored.Corrected(round, table, results_from(tournament, scores, places), _reason(reason))
+    """In the record, whoever has no result was absent. Here it must be said outright."""
+    table = tournament.table(round, _table_of(tournament, round, scores))
+    results = results_from(tournament, scores, places)
+    named = [result.name for result in results] + [tournament.player(n).name for n in absent]
+    if sorted(named) != sorted(table.players):
+        raise InvalidInput(
+            "bad-result",
+            f"{table} seats {', '.join(table.players)}: give each a score, or name them as absent",
+        )
+    return stored.Corrected(round, table.number, results, _reason(reason))
 
 
-def new_clock(_: Tournament, clock: Clock | None) -> stored.ClockSet:
-    return stored.ClockSet(clock)
-
-
-def early_end(_: Tournament, reason: str) -> stored.Stopped:
+def early_end(reason: str) -> stored.Stopped:
     return stored.Stopped(_reason(reason))
 
 

@@ -18,6 +18,8 @@ from littletown.aggregate.tournament.table import Table
 from littletown.aggregate.tournament.table_games import check_game, game_result
 from littletown.events.errors import Conflict, DamagedLog, IllegalMove, NotFound
 from littletown.events.tournament import Opened, Paired, Played
+from littletown.services.bots import is_code
+from littletown.services.bots.seating import seat_bots
 from littletown.services.referee import Referee, Seats
 from littletown.services.tournaments.log import Decide, TournamentLogs
 
@@ -50,14 +52,14 @@ class Director:
         """By name or id, with the results of all the games that have ended."""
         return await self.catch_up((await self.logs.find(name)).id)
 
+    async def all(self) -> list[Tournament]:
+        found = await self.logs.all()
+        return [await self.catch_up(each.id) if each.open_tables else each for each in found]
+
     async def catch_up(self, id: str) -> Tournament:
         tournament = await self.logs.load(id)
         for table in tournament.rounds[-1].tables if tournament.rounds else ():
-            try:
-                await self.take_in(tournament, table)
-            except DamagedLog as error:
-                # The other tables go on, and the director can still rule on this one.
-                logger.warning("table not counted", table=table.number, cause=error.message)
+            await self.take_in(tournament, table)
         return await self.logs.load(id)
 
     async def decide(self, id: str, decide: Decide, command: str | None = None) -> Tournament:
@@ -81,10 +83,17 @@ class Director:
 
     async def make_games(self, tournament: Tournament) -> None:
         for table in tournament.open_tables:
+            people = people_at(tournament, table)
             # Bots queue for a core, and their clocks must not run while they wait for it.
-            if not table.clock or people_at(tournament, table):
-                for game in table.games:
+            for game in table.games if people or not table.clock else ():
+                # `take_in` reports a damaged game, and it must not hold up the other tables.
+                with suppress(DamagedLog):
                     await self.game(tournament, table, game)
+                if people:
+                    # Any server then answers for these bots, with no `run` kept open.
+                    bots = bots_at(tournament, table).items()
+                    built_in = {name: bot for name, bot in bots if not is_code(bot)}
+                    await seat_bots(self.referee.journal, game, built_in)
 
     async def game(self, tournament: Tournament, table: Table, id: str) -> Log:
         """One of the table's games, which is made now if it is not there yet."""
@@ -106,7 +115,13 @@ class Director:
         """Counts the table if its games have ended, or ends its games if it was settled first."""
         if table.played:
             return
-        logs = [log for id in table.games if (log := await self._existing(tournament, table, id))]
+        try:
+            found = [await self._existing(tournament, table, id) for id in table.games]
+        except DamagedLog as error:
+            # The other tables go on, and the director can still rule on this one.
+            logger.warning("table not counted", table=table.number, cause=error.message)
+            return
+        logs = list(filter(None, found))
         if table.settled:
             for log in logs:
                 if log.table.status != "finished":
@@ -130,11 +145,11 @@ class Director:
         playing = {name for table, people in seated if table.games for name in people}
         if idle := sorted((wanted or set()) - playing):
             raise Conflict("not-seated", f"{idle[0]} has no game to play by link in this round")
+        await self.make_games(tournament)
         seats, issued = Seats(self.referee.journal), []
         for table, people in seated:
             chosen = [name for name in people if wanted is None or name in wanted]
             for game in table.games if chosen else ():
-                await self.game(tournament, table, game)
                 tokens = await seats.issue(game, chosen)
                 issued += [SeatToken(table.number, game, name, tokens[name]) for name in chosen]
         return issued
@@ -143,7 +158,7 @@ class Director:
         """The game with its time-outs written and its absent players resigned, if it was made."""
         try:
             log = await self.referee.settle(id)
-            check_game(tournament, table, log)
+            check_game(tournament, table, id, log.table.created)
         except NotFound:
             return None
         for name in () if table.settled else _still_seated(log, table.absent):
@@ -162,6 +177,10 @@ _WHY_ENDED = {
 def people_at(tournament: Tournament, table: Table) -> list[str]:
     """Those who play through a link: people, and bots that run somewhere else."""
     return [name for name in table.present if not tournament.players[name].bot]
+
+
+def bots_at(tournament: Tournament, table: Table) -> dict[str, str]:
+    return {name: bot for name in table.present if (bot := tournament.players[name].bot)}
 
 
 def _still_seated(log: Log, names: Iterable[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The director's choices for a tournament, read forgivingly and checked before anything is stored."""
+"""The director's choices for a tournament, read forgivingly and checked before it is stored."""
 
 from collections.abc import Sequence
 

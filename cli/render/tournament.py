@@ -1,0 +1,89 @@
+"""A tournament's tables, standings and list, for a terminal."""
+
+from collections.abc import Iterable, Sequence
+
+from littletown.cli.render.page import Line, Page, terminal
+from littletown.events.goods import counted
+from littletown.projections.tournament_view import (
+    TableSeat,
+    TableView,
+    TournamentSummary,
+    TournamentView,
+)
+
+_STANDINGS = ("#", "name", "points", "games", "wins", "opposition", "score", "rating", "")
+
+
+def progress(tournament: TournamentSummary) -> str:
+    round = f"round {tournament.round}" + (f" of {tournament.rounds}" if tournament.rounds else "")
+    if tournament.status == "finished":
+        return f"finished after {counted(tournament.round, 'round')}"
+    if tournament.status == "playing":
+        return f"playing {round}"
+    return f"after {round}" if tournament.round else "not started"
+
+
+def print_standings(view: TournamentView) -> None:
+    page = _titled(view)
+    rows = [
+        (
+            row.rank,
+            row.name,
+            row.points,
+            row.games,
+            row.wins,
+            f"{row.opposition:.2f}",
+            row.score,
+            f"{row.rating:.1f} ± {row.uncertainty:.1f}",
+            ", ".join(["withdrawn"] * row.withdrawn + [f"{-row.penalty:+}"] * bool(row.penalty)),
+        )
+        for row in view.standings
+    ]
+    _table(page, _STANDINGS, rows, right=(0, 2, 3, 4, 5, 6, 7))
+    page.print()
+
+
+def print_tables(view: TournamentView, *, rulings: bool = False) -> None:
+    page = _titled(view)
+    if view.tables:
+        header = ("table", f"round {view.tables[0].round}, in turn order", "game", "result")
+        _table(page, header, map(_table_row, view.tables), right=(0,))
+    if view.byes:
+        page.paragraph([("Sitting out: ", "bold"), (", ".join(view.byes), "")], indent=2)
+    if rulings and view.rulings:
+        page.heading([("The director's decisions", "bold")])
+        for ruling in view.rulings:
+            page.paragraph([(ruling.text, "")], indent=2, hang=2)
+    page.print()
+
+
+def print_list(tournaments: Iterable[TournamentSummary]) -> None:
+    page = Page(terminal())
+    rows = ((t.name, t.tournament, t.format, t.entrants, progress(t)) for t in tournaments)
+    _table(page, ("name", "id", "format", "entrants", "status"), rows, right=(3,))
+    page.print()
+
+
+def _titled(view: TournamentView) -> Page:
+    page = Page(terminal())
+    page.paragraph([(view.name, "bold"), (f": {view.format}, {progress(view)}", "")])
+    return page
+
+
+def _table_row(table: TableView) -> tuple[object, ...]:
+    players = ", ".join(map(_seat, table.players))
+    return table.table, players, " ".join(table.games), table.result or "open"
+
+
+def _seat(seat: TableSeat) -> str:
+    if seat.absent:
+        return f"{seat.name} (absent)"
+    return seat.name if seat.score is None else f"{seat.name} {seat.score} (+{seat.points})"
+
+
+def _table(
+    page: Page, header: Sequence[str], rows: Iterable[Sequence[object]], right: Sequence[int]
+) -> None:
+    titles: list[Line] = [[(title, "dim")] for title in header]
+    cells: list[list[Line]] = [[[(str(cell), "")] for cell in row] for row in rows]
+    page.table([titles, *cells], right)

@@ -1,0 +1,49 @@
+"""What the tournament commands share: their common arguments, and the director."""
+
+import shlex
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from littletown.cli.session import with_referee
+
+if TYPE_CHECKING:
+    from littletown.aggregate.tournament.state import Tournament
+    from littletown.services.referee import Referee
+    from littletown.services.tournaments.director import Director
+
+T = TypeVar("T")
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The tournament's name or id.")]
+AllowCode = Annotated[
+    bool,
+    typer.Option(
+        "--allow-code", help="Let bots be Python classes or programs, which run on this machine."
+    ),
+]
+
+
+def with_tournament(
+    name: str, work: Callable[["Director", "Tournament"], Awaitable[T]], *, lasting: bool = False
+) -> T:
+    from littletown.services.tournaments.director import Director
+
+    async def directed(referee: "Referee") -> T:
+        director = Director(referee)
+        return await work(director, await director.find(name))
+
+    return with_referee(directed, lasting=lasting)
+
+
+def load(name: str) -> "Tournament":
+    async def found(_: "Director", tournament: "Tournament") -> "Tournament":
+        return tournament
+
+    return with_tournament(name, found)
+
+
+def command_line(command: str, tournament: "Tournament", *more: str) -> str:
+    """A command to suggest, which can be pasted whatever the tournament is called."""
+    name = tournament.id if tournament.name.startswith("-") else shlex.quote(tournament.name)
+    return f"`{' '.join(['littletown tournament', command, name, *more])}`"

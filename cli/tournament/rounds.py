@@ -1,0 +1,242 @@
+"""Opening a tournament, and getting its rounds played."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from littletown.cli.session import JsonOption, print_json, say, tell, with_referee
+from littletown.cli.tournament.directing import AllowCode, Name, command_line, with_tournament
+from littletown.events.errors import Conflict, Forbidden, InvalidInput
+from littletown.events.goods import counted
+
+if TYPE_CHECKING:
+    from littletown.aggregate.tournament.state import Tournament
+    from littletown.services.tournaments.director import Director, SeatToken
+
+BaseUrl = Annotated[
+    str,
+    typer.Option(
+        "--url",
+        metavar="URL",
+        envvar="LITTLETOWN_PUBLIC_URL",
+        help="Where the players reach `littletown serve`.",
+    ),
+]
+_LOCAL = "http://127.0.0.1:8000"
+_ALLOW = "add --allow-code if you trust it"
+
+
+def new(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="What the tournament is called.")],
+    entrants: Annotated[
+        Path, typer.Option(metavar="FILE", help="CSV with `name` and, if need be, `bot`.")
+    ],
+    format: Annotated[str, typer.Option(metavar="F", help="swiss, round-robin or knockout.")],
+    rounds: Annotated[
+        int | None, typer.Option(metavar="N", help="By default, as many as the format needs.")
+    ] = None,
+    table: Annotated[int, typer.Option(metavar="N", help="Players at a table: 2 to 4.")] = 2,
+    variant: Annotated[str, typer.Option(metavar="V", help="base, standard or advanced.")] = "base",
+    board: Annotated[str | None, typer.Option(metavar="B", help="By default, 1.")] = None,
+    market: Annotated[
+        str | None, typer.Option(metavar="M", help="random, starter, or a list of buildings.")
+    ] = None,
+    pack: Annotated[str | None, typer.Option(metavar="FILE", help="Your own values.")] = None,
+    clock: Annotated[
+        str | None, typer.Option(metavar="BANK+STEP", help="Each player's time, such as 10m+5s.")
+    ] = None,
+    mirrored: Annotated[
+        bool, typer.Option("--mirrored", help="Each table plays its deal from every seat.")
+    ] = False,
+    cardboard: Annotated[
+        bool, typer.Option("--cardboard", help="Make no games: you enter each result.")
+    ] = False,
+    allow_code: AllowCode = False,
+) -> None:
+    """Open a tournament, and print its id. The order of the entrants is their seeding."""
+    from littletown.aggregate.pack_toml import default_pack
+    from littletown.aggregate.setting_up import as_variant
+    from littletown.cli.new import as_clock, warn_of_stand_ins
+    from littletown.services.bots import check_bot
+    from littletown.services.packs import load_pack
+    from littletown.services.tournaments.director import Director
+    from littletown.services.tournaments.entrants import read_entrants
+    from littletown.services.tournaments.opening import opening
+
+    try:
+        field = read_entrants(entrants, partial(check_bot, allow_code=allow_code))
+    except InvalidInput as error:
+        error.message += f"; {_ALLOW}" if error.code == "code-not-allowed" else ""
+        raise
+    values = load_pack(pack) if pack else default_pack(as_variant(variant))
+    opened = opening(
+        name,
+        field,
+        format,
+        values,
+        table=table,
+        rounds=rounds,
+        variant=variant,
+        board=board,
+        market=market,
+        mirrored=mirrored,
+        cardboard=cardboard,
+        clock=as_clock(clock) if clock else None,
+    )
+    tournament = with_referee(lambda referee: Director(referee).open(opened, values))
+    say(tournament.id)
+    if not cardboard:
+        warn_of_stand_ins(values, opened.terms.variant)
+    bots = sum(bool(entrant.bot) for entrant in field)
+    among = f", with {counted(bots, 'bot')}" if bots else ""
+    length = f", for {counted(opened.terms.rounds, 'round')}" if opened.terms.rounds else ""
+    tell(
+        f"{tournament.name} has {len(field)} entrants, from {field[0].name} to {field[-1].name}"
+        f"{among}{length}. "
+        f"Go on with {command_line('run' if bots == len(field) else 'next', tournament)}."
+    )
+
+
+def next_(name: Name, url: BaseUrl = _LOCAL, as_json: JsonOption = False) -> None:
+    """Pair the next round, and print its tables and each player's link."""
+
+    async def pair(director: "Director", tournament: "Tournament") -> None:
+        try:
+            paired = await director.pair(tournament.id)
+        except Conflict as error:
+            if error.code == "round-unfinished":
+                error.message += f". {_how_to_go_on(tournament)}"
+            raise
+        _print_round(paired, await director.issue_tokens(paired), url, as_json)
+
+    with_tournament(name, pair)
+
+
+def links(
+    name: Name,
+    players: Annotated[list[str] | None, typer.Argument(metavar="[PLAYER]...")] = None,
+    everyone: Annotated[bool, typer.Option("--all", help="For every open table.")] = False,
+    url: BaseUrl = _LOCAL,
+    as_json: JsonOption = False,
+) -> None:
+    """Print new links for this round. The old ones of those players stop working."""
+    if everyone == bool(players):
+        raise typer.BadParameter("name the players who need a new link, or give --all")
+
+    async def issue(director: "Director", tournament: "Tournament") -> None:
+        tokens = await director.issue_tokens(tournament, players or None)
+        if as_json:
+            print_json(_as_rows(tokens, url))
+        elif tokens:
+            _print_links(tokens, url)
+        else:
+            tell("Nobody has a game to play by link now.")
+
+    with_tournament(name, issue)
+
+
+def run(
+    name: Name,
+    wait: Annotated[bool, typer.Option("--wait", help="Stay for tables with people.")] = False,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Tables at once; by default, the cores.")
+    ] = None,
+    seconds: Annotated[
+        float, typer.Option(metavar="S", min=0.01, max=3600, help="For each move of a code bot.")
+    ] = 10,
+    allow_code: AllowCode = False,
+    url: BaseUrl = _LOCAL,
+) -> None:
+    """Pair the rounds and play for the bots, on to the end. Run it again after any crash."""
+    from rich.progress import Progress
+
+    from littletown.cli.render import terminal
+    from littletown.cli.render.tournament import print_standings
+    from littletown.projections.tournament_view import tournament_view
+    from littletown.services.tournaments.running import Run
+
+    console = terminal(stderr=True)
+    progress = Progress(
+        console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False
+    )
+    bar = progress.add_task("")
+
+    async def show_progress(tournament: "Tournament") -> None:
+        tables = tournament.rounds[-1].tables
+        done = sum(table.settled for table in tables)
+        progress.update(
+            bar, description=f"Round {tables[0].round}", total=len(tables), completed=done
+        )
+
+    async def play(director: "Director", found: "Tournament") -> "Tournament":
+        async def announce(tournament: "Tournament") -> None:
+            progress.stop()
+            round = tournament.rounds[-1]
+            tell(f"Round {round.number}: {counted(len(round.tables), 'table')}.")
+            if not all(player.bot for player in tournament.active):
+                _print_round(tournament, await director.issue_tokens(tournament), url, False)
+            await show_progress(tournament)
+            progress.start()
+
+        playing = Run(director, found.id, allow_code, wait, jobs, seconds, announce, show_progress)
+        try:
+            with progress:
+                return await playing.to_the_end()
+        except Forbidden as error:
+            error.message += f"; {_ALLOW}" if error.code == "code-not-allowed" else ""
+            raise
+
+    tournament = with_tournament(name, play, lasting=wait)
+    if waiting := tournament.open_tables:
+        raise Conflict(
+            "round-unfinished",
+            f"round {len(tournament.rounds)} has {counted(len(waiting), 'table')} that bots can't "
+            f"finish. Add --wait to stay for them. {_how_to_go_on(tournament)}",
+        )
+    print_standings(tournament_view(tournament))
+
+
+def _how_to_go_on(tournament: "Tournament") -> str:
+    show = f"See the tables with {command_line('show', tournament)}"
+    if tournament.terms.cardboard:
+        return f"{show}, and enter results with {command_line('result', tournament, '…')}."
+    if all(player.bot for player in tournament.active):
+        return f"{show}. `run` plays them, and `correct` settles one whose game was aborted."
+    links = command_line("links", tournament, "--all")
+    return f"{show}. If the links were lost, {links} makes new ones."
+
+
+def _print_round(
+    tournament: "Tournament", tokens: list["SeatToken"], url: str, as_json: bool
+) -> None:
+    from littletown.cli.render.tournament import print_tables
+    from littletown.projections.tournament_view import tournament_view
+
+    view = tournament_view(tournament)
+    if as_json:
+        links = _as_rows(tokens, url)
+        print_json({"round": view.round, "tables": view.tables, "byes": view.byes, "links": links})
+        return
+    print_tables(view)
+    if tokens:
+        say("")
+        _print_links(tokens, url)
+        page = f"{url.rstrip('/')}/tournaments/{view.tournament}"
+        tell(f"Each link is one player's secret. Everyone can watch at {page}")
+
+
+def _print_links(tokens: list["SeatToken"], url: str) -> None:
+    """One line each and never wrapped, so that a link can be copied whole."""
+    from rich.cells import cell_len, set_cell_size
+
+    width = max(cell_len(token.name) for token in tokens)
+    for token in tokens:
+        say(f"{token.table:7}  {set_cell_size(token.name, width)}  {token.link(url)}")
+
+
+def _as_rows(tokens: list["SeatToken"], url: str) -> list[dict[str, object]]:
+    from msgspec.structs import asdict
+
+    return [{**asdict(token), "link": token.link(url)} for token in tokens]

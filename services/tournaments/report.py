@@ -1,0 +1,90 @@
+"""What the audit of an archive found, and what it could not prove."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from littletown.aggregate.tournament.pairing import status
+from littletown.aggregate.tournament.state import Tournament
+from littletown.events.goods import counted
+from littletown.events.records import Receipt
+from littletown.projections.tournament_view import in_words
+from littletown.services.audit import Note, Report
+
+
+class Problem(Struct, frozen=True):
+    """`file` is the part of the archive that is at fault, and `seq` the first bad record in it."""
+
+    code: str
+    message: str
+    file: str | None = None
+    seq: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.message}" if self.file else self.message
+
+
+class ArchiveReport(Struct, frozen=True, kw_only=True):
+    """`rulings` are the director's decisions, in words. `receipts` are those that applied."""
+
+    source: str
+    ok: bool
+    status: Literal["finished", "unfinished", "failed"]
+    tournament: str | None = None
+    name: str | None = None
+    rounds: int = 0
+    games: int = 0
+    key: str | None = None
+    pinned: bool = False
+    receipts: tuple[Receipt, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    proved: tuple[Note, ...] = ()
+    not_proved: tuple[Note, ...] = ()
+    rulings: tuple[str, ...] = ()
+
+
+def passed(report: ArchiveReport, tournament: Tournament, games: Sequence[Report]) -> ArchiveReport:
+    report = replace(
+        report,
+        ok=True,
+        status="finished" if status(tournament) == "finished" else "unfinished",
+        rulings=tuple(in_words(record.body) for record in tournament.decisions),
+    )
+    return replace(
+        report, proved=tuple(_proved(report)), not_proved=tuple(_not_proved(report, games))
+    )
+
+
+def _proved(report: ArchiveReport) -> Iterator[Note]:
+    if report.games:
+        games = counted(report.games, "game")
+        yield Note("games", f"the audit of {games}, each made for the table that counts it")
+    yield Note("pairings", f"the pairing of {counted(report.rounds, 'round')}, by the rules")
+    yield Note("standings", "the standings, from the results and the director's decisions")
+    whose = "the key that you pinned" if report.pinned else f"the key {report.key}"
+    yield Note("signed", f"nothing was changed or cut off since it was signed by {whose}")
+    if report.receipts:
+        yield Note("receipts", f"the games agree with {counted(len(report.receipts), 'receipt')}")
+
+
+def _not_proved(report: ArchiveReport, games: Sequence[Report]) -> Iterator[Note]:
+    if report.status == "unfinished":
+        yield Note("unfinished", "the final standings: the tournament had not ended")
+    if not report.pinned:
+        yield Note("key-not-pinned", "who signed it: pin the organiser's key with --key")
+        if others := sum(game.key != report.key for game in games):
+            signed = f"another key signed {counted(others, 'game')}"
+            yield Note("other-key", f"that one referee made all of it: {signed}")
+    if report.rulings:
+        decisions = counted(len(report.rulings), "decision")
+        yield Note("rulings", f"the facts behind {decisions} of the director")
+    if report.games:
+        yield Note(
+            "no-nonces", "that the operator did not choose the deals: no player added a nonce"
+        )
+    trusted = [game.on_trust for game in games]
+    if lost := sum(each.timeouts + each.faults + each.resignations for each in trusted):
+        what = f"time-outs, bots' faults and resignations ({lost} in all)"
+        yield Note("on-trust", f"what only the referee saw: {what}")

@@ -1,0 +1,244 @@
+"""The audit of a tournament's archive. It needs no server, and trusts nothing in the file."""
+
+import io
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import chain, zip_longest
+from multiprocessing import get_context
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from littletown.aggregate.tournament.chain import replay
+from littletown.aggregate.tournament.state import Tournament
+from littletown.aggregate.tournament.table import Table
+from littletown.aggregate.tournament.table_games import check_game
+from littletown.events import limits
+from littletown.events.canonical import canonical_json
+from littletown.events.errors import DamagedLog, LittleTownError, quoted
+from littletown.events.records import Created, Receipt
+from littletown.events.text import decode_text
+from littletown.events.tournament import TOURNAMENT_FORMAT, GameResult, check_version
+from littletown.projections.standings import Standing, standings
+from littletown.services.audit import Report, audit
+from littletown.services.audit.report import refused
+from littletown.services.exports import open_export, record_in
+from littletown.services.keys import is_signed
+from littletown.services.tournaments.archive import (
+    LOG,
+    MANIFEST,
+    STANDINGS,
+    Archive,
+    Manifest,
+    game_member,
+    open_archive,
+)
+from littletown.services.tournaments.report import ArchiveReport, Problem, passed
+
+_MOST_PROBLEMS = 20
+_LONGEST_RECORD = 4 * 1024 * 1024
+# Fewer than this are audited before another process could start.
+_GAMES_FOR_A_PROCESS = 150
+
+
+class _Audited(NamedTuple):
+    report: Report
+    created: Created | None = None
+
+
+def verify_archive(
+    path: Path, *, receipts: Iterable[Receipt] = (), keys: Iterable[str] = (), jobs: int = 1
+) -> ArchiveReport:
+    """Audits every game, and recomputes every pairing and the standings. It never raises.
+
+    With `keys`, the archive and each of its games must be signed by one of them.
+    """
+    pinned = frozenset(key.strip().lower() for key in keys)
+    part = None
+    try:
+        with open_archive(path) as archive:
+            part = MANIFEST
+            manifest = _signed_manifest(archive, pinned)
+            part = LOG
+            tournament = _replayed(archive, manifest)
+            problems = [*_stray_files(archive, tournament), *_wrong_standings(archive, tournament)]
+    except LittleTownError as error:
+        return ArchiveReport(
+            source=str(path), ok=False, status="failed", problems=(_problem(error, part),)
+        )
+
+    games = [result.game for table in tournament.tables() for result in table.played]
+    audited = dict(zip(games, _audit_all(path, games, tuple(receipts), pinned, jobs), strict=True))
+    for table in tournament.tables():
+        problems += _wrong_games(tournament, table, audited)
+    reports = [each.report for each in audited.values()]
+    report = ArchiveReport(
+        source=str(path),
+        ok=False,
+        status="failed",
+        tournament=tournament.id,
+        name=tournament.name,
+        rounds=len(tournament.rounds),
+        games=len(games),
+        key=manifest.key,
+        pinned=manifest.key in pinned,
+        receipts=tuple(receipt for report in reports for receipt in report.receipts),
+        problems=tuple(problems[:_MOST_PROBLEMS]),
+    )
+    return report if problems else passed(report, tournament, reports)
+
+
+def _problem(error: LittleTownError, file: str | None) -> Problem:
+    seq = error.seq if isinstance(error, DamagedLog) else None
+    return Problem(error.code, error.message, file, seq)
+
+
+def _text(archive: Archive, name: str) -> str:
+    return decode_text(archive.read(name, _LONGEST_RECORD))
+
+
+def _signed_manifest(archive: Archive, keys: Collection[str]) -> Manifest:
+    text = canonical_json(_text(archive, MANIFEST).encode())
+    try:
+        loose = msgspec.json.decode(text, type=dict[str, object])
+        check_version("tournament format", loose.get("format"), TOURNAMENT_FORMAT)
+        manifest = msgspec.json.decode(text, type=Manifest)
+    except msgspec.DecodeError as error:
+        raise DamagedLog("bad-manifest", quoted(str(error), 160)[1:-1]) from None
+    if not is_signed(manifest.key, manifest.signature or "", manifest.message):
+        raise DamagedLog("bad-signature", "its signature does not match: it was changed")
+    if keys and manifest.key not in keys:
+        raise DamagedLog("wrong-key", f"it is signed by {manifest.key}, a key that you didn't pin")
+    return manifest
+
+
+def _replayed(archive: Archive, manifest: Manifest) -> Tournament:
+    try:
+        tournament = replay(_lines(archive.read(LOG, limits.TOURNAMENT_LOG_BYTES)))
+    except DamagedLog as error:
+        if error.seq is not None:
+            error.message = f"record {error.seq}: {error.message}"
+        raise
+    if tournament.length != manifest.records:
+        cause = f"it has {tournament.length} records, and the referee signed for {manifest.records}"
+        raise DamagedLog("wrong-end", cause)
+    if (tournament.id, tournament.head) != (manifest.tournament, manifest.head):
+        cause = "it is not the log that the referee signed: a record was changed"
+        raise DamagedLog("wrong-end", cause)
+    return tournament
+
+
+def _lines(data: bytes) -> Iterator[bytes]:
+    file = io.BytesIO(data.removeprefix(b"\xef\xbb\xbf"))
+    blank = 0
+    while line := file.readline(_LONGEST_RECORD):
+        blank = 0 if line.strip() else blank + 1
+        if len(line) == _LONGEST_RECORD or blank > limits.RECORDS:
+            raise DamagedLog("too-large", f"a record is over {_LONGEST_RECORD >> 20} MiB, or blank")
+        if not blank:
+            yield line.strip()
+
+
+def _stray_files(archive: Archive, tournament: Tournament) -> Iterator[Problem]:
+    """A file that nothing vouches for could be taken for a part of the result."""
+    games = (result.game for table in tournament.tables() for result in table.played)
+    for name in sorted(
+        archive.members.keys() - {MANIFEST, LOG, STANDINGS, *map(game_member, games)}
+    ):
+        yield Problem("stray-file", "the tournament has no such file", quoted(name, 100)[1:-1])
+
+
+def _wrong_standings(archive: Archive, tournament: Tournament) -> Iterator[Problem]:
+    try:
+        text = _text(archive, STANDINGS)
+        stated = msgspec.json.decode(text, type=list[Standing])
+        if set(json.loads(text, object_pairs_hook=len)) - {len(Standing.__struct_fields__)}:
+            raise DamagedLog("duplicate-key", "a row has a key twice")
+    except (msgspec.DecodeError, ValueError) as error:
+        yield Problem("bad-standings", quoted(str(error), 160)[1:-1], STANDINGS)
+    except LittleTownError as error:
+        yield _problem(error, STANDINGS)
+    else:
+        for row, (expected, found) in enumerate(zip_longest(standings(tournament), stated), 1):
+            if expected != found:
+                cause = f"row {row} does not follow from the log: {_difference(expected, found)}"
+                yield Problem("wrong-standings", cause, STANDINGS)
+                return
+
+
+def _difference(expected: Standing | None, found: Standing | None) -> str:
+    if expected is None or found is None:
+        return "it is missing" if expected else "it is one too many"
+    pairs = ((f, getattr(expected, f), getattr(found, f)) for f in Standing.__struct_fields__)
+    field, one, other = next(pair for pair in pairs if pair[1] != pair[2])
+    return f"its {field} should be {quoted(str(one))}, and is {quoted(str(other))}"
+
+
+def _wrong_games(
+    tournament: Tournament, table: Table, audited: dict[str, _Audited]
+) -> Iterator[Problem]:
+    for result in table.played:
+        report, created = audited[result.game]
+        file = game_member(result.game)
+        if failure := report.failure:
+            yield Problem(failure.code, str(failure), file, failure.seq)
+            continue
+        assert created
+        first = audited[table.games[0]].created
+        try:
+            check_game(tournament, table, result.game, created)
+            _check_counted(table, result, report)
+            if first and first.secret != created.secret:
+                raise DamagedLog("wrong-game", f"it has another deal than the rest of {table}")
+        except DamagedLog as error:
+            yield _problem(error, file)
+
+
+def _check_counted(table: Table, counted: GameResult, report: Report) -> None:
+    if report.status != "finished" or report.forks or report.key is None:
+        raise DamagedLog("wrong-game", f"it is not a whole, signed game, and {table} counts it")
+    if (report.game, report.head) != (counted.game, counted.hash):
+        raise DamagedLog("wrong-game", f"it is not the log that was counted for {table}")
+    if report.results != counted.results:
+        raise DamagedLog("wrong-result", f"it did not end with the result counted for {table}")
+
+
+def _audit_all(
+    path: Path, games: list[str], receipts: Sequence[Receipt], keys: Collection[str], jobs: int
+) -> Iterable[_Audited]:
+    work = partial(_audit_some, path, receipts, keys)
+    jobs = min(jobs, len(games) // _GAMES_FOR_A_PROCESS)
+    if jobs < 2:
+        return work(games)
+    share = -(-len(games) // jobs)
+    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
+        shares = [games[start : start + share] for start in range(0, len(games), share)]
+        return list(chain.from_iterable(pool.map(work, shares)))
+
+
+def _audit_some(
+    path: Path, receipts: Sequence[Receipt], keys: Collection[str], games: list[str]
+) -> list[_Audited]:
+    try:
+        with open_archive(path) as archive:
+            return [_audit_one(archive, game, receipts, keys) for game in games]
+    except LittleTownError as error:
+        return [_Audited(refused(error))] * len(games)
+
+
+def _audit_one(
+    archive: Archive, game: str, receipts: Sequence[Receipt], keys: Collection[str]
+) -> _Audited:
+    try:
+        data = archive.read(game_member(game), limits.GAME_FILE_BYTES)
+    except DamagedLog as error:
+        return _Audited(refused(error))
+    report = audit(data, receipts=receipts, keys=keys)
+    if not report.ok:
+        return _Audited(report)
+    created = record_in(open_export(data)[1][0], 0)[0].body
+    assert isinstance(created, Created)
+    return _Audited(msgspec.structs.replace(report, proved=(), not_proved=()), created)
