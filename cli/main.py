@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 from typer.main import get_command, get_group
 
 from littletown.cli import session
+from littletown.cli.parameters import adjust_parameters
 from littletown.cli.streams import drop_unwritten, prepare_streams
 from littletown.events.errors import LittleTownError, Unreachable
 
@@ -78,6 +79,7 @@ def _add_settings(command: Any) -> None:
     carrier = typer.Typer(add_completion=False)
     carrier.command()(session.setting_flags)
     command.params.extend(get_command(carrier).params)
+    adjust_parameters(command)
     if isinstance(command, TyperGroup) and not isinstance(command, _Root):
         for subcommand in command.commands.values():
             _add_settings(subcommand)
