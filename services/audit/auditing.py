@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 
 from littletown.aggregate.log import Log
 from littletown.aggregate.table import Table
@@ -134,8 +135,8 @@ class _Walk:
             key=signer,
             pinned=signer in self.keys,
             forks=tuple(
-                Fork(record.game, record.body.parent, record.body.at)
-                for record in (self.records if table.forked else ())
+                Fork(record.game, record.body.parent, record.body.at, before.game)
+                for before, record in pairwise(self.records if table.forked else ())
                 if isinstance(record.body, Forked)
             ),
             receipts=tuple(receipts),

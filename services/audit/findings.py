@@ -62,9 +62,10 @@ def _open(report: Report, table: Table) -> Iterator[Note]:
         )
     yield from _open_deal(report, table)
     for fork in report.forks:
+        origin = "" if fork.parent == fork.shares else f", with the records of {fork.shares}"
         yield Note(
             "forked",
-            f"Game {fork.game} was forked from {fork.parent} after move {fork.at}. "
+            f"Game {fork.game} was forked from {fork.parent} after move {fork.at}{origin}. "
             "Its players may have known the deal.",
         )
     trust = report.on_trust

@@ -32,9 +32,12 @@ class Failure(Struct, frozen=True):
 
 
 class Fork(Struct, frozen=True):
+    """`shares` is the game of the record before the fork: the parent, or an ancestor of it."""
+
     game: str
     parent: str
     at: int
+    shares: str
 
 
 class OnTrust(Struct, frozen=True):

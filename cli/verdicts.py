@@ -1,0 +1,168 @@
+"""Prints audit reports as they come, for people or as one JSON document, and keeps the tally."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from littletown.cli.session import say, tell
+from littletown.events.goods import counted, listed
+from littletown.events.records import Receipt
+from littletown.services.audit import Failure, Report
+
+if TYPE_CHECKING:
+    from littletown.services.tournaments.report import ArchiveReport
+
+_WORTH_A_BAR = 50
+_NAMED = 5
+_BRIEFLY = {
+    "scoresheet": "scoresheet",
+    "unsigned": "unsigned",
+    "unpinned-key": "key not pinned",
+    "receipt-key": "receipts by another key",
+    "stated-deal": "stated deal",
+    "no-nonces": "no nonces",
+    "forked": "forked",
+    "on-trust": "partly on the referee's word",
+}
+
+
+def with_progress(reports: Iterable[Report], total: int) -> Iterator[Report]:
+    if total < _WORTH_A_BAR or not sys.stderr.isatty():
+        yield from reports
+        return
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from littletown.cli.render.page import terminal
+
+    columns = (*Progress.get_default_columns()[1:], MofNCompleteColumn())
+    console = terminal(stderr=True)
+    # Lines for the same terminal go above the bar. Those for a file or a pipe must stay there.
+    shared = sys.stdout.isatty()
+    with Progress(*columns, console=console, transient=True, redirect_stdout=shared) as bar:
+        yield from bar.track(reports, total=total)
+
+
+class Verdicts:
+    """A game that is `alone` gets its whole report, and one of many gets a line."""
+
+    def __init__(self, receipts: Iterable[Receipt], *, alone: bool) -> None:
+        self.alone = alone
+        self.unmatched = dict.fromkeys(receipts)
+        self.tally: Counter[str] = Counter()
+
+    def game(self, report: Report) -> None:
+        self._count(report.status, report.receipts)
+        if failure := report.failure:
+            _say(f"FAILED  {report.source}")
+            for line in _failure_lines(failure):
+                _say(f"  {line}")
+        elif self.alone:
+            _say(f"passed  {report.source}")
+            _say(f"Game {report.game}: {_outcome(report)}.")
+            for title, notes in (("Proved", report.proved), ("Not proved", report.not_proved)):
+                _say(f"{title}:" if notes else f"{title}: nothing that a log could show.")
+                for note in notes:
+                    _say(f"  - {note.text}")
+        else:
+            open = dict.fromkeys(_BRIEFLY[n.code] for n in report.not_proved if n.code in _BRIEFLY)
+            rest = f" ({', '.join(open)})" if open else ""
+            _say(f"passed  {report.source}: {_outcome(report)}{rest}")
+
+    def archive(self, report: "ArchiveReport") -> None:
+        self._count("archive" if report.ok else "failed", report.receipts)
+        _say(f"{'passed' if report.ok else 'FAILED'}  {report.source}")
+        if report.name:
+            _say(f"  Tournament {report.name}: {report.status}, {counted(report.games, 'game')}.")
+        for text in (*report.problems, *report.notes):
+            _say(f"  - {text}")
+
+    def close(self, skipped: Sequence[str]) -> bool:
+        """Whether all is well."""
+        if skipped:
+            some = ", ".join(skipped[:_NAMED]) + (" …" if len(skipped) > _NAMED else "")
+            tell(f"Skipped {counted(len(skipped), 'file')} that did not look like a game: {some}")
+        for game, count in Counter(receipt.game for receipt in self.unmatched).items():
+            _say(f"FAILED  {counted(count, 'receipt')} of game {game}")
+            _say("  None of the logs that could be read has the records that they are for.")
+        if not self.alone:
+            unfinished = self.tally["unfinished"]
+            some = f" ({unfinished} unfinished or cut short)" if unfinished else ""
+            _say(f"{self.passed} passed{some}, {self.tally['failed']} failed.")
+        return self.ok
+
+    @property
+    def passed(self) -> int:
+        return self.tally.total() - self.tally["failed"]
+
+    @property
+    def ok(self) -> bool:
+        return not (self.tally["failed"] or self.unmatched)
+
+    def _count(self, status: str, receipts: Iterable[Receipt]) -> None:
+        self.tally[status] += 1
+        for receipt in receipts:
+            self.unmatched.pop(receipt, None)
+
+
+class JsonVerdicts(Verdicts):
+    """Writes each game's report at once, with a line to itself."""
+
+    def __init__(self, receipts: Iterable[Receipt], *, alone: bool) -> None:
+        super().__init__(receipts, alone=alone)
+        self.archives: list[ArchiveReport] = []
+        self._before = ""
+        print('{"games":[')
+
+    def game(self, report: Report) -> None:
+        self._count(report.status, report.receipts)
+        print(self._before + _json(report))
+        self._before = ","
+
+    def archive(self, report: "ArchiveReport") -> None:
+        self._count("archive" if report.ok else "failed", report.receipts)
+        self.archives.append(report)
+
+    def close(self, skipped: Sequence[str]) -> bool:
+        rest = {
+            "archives": self.archives,
+            "unmatched_receipts": list(self.unmatched),
+            "skipped": skipped,
+            "passed": self.passed,
+            "failed": self.tally["failed"],
+            "ok": self.ok,
+        }
+        print("]," + _json(rest)[1:])
+        return self.ok
+
+
+def _outcome(report: Report) -> str:
+    moves = counted(report.moves, "move")
+    if report.status == "unfinished":
+        return f"unfinished or cut short after {moves}, with no result"
+    if report.status == "aborted":
+        return f"aborted after {moves}, with no result"
+    ranked = sorted(report.results, key=lambda result: result.place)
+    winners = listed(result.name for result in ranked if result.place == 1)
+    return f"finished, won by {winners}; " + ", ".join(f"{r.name} {r.score}" for r in ranked)
+
+
+def _failure_lines(failure: Failure) -> Iterator[str]:
+    yield failure.message if failure.line is None else f"line {failure.line}, {failure.message}"
+    if failure.expected is not None:
+        yield f"expected: {failure.expected}"
+        yield f"found:    {failure.found}"
+
+
+def _json(value: object) -> str:
+    import json
+
+    # Escaped to ASCII, it survives any terminal, and a file's name that is not Unicode.
+    return json.dumps(msgspec.to_builtins(value), separators=(",", ":"))
+
+
+def _say(line: str) -> None:
+    """Always one line, so that a file's name can't pass for a verdict."""
+    say(line.replace("\n", "?"))

@@ -1,0 +1,134 @@
+"""Many audits at once, on all cores, with only a few games in memory at a time."""
+
+import os
+import signal
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from littletown.events import limits
+from littletown.events.errors import LittleTownError
+from littletown.events.records import Receipt
+from littletown.services.audit.auditing import audit
+from littletown.services.audit.report import Note, Report, refused
+from littletown.services.exports import is_export
+from littletown.services.files import read_bytes, scoresheet_in
+
+Source = tuple[str, bytes | None]
+"""A name with an export's bytes, or with None a path to read."""
+
+# Starting the workers takes as long as about this many audits.
+_WORTH_WORKERS = 96
+_CHUNK = 16
+_CHUNK_BYTES = 4 * 1024 * 1024
+_SCORESHEET = Note(
+    "scoresheet",
+    "It is a scoresheet: its moves are legal, but nothing shows that they were played.",
+)
+
+_given: tuple[Sequence[Receipt], Sequence[str]] = ((), ())
+"""In a worker, the receipts and keys, which are sent to it only once."""
+
+
+def audit_all(
+    sources: Iterable[Source],
+    *,
+    receipts: Sequence[Receipt] = (),
+    keys: Sequence[str] = (),
+    jobs: int | None = None,
+) -> Iterator[Report]:
+    """A report for each source, in their order. By default it uses every core."""
+    jobs = min(jobs or _cores(), _cores())
+    chunks = _chunks(sources)
+    first = list(islice(chunks, _WORTH_WORKERS // _CHUNK))
+    if jobs > 1 and len(first) == _WORTH_WORKERS // _CHUNK:
+        yield from _in_workers(chain(first, chunks), receipts, keys, jobs)
+    else:
+        for source in chain.from_iterable(chain(first, chunks)):
+            yield _audit_source(source, receipts, keys)
+
+
+def _audit_source(source: Source, receipts: Sequence[Receipt], keys: Sequence[str]) -> Report:
+    name, data = source
+    if data is None:
+        try:
+            data = read_bytes(Path(name), limits.GAME_FILE_BYTES)
+            if data.strip() and not is_export(data):
+                report = audit(scoresheet_in(data, Path(name)), receipts=receipts, keys=keys)
+                return _of_scoresheet(report, name)
+        except LittleTownError as error:
+            return refused(error, name)
+    return replace(audit(data, receipts=receipts, keys=keys), source=name)
+
+
+def _of_scoresheet(report: Report, name: str) -> Report:
+    """The chain and the seal were made up just now, and prove nothing."""
+    if report.failure:
+        return replace(report, source=name, failure=replace(report.failure, line=None))
+    return replace(
+        report,
+        source=name,
+        proved=tuple(note for note in report.proved if note.code not in ("chain", "pack")),
+        not_proved=(_SCORESHEET, *report.not_proved),
+    )
+
+
+def _chunks(sources: Iterable[Source]) -> Iterator[list[Source]]:
+    chunk: list[Source] = []
+    size = 0
+    for source in sources:
+        chunk.append(source)
+        size += len(source[1] or b"")
+        if len(chunk) == _CHUNK or size >= _CHUNK_BYTES:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def _in_workers(
+    chunks: Iterable[list[Source]], receipts: Sequence[Receipt], keys: Sequence[str], jobs: int
+) -> Iterator[Report]:
+    from concurrent.futures import Future, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # A forked worker would inherit whatever locks the caller's threads hold.
+    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, (receipts, keys))
+    pending: deque[Future[list[Report]]] = deque()
+    try:
+        for chunk in chunks:
+            pending.append(pool.submit(_audit_chunk, chunk))
+            if len(pending) > 2 * jobs:
+                yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(receipts: Sequence[Receipt], keys: Sequence[str]) -> None:
+    from threading import Thread
+
+    global _given
+    _given = receipts, keys
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _audit_chunk(chunk: list[Source]) -> list[Report]:
+    return [_audit_source(source, *_given) for source in chunk]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
