@@ -29,10 +29,13 @@ COMMANDS = {
     "export": ("Read", "export:export"),
     "import": ("Read", "importing:import_games"),
     "tournament": ("Compete", "tournament:app"),
+    "play": ("Play", "play:play"),
     "simulate": ("Compete", "simulate:simulate"),
     "verify": ("Audit", "verify:verify"),
     "diff": ("Audit", "diff:diff"),
     "key": ("Audit", "key:key"),
+    "sql": ("Analyse", "sql:sql"),
+    "stats": ("Analyse", "stats:stats"),
     "pack": ("Set up", "pack:app"),
 }
 

@@ -1,0 +1,1 @@
+"""Games as DuckDB tables, and the questions that are asked of them."""

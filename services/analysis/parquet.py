@@ -1,0 +1,51 @@
+"""The tables as a folder of Parquet files, one for each."""
+
+import tempfile
+from pathlib import Path
+
+import duckdb
+
+from littletown.events.errors import InvalidInput
+from littletown.services.analysis.schema import TABLES, Database, literal, one_file
+
+
+def parquet_folder(path: Path) -> Path | None:
+    """The folder of tables that `path` is, or that it is one file of."""
+    if path.is_dir():
+        return path if any((path / f"{table}.parquet").is_file() for table in TABLES) else None
+    return path.parent if path.suffix.lower() == ".parquet" else None
+
+
+def read_parquet(database: Database, folder: Path) -> None:
+    for table, columns in TABLES.items():
+        path = folder / f"{table}.parquet"
+        if not path.is_file():
+            raise InvalidInput(
+                "bad-parquet",
+                f"{path} is missing; keep together all the files that "
+                "`littletown export --format parquet` writes",
+            )
+        typed = ", ".join(f"t.{name}::{type} AS {name}" for name, type, _ in columns)
+        file = f"read_parquet({one_file(path)}, hive_partitioning = false)"
+        try:
+            database.execute(f"CREATE VIEW {table} AS SELECT {typed} FROM {file} t")
+        except duckdb.Error as error:
+            cause = str(error).splitlines()[0]
+            raise InvalidInput("bad-parquet", f"{path} is not our {table} table: {cause}") from None
+
+
+def write_parquet(database: Database, folder: Path, game: str | None = None) -> None:
+    """No file in `folder` is replaced until all the new ones are written."""
+    if folder.exists() and not folder.is_dir():
+        raise InvalidInput("unwritable", f"{folder} is a file, and the tables need a folder")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.absolute(), prefix=".littletown-") as drafts:
+            for table in TABLES:
+                rows = f"FROM {table}" + (f" WHERE game = {literal(game)}" if game else "")
+                draft = literal(Path(drafts, f"{table}.parquet"))
+                database.execute(f"COPY ({rows}) TO {draft} (FORMAT parquet, COMPRESSION zstd)")
+            for file in list(Path(drafts).iterdir()):
+                file.replace(folder / file.name)
+    except OSError as error:
+        raise InvalidInput("unwritable", f"can't write {folder}: {error.strerror}") from None
