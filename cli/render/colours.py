@@ -7,7 +7,7 @@ from littletown.cli.render.page import GLUE, Line
 from littletown.events.goods import Goods
 
 GOODS = {
-    "wood": "color(130)",
+    "wood": "color(137)",
     "stone": "color(103)",
     "fish": "color(38)",
     "wheat": "color(178)",

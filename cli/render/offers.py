@@ -55,5 +55,5 @@ def _deck(deck: DeckView) -> list[Line]:
     cost = price(card.cost)
     if card.takes_cubes and card.level <= card.takes_cubes:
         cost = [*cost, (", a cube", "")] if card.cost else [("a cube", "")]
-    name = [(card.id, "bold"), (glued(f" /{deck.size}"), "dim")]
+    name = [(card.id, "bold"), (glued(f" of {deck.size}"), "dim")]
     return [card_title(card), name, cost, tinted(f"{card.vp} vp"), tinted(card.text)]

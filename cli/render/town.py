@@ -14,7 +14,9 @@ _TERRAIN = {
     "M": ("▲", "stone", "color(254) on color(241)"),
     "L": ("≈", "fish", "color(153) on color(25)"),
 }
-_GRASS = ("color(150)", "color(151)")
+# Neighbours differ in shade, so that two of them never run into one.
+_GRASS = ("color(150)", "color(114)")
+_WALLS = ("color(230)", "color(223)")
 
 Face = tuple[Span, Span]
 """A cell's upper and lower line."""
@@ -22,7 +24,8 @@ Face = tuple[Span, Span]
 
 def draw_town(page: Page, view: View) -> None:
     step = (page.width - _MARGIN - 1) // len(COLUMNS)
-    faces = _faces(page, view, step - 1)
+    width = step if page.coloured else step - 1
+    faces = _faces(page, view, width)
     letters = "".join(page.centred(column, step) for column in COLUMNS)
     page.add([(" " * (_MARGIN + (not page.coloured)) + letters.rstrip(), "dim")])
     for row in ROWS:
@@ -31,16 +34,16 @@ def draw_town(page: Page, view: View) -> None:
             line: Line = [(f"{' ' if half else row:^{_MARGIN}}", "dim")]
             for column in COLUMNS:
                 text, style = faces[column + row][half]
-                text = page.centred(text, step - 1)
+                text = page.centred(text, width)
                 if page.coloured:
-                    line.append((f"{text} ", style))
+                    line.append((text, style))
                 else:
                     line += [("│", "dim"), (text, _without_ground(style))]
             page.add(line if page.coloured else [*line, ("│", "dim")])
     _rule(page, "└┴┘", step)
 
 
-def short_names(page: Page, view: View, width: int) -> dict[str, str]:
+def _short_names(page: Page, view: View, width: int) -> dict[str, str]:
     """The starts of the names if they tell the players apart, and else their seats' numbers."""
     names = [player.name for player in view.players]
     starts = [page.cut(name, width) for name in names]
@@ -63,28 +66,30 @@ def _is_steady(text: str) -> bool:
 
 def _faces(page: Page, view: View, width: int) -> dict[str, Face]:
     colours = player_colours([player.name for player in view.players])
-    names = short_names(page, view, width)
+    names = _short_names(page, view, width)
     faces: dict[str, Face] = {}
-    grass = {}
+    shade = {}
     for y, (row, terrains) in enumerate(zip(ROWS, view.board.rows, strict=True)):
         for x, (column, terrain) in enumerate(zip(COLUMNS, terrains, strict=True)):
             cell = column + row
-            grass[cell] = _GRASS[(x + y) % 2]
+            shade[cell] = (x + y) % 2
             if terrain in _TERRAIN:
                 sign, gives, style = _TERRAIN[terrain]
                 faces[cell] = (" ".join(sign * min(3, (width + 1) // 2)), style), (gives, style)
             else:
-                style = f"color(65) on {grass[cell]}"
+                style = f"color(65) on {_GRASS[shade[cell]]}"
                 faces[cell] = (cell if page.coloured else "", style), ("", style)
     for lot in view.board.buildings:
-        ground = f"color(231) on {colours[lot.owner]}"
         tile = lot.tile if len(lot.tile) <= width else lot.tile.replace("-", "")
         if len(tile) > width:
             tile = lot.tile.split("-")[0][:width]
-        faces[lot.cell] = (tile, f"bold {ground}"), (names[lot.owner], ground)
+        faces[lot.cell] = (
+            (tile, f"bold color(235) on {_WALLS[shade[lot.cell]]}"),
+            (names[lot.owner], f"color(231) on {colours[lot.owner]}"),
+        )
     for worker in view.board.workers:
-        ground = f"on {grass[worker.cell]}"
-        figure = "►●" if worker.cell == view.turn.cell else "●"
+        ground = f"on {_GRASS[shade[worker.cell]]}"
+        figure = "►(●)" if worker.cell == view.turn.cell else "(●)"
         faces[worker.cell] = (
             (figure, f"bold {colours[worker.owner]} {ground}"),
             (names[worker.owner], f"bold color(235) {ground}"),

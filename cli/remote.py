@@ -1,0 +1,56 @@
+"""The flags that send a command to someone else's server, and the client that they give."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from littletown.cli.session import is_file
+
+if TYPE_CHECKING:
+    from littletown.services.client import Client
+
+ServerOption = Annotated[
+    str | None,
+    typer.Option(
+        "--server",
+        metavar="URL",
+        help="Ask this littletown server. Several may be given, with commas between them.",
+        rich_help_panel="Remote",
+    ),
+]
+TokenOption = Annotated[
+    str | None,
+    typer.Option(
+        "--token",
+        metavar="TOKEN",
+        help="Your seat's token there. Or LITTLETOWN_TOKEN.",
+        rich_help_panel="Remote",
+    ),
+]
+
+
+def is_remote(server: str | None, token: str | None) -> bool:
+    if token is not None and server is None:
+        raise typer.BadParameter("it goes with --server", param_hint="--token")
+    return server is not None
+
+
+@contextmanager
+def connected(server: str | None, token: str | None) -> Iterator["Client"]:
+    from littletown.services.client import Client
+
+    urls = [url.strip() for url in (server or "").split(",")]
+    with Client(urls, token or os.environ.get("LITTLETOWN_TOKEN") or None) as client:
+        yield client
+
+
+@contextmanager
+def remote_game(server: str | None, token: str | None, game: str) -> Iterator[tuple["Client", str]]:
+    """The client, and the whole id of the game that starts with `game`."""
+    if is_file(game) and game.strip("0123456789abcdef"):
+        raise typer.BadParameter("with --server it is a game's id, not a file", param_hint="GAME")
+    with connected(server, token) as client:
+        yield client, client.find(game)
