@@ -1,50 +1,28 @@
-"""Which seats of a game the server plays. It is kept beside the log, so any referee can take over."""
+"""The bots of a game at the terminal, kept beside its log so that it can be resumed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 
 import msgspec
 
 from littletown.events.canonical import encode
-from littletown.events.errors import InvalidInput, did_you_mean, quoted
-from littletown.events.text import name_key
-from littletown.services.bots.specs import check_bot
+from littletown.events.errors import InvalidInput
 from littletown.services.broker import Journal, Overtaken
 
 
-def check_seating(
-    players: Sequence[str], bots: Mapping[str, str], *, allow_code: bool = False
-) -> dict[str, str]:
-    """Each bot's spec under its player's stored name, or a refusal."""
-    names = {name_key(name): name for name in players}
-    seating = {}
-    for given, spec in bots.items():
-        name = names.get(name_key(given))
-        if name is None:
-            hint = did_you_mean(given, players)
-            raise InvalidInput("bad-bot", f"the bot's seat {quoted(given)} is no player's{hint}")
-        if name in seating:
-            raise InvalidInput("bad-bot", f"{quoted(name)} is given two bots")
-        seating[name] = check_bot(spec, allow_code=allow_code)
-    return seating
-
-
-async def seat_bots(
-    journal: Journal, game: str, seating: Mapping[str, str], *, subject: str = "bots"
-) -> None:
-    """A game's first seating stands, so a request that is sent again changes nothing."""
-    if seating:
+async def remember_bots(journal: Journal, game: str, bots: Mapping[str, str]) -> None:
+    """Not under `bots.GAME`: no server is to play these, and they may name code."""
+    while True:
+        last = await journal.last(f"play.{game}")
         with suppress(Overtaken):
-            await journal.append(f"{subject}.{game}", encode(dict(seating)), after=0)
+            await journal.append(f"play.{game}", encode(bots), after=last.position if last else 0)
+            return
 
 
-async def seated_bots(journal: Journal, game: str, *, subject: str = "bots") -> dict[str, str]:
-    entry = await journal.first(f"{subject}.{game}")
-    return read_seating(entry.data) if entry else {}
-
-
-def read_seating(data: bytes) -> dict[str, str]:
+async def recall_bots(journal: Journal, game: str) -> dict[str, str]:
+    """Unchecked: whoever can write to the store may have put them there."""
+    last = await journal.last(f"play.{game}")
     try:
-        return msgspec.json.decode(data, type=dict[str, str])
+        return msgspec.json.decode(last.data, type=dict[str, str]) if last else {}
     except msgspec.DecodeError:
-        raise InvalidInput("bad-bot", "the stored list of a game's bots can't be read") from None
+        raise InvalidInput("bad-bot", f"the stored bots of game {game} can't be read") from None

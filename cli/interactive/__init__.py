@@ -1,0 +1,1 @@
+"""What `littletown play` does once the game is dealt."""
