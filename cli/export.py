@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from littletown.aggregate.log import Log
+from littletown.cli.analysis import FromOption, export_parquet
+from littletown.cli.completion import complete_game
 from littletown.cli.session import (
-    GameArgument,
     is_file,
     open_released,
     print_bytes,
@@ -23,17 +24,34 @@ if TYPE_CHECKING:
 
 
 def export(
-    game: GameArgument,
+    game: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="GAME",
+            help="A game's id or the start of one, or a file. Without it, Parquet has every game.",
+            autocompletion=complete_game,
+        ),
+    ] = None,
     format: Annotated[
-        Literal["jsonl", "scoresheet"],
-        typer.Option(case_sensitive=False, help="The whole log, or only the deal and the moves."),
+        Literal["jsonl", "scoresheet", "parquet"],
+        typer.Option(
+            case_sensitive=False,
+            help="The whole log, only the deal and the moves, or the tables that `sql` has.",
+        ),
     ] = "jsonl",
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Instead of stdout.")
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Not stdout. For Parquet, a folder."),
     ] = None,
+    source: FromOption = None,
 ) -> None:
     """Write a game as a file that replays anywhere, with no server."""
     output = None if str(output) == "-" else output
+    if format == "parquet":
+        export_parquet(game, source, output)
+        return
+    if game is None or source is not None:
+        raise typer.BadParameter("name one GAME; only --format parquet takes --from or no GAME")
     log, released = _settled(game)
     data = write_export(log) if format == "jsonl" else _scoresheet(log, output)
     if output is None:
