@@ -6,9 +6,11 @@ from typing import Any, TypeVar
 from littletown.aggregate.grid import BIT
 from littletown.aggregate.state import Artisan, Lot, State, Turn
 from littletown.events import facts as f
-from littletown.events.goods import Goods
+from littletown.events.goods import NOTHING, RESOURCES, Goods
 
 T = TypeVar("T")
+
+_CUBE = {resource: Goods.of([resource]) for resource in RESOURCES}
 
 
 def evolve(state: State, fact: f.Fact) -> State:
@@ -25,6 +27,12 @@ def apply(state: State, facts: Iterable[f.Fact]) -> list[f.Fact]:
         _APPLY[type(fact)](state, fact)
         applied.append(fact)
     return applied
+
+
+def fold(state: State, facts: tuple[f.Fact, ...]) -> None:
+    """As `apply`, for facts that are stored already."""
+    for fact in facts:
+        _APPLY[type(fact)](state, fact)
 
 
 def _without(items: tuple[T, ...], item: T) -> tuple[T, ...]:
@@ -56,9 +64,10 @@ def _toll_paid(state: State, fact: f.TollPaid) -> None:
 
 
 def _gained(state: State, fact: f.Gained) -> None:
-    state.players[fact.seat].stock += fact.goods
-    state.supply -= fact.goods
-    state.turn.gained += fact.goods
+    goods, turn = fact.goods, state.turn
+    state.players[fact.seat].stock += goods
+    state.supply -= goods
+    turn.gained = goods if turn.gained is NOTHING else turn.gained + goods
 
 
 def _scored(state: State, fact: f.Scored) -> None:
@@ -103,7 +112,7 @@ def _recruited(state: State, fact: f.Recruited) -> None:
 
 
 def _cube_placed(state: State, fact: f.CubePlaced) -> None:
-    state.players[fact.seat].stock -= Goods.of([fact.cube])
+    state.players[fact.seat].stock -= _CUBE[fact.cube]
 
 
 def _cubes_returned(state: State, fact: f.CubesReturned) -> None:

@@ -1,7 +1,7 @@
 """What may be recorded next, and by whom. The referee asks first, and an audit asks again."""
 
 from littletown.aggregate.deal import committed_key, deal, seeded_key
-from littletown.aggregate.decide import decide, spelled_out
+from littletown.aggregate.decide import advance, spelled_out
 from littletown.aggregate.evolve import apply
 from littletown.aggregate.rules.absence import decide_resignation, default_move
 from littletown.aggregate.state import State
@@ -52,7 +52,7 @@ def owed(table: Table, now: int) -> Act | None:
         )
         return REFEREE, Dealt(deal(table.box, created.setup, key), created.secret)
     if state.absent:
-        return REFEREE, _moved(state, default_move(state))
+        return REFEREE, made(state.copy(), default_move(state))
     if table.clock and now >= table.turn_began + table.banks[state.seat]:
         return REFEREE, TimedOut((TurnLost(state.seat),))
     return None
@@ -63,7 +63,14 @@ def moving(table: Table, move: Move, name: str | None = None) -> Act:
     state = _in_play(table)
     if name is not None and name != state.player.name:
         raise Forbidden("not-your-turn", f"it is {state.player.name}'s turn, not {name}'s")
-    return PLAYER + state.player.name, _moved(state, move)
+    return PLAYER + state.player.name, made(state.copy(), move)
+
+
+def made(state: State, move: Move) -> Moved:
+    """Makes the move on `state` itself, which a refusal leaves unfit for use."""
+    spelled = spelled_out(state, move)
+    facts = tuple(advance(state, move))
+    return Moved(str(spelled), facts)
 
 
 def joining(table: Table, name: str, nonce: str) -> Act:
@@ -115,8 +122,3 @@ def _in_play(table: Table) -> State:
     if table.state.phase == "over":
         raise IllegalMove("game-over", "the game is over")
     return table.state
-
-
-def _moved(state: State, move: Move) -> Moved:
-    facts = tuple(decide(state, move))
-    return Moved(str(spelled_out(state, move)), facts)

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from littletown.aggregate.box import Box
 from littletown.aggregate.deal import check_deal
-from littletown.aggregate.evolve import apply
+from littletown.aggregate.evolve import fold
 from littletown.aggregate.pack import Pack
 from littletown.aggregate.setting_up import box_for
-from littletown.aggregate.state import State, initial_state
+from littletown.aggregate.state import State, Turn, initial_state
 from littletown.events import limits
 from littletown.events.canonical import check_versions
 from littletown.events.errors import DamagedLog, InvalidInput, NotFound, did_you_mean, quoted
@@ -112,9 +112,12 @@ class Table(Struct):
         if record.prev != self.head or record.seq != seq or self.sealed or seq >= limits.RECORDS:
             raise self._unchained(record)
         try:
-            if type(body) is Moved and self.state:
-                self._apply(self.state, body, record.time)
-                self.state.moves += 1
+            if type(body) is Moved and (state := self.state):
+                turn, self.mover = state.turn, state.seat
+                fold(state, body.facts)
+                state.moves += 1
+                if self.clock:
+                    self._run_clock(turn, record.time)
             else:
                 self._add_other(record)
         except InvalidInput as error:
@@ -127,10 +130,13 @@ class Table(Struct):
             raise _damaged(seq, "wrong-game", f"it belongs to the game {quoted(record.game)}")
         self.seq, self.head, self.time = seq, hash, record.time
 
-    def _apply(self, state: State, body: Moved | TimedOut | Faulted | Resigned, time: int) -> None:
-        turn, self.mover = state.turn, state.seat
-        apply(state, body.facts)
-        if self.clock and state.turn is not turn:
+    def add_made(self, record: Record, hash: str, mover: int, turn: Turn) -> None:
+        """Takes a move that the caller has checked and made on `state`, in `mover`'s `turn`."""
+        self.seq, self.head, self.time, self.mover = record.seq, hash, record.time, mover
+        self._run_clock(turn, record.time)
+
+    def _run_clock(self, turn: Turn, time: int) -> None:
+        if self.clock and (state := self.state) and state.turn is not turn:
             banks = list(self.banks)
             banks[self.mover] = max(0, banks[self.mover] - (time - self.turn_began))
             if state.phase != "over":
@@ -154,7 +160,9 @@ class Table(Struct):
                     others = (self.clock.bank,) * (len(setup.players) - 1)
                     self.banks = (self.clock.bank + self.clock.increment, *others)
             case TimedOut() | Faulted() | Resigned() if self.state:
-                self._apply(self.state, body, record.time)
+                turn, self.mover = self.state.turn, self.state.seat
+                fold(self.state, body.facts)
+                self._run_clock(turn, record.time)
             case Aborted():
                 self.aborted = body.reason
             case Forked() if self.state and is_game_id(record.game):

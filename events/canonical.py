@@ -45,6 +45,15 @@ def read_record(line: bytes) -> tuple[Record, bytes]:
     return record, canonical
 
 
+def canonical_records(lines: list[bytes]) -> list[Record] | None:
+    """The records, if every line is one in canonical form."""
+    try:
+        records = list(map(_decode, lines))
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return None
+    return records if list(map(encode, records)) == lines else None
+
+
 def canonical_json(text: bytes) -> bytes:
     """Any JSON in canonical form. Duplicate keys are refused, as readers differ on which wins."""
     import json

@@ -2,8 +2,10 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
 
 import msgspec
 
@@ -11,19 +13,31 @@ from littletown.aggregate.log import Log
 from littletown.aggregate.pack import Pack
 from littletown.aggregate.pack_check import stored_pack
 from littletown.events import limits
-from littletown.events.canonical import canonical_json, check_versions, digest, encode, read_record
+from littletown.events.canonical import (
+    canonical_json,
+    canonical_records,
+    check_versions,
+    digest,
+    encode,
+    read_record,
+)
 from littletown.events.errors import DamagedLog, InvalidInput, quoted
 from littletown.events.records import FORMAT, Record
 from littletown.events.text import decode_text
-
-Entry = tuple[int, bytes]
-"""The pack or a record as the file has it, after the number of the line that it starts on."""
 
 # With room for any indentation. Parsing more than this would make a refusal slow.
 _SAVED_PACK_BYTES = 4 * limits.PACK_BYTES
 _SAVED_RECORD_BYTES = limits.PACK_BYTES
 _TEXT = re.compile(rb"[^ \t\n]")
 _OPENING = re.compile(rb"[ \t\n]*[{[]\s*(?:[\"{}[]|$)")
+
+
+class Export(NamedTuple):
+    """`records` gives at least one, each with its canonical bytes, and raises at a bad one."""
+
+    pack: Pack
+    records: Iterator[tuple[Record, bytes]]
+    line_numbers: Sequence[int]
 
 
 class _PackLine(msgspec.Struct, forbid_unknown_fields=True):
@@ -39,10 +53,10 @@ def write_export(log: Log) -> bytes:
 
 def read_export(data: bytes) -> Log:
     """Checks the chain and folds it. Whether the moves were legal is for the audit to say."""
-    pack, entries = open_export(data)
-    log = Log(pack, *record_in(entries[0], 0))
-    for seq in range(1, len(entries)):
-        log.append(*record_in(entries[seq], seq))
+    pack, records, _ = open_export(data)
+    log = Log(pack, *next(records))
+    for record, line in records:
+        log.append(record, line)
     return log
 
 
@@ -54,48 +68,58 @@ def is_export(data: bytes) -> bool:
         return False
 
 
-def open_export(data: bytes) -> tuple[Pack, list[Entry]]:
-    """The pack, and at least one record that is still to be read."""
+def open_export(data: bytes) -> Export:
     if len(data) > limits.GAME_FILE_BYTES:
         raise DamagedLog("too-large", f"it is over the limit of {limits.GAME_FILE_BYTES >> 20} MiB")
+    if untouched := _as_written(data):
+        return untouched
     found = json_entries(data)
     first = next(found, None)
     if first is None:
         raise DamagedLog("empty", "it is empty")
     pack = _read_pack(first[1])
-    entries = [entry for _, entry in zip(range(limits.RECORDS + 1), found, strict=False)]
+    entries = list(islice(found, limits.RECORDS + 1))
     if len(entries) > limits.RECORDS:
         raise DamagedLog("too-long", f"a game has at most {limits.RECORDS:,} records")
     if not entries:
         raise DamagedLog("cut-off", "it is cut off after its pack").at(0)
-    return pack, entries
+    records = (_read_record(text, seq) for seq, (_, text) in enumerate(entries))
+    return Export(pack, records, [number for number, _ in entries])
 
 
-def record_in(entry: Entry, seq: int) -> tuple[Record, bytes]:
-    """The record that should be number `seq`, and its canonical bytes."""
+def _as_written(data: bytes) -> Export | None:
+    """Nearly every file is as `write_export` left it, and can be read in bulk."""
+    if not data.startswith(b'{"format":'):
+        return None
+    pack, *lines = data.split(b"\n", limits.RECORDS + 1)
+    if len(lines) < 2 or lines.pop() or max(map(len, lines)) > _SAVED_RECORD_BYTES:
+        return None
+    if (records := canonical_records(lines)) is None:
+        return None
+    numbers = range(2, len(lines) + 2)
+    return Export(_read_pack(_utf8(pack)), zip(records, lines, strict=True), numbers)
+
+
+def _read_record(text: bytes, seq: int) -> tuple[Record, bytes]:
     try:
-        if len(entry[1]) > _SAVED_RECORD_BYTES:
+        if len(text) > _SAVED_RECORD_BYTES:
             raise DamagedLog("too-large", "it is far larger than any record")
-        return read_record(entry[1])
+        return read_record(text)
     except DamagedLog as error:
         raise type(error)(error.code, f"record {seq}: {error.message}").at(seq) from None
 
 
-def json_entries(data: bytes) -> Iterator[Entry]:
-    """JSON Lines as UTF-8, however it was saved, also with each value spread over many lines."""
+def json_entries(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """Each value's line number and UTF-8 text, however JSON Lines were saved or indented."""
     data = _plain(data)
-    number, position, ascii = 1, 0, data.isascii()
-    while True:
-        if not data.startswith(b"{", position):
-            text = _TEXT.search(data, position)
-            if text is None:
-                return
-            number += data.count(b"\n", position, text.start())
-            position = text.start()
+    number, position = 1, 0
+    while text := _TEXT.search(data, position):
+        number += data.count(b"\n", position, text.start())
+        position = text.start()
         end = data.find(b"\n", position)
         entry = data[position:end] if end >= 0 else data[position:]
-        if entry[-1] == 125 or entry.rstrip().endswith(b"}"):
-            yield number, entry if ascii else _utf8(entry)
+        if entry.rstrip().endswith(b"}"):
+            yield number, _utf8(entry)
             number, position = number + 1, position + len(entry) + 1
             continue
         whole = _spread_value(data, position)

@@ -68,7 +68,7 @@ def load_key(data_dir: Path) -> Key:
 
 
 def replace_key(data_dir: Path) -> Key:
-    """Makes a new key. Of the old one it keeps the public half, which is all that an audit needs."""
+    """Makes a new key. Of the old one it keeps the public half, which is all an audit needs."""
     from filelock import FileLock
 
     path = key_file(data_dir)

@@ -1,7 +1,7 @@
 """One log's audit, from its bytes to its report."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from littletown.aggregate.log import Log
@@ -19,11 +19,11 @@ from littletown.events.records import (
     TimedOut,
 )
 from littletown.services.audit.chain import blame
-from littletown.services.audit.deciding import check_first, check_next, shown
+from littletown.services.audit.deciding import check_first, shown, take
 from littletown.services.audit.findings import with_findings
 from littletown.services.audit.receipts import bearing_on, check_receipts
 from littletown.services.audit.report import Fork, Mismatch, OnTrust, Report, failure_of
-from littletown.services.exports import Entry, open_export, record_in, write_export
+from littletown.services.exports import open_export, write_export
 
 
 def audit(
@@ -39,7 +39,8 @@ def audit(
         return walk.through(write_export(data) if isinstance(data, Log) else data)
     except LittleTownError as error:
         seq = error.seq if isinstance(error, DamagedLog) else None
-        line = walk.entries[seq][0] if seq is not None and seq < len(walk.entries) else None
+        numbers = walk.line_numbers
+        line = numbers[seq] if seq is not None and seq < len(numbers) else None
         return Report(
             ok=False,
             status="failed",
@@ -63,7 +64,7 @@ class _Walk:
 
     def __init__(self, receipts: Sequence[Receipt], keys: Collection[str]) -> None:
         self.receipts, self.keys = receipts, keys
-        self.entries: list[Entry] = []
+        self.line_numbers: Sequence[int] = ()
         self.records: list[Record] = []
         self.hashes: list[str] = []
 
@@ -82,8 +83,8 @@ class _Walk:
         return bearing_on(self.receipts, [record.game for record in self.records])
 
     def _decide_all(self, data: bytes) -> Table:
-        pack, self.entries = open_export(data)
-        before, line = record_in(self.entries[0], 0)
+        pack, records, self.line_numbers = open_export(data)
+        before, line = next(records)
         if before.seq:
             raise _out_of_place(before, 0)
         if isinstance(before.body, Created) and before.body.pack != pack.hash:
@@ -94,29 +95,21 @@ class _Walk:
         self.records.append(before)
         self.hashes.append(table.head)
         commands: set[str] = set()
-        for seq in range(1, len(self.entries)):
-            record, line = record_in(self.entries[seq], seq)
+        for seq, (record, line) in enumerate(records, 1):
             if table.sealed:
                 cause = "it comes after the seal"
                 raise Mismatch(seq, "after-seal", cause, "the end of the file", "another record")
             if record.seq != seq:
                 raise _out_of_place(record, seq)
             if record.prev != table.head:
-                raise blame(before, record, self._peek(seq + 1), self.receipts)
+                raise blame(before, record, _peek(records), self.receipts)
             if type(record.body) is Forked and any(r.game == record.game for r in self.records):
                 cause = "a fork has an id of its own"
                 raise Mismatch(seq, "wrong-game", cause, "a new id", shown(record.game))
-            check_next(table, before, record, commands)
-            table.add(record, digest(line))
+            take(table, before, record, digest(line), commands)
             self.records.append(before := record)
             self.hashes.append(table.head)
         return table
-
-    def _peek(self, seq: int) -> Record | None:
-        try:
-            return record_in(self.entries[seq], seq)[0] if seq < len(self.entries) else None
-        except DamagedLog:
-            return None
 
     def _report(self, table: Table, receipts: Sequence[Receipt], signer: str | None) -> Report:
         kinds = Counter([type(record.body) for record in self.records])
@@ -142,6 +135,13 @@ class _Walk:
             receipts=tuple(receipts),
             on_trust=OnTrust(kinds[TimedOut], kinds[Faulted], kinds[Resigned], kinds[Aborted]),
         )
+
+
+def _peek(records: Iterator[tuple[Record, bytes]]) -> Record | None:
+    try:
+        return next(records)[0]
+    except (DamagedLog, StopIteration):
+        return None
 
 
 def _out_of_place(record: Record, seq: int) -> Mismatch:

@@ -10,6 +10,7 @@ from littletown.aggregate import procedure
 from littletown.aggregate.deal import commitment_to
 from littletown.aggregate.log import LARGEST_SEED
 from littletown.aggregate.procedure import LAST_FREE_SEQ, Act
+from littletown.aggregate.state import State
 from littletown.aggregate.table import Table
 from littletown.events.canonical import encode, seal_message
 from littletown.events.errors import LittleTownError, quoted
@@ -36,7 +37,7 @@ from littletown.services.keys import is_signed
 
 _COMMAND = re.compile("[0-9a-f]{32}")
 _CAUSES = {
-    "deal": ("wrong-deal", "the deal is not the one that was committed to"),
+    "deal": ("wrong-deal", "the deal does not follow from its source"),
     "secret": ("wrong-secret", "the secret is not the one that was committed to"),
     "move": ("wrong-move", "the move is not the one that the referee writes here"),
     "facts": ("wrong-facts", "the facts do not follow by the rules"),
@@ -64,35 +65,62 @@ def check_first(record: Record) -> None:
         _same(record, "bad-record", "the tournament's id is no id", tidy, created.tournament)
 
 
-def check_next(table: Table, before: Record, record: Record, commands: set[str]) -> None:
-    """`table` is the one after `before`, and `commands` has those of this game's records."""
-    body = record.body
+def take(table: Table, before: Record, record: Record, hash: str, commands: set[str]) -> None:
+    """Checks the record after `before` and adds it. `commands` are those used in this game."""
+    body, state = record.body, table.state
     if record.time < table.time:
         cause = "its time runs backwards"
         raise Mismatch(record.seq, "wrong-time", cause, f"{table.time} or later", str(record.time))
-    owed = None
     if type(body) is Forked:
         # The parent's referee may have owed a record here. The fork's writes it next.
-        act = _forking(table, before, record, body)
+        _compare(record, _forking(table, before, record, body), body)
         commands.clear()
-    else:
-        if record.game != table.game:
-            _same(record, "wrong-game", "it belongs to another game", table.game, record.game)
-        owed = procedure.owed(table, record.time)
-        act = owed or _chosen(table, record)
+        _check_command(record, commands)
+        table.add(record, hash)
+        return
+    if record.game != table.game:
+        _same(record, "wrong-game", "it belongs to another game", table.game, record.game)
+    owed = procedure.owed(table, record.time)
+    if not owed and state and type(body) is Moved:
+        _take_move(table, state, record, body, hash)
+        _check_command(record, commands)
+        return
+    act = owed or _chosen(table, record)
     if type(body) is Sealed and type(act[1]) is Sealed:
+        _compare(record, act, Sealed(body.results, body.secret))
         _check_seal(table, record, body)
-        body = Sealed(body.results, body.secret)
-    if act[0] != record.actor or act[1] != body:
-        raise _unlike(record, act, body)
-    if record.command:
-        if owed or type(body) is Dealt:
-            _same(record, "bad-command", "no request stands behind it", "", record.command)
-        if record.command in commands or not _COMMAND.fullmatch(record.command):
+    else:
+        _compare(record, act, body)
+    if owed or type(body) is Dealt:
+        _same(record, "bad-command", "no request stands behind it", "", record.command)
+    _check_command(record, commands)
+    table.add(record, hash)
+
+
+def _take_move(table: Table, state: State, record: Record, body: Moved, hash: str) -> None:
+    mover, turn = state.seat, state.turn
+    due = PLAYER + state.players[mover].name
+    if record.actor != due:
+        _same(record, "wrong-actor", "the move is not by the player to move", due, record.actor)
+    try:
+        decided = procedure.made(state, parse_move(body.move))
+    except LittleTownError as error:
+        cause = f"the move is illegal ({error})"
+        raise Mismatch(
+            record.seq, "illegal-move", cause, "a legal move", shown(body.move)
+        ) from None
+    if decided != body:
+        _compare(record, (due, decided), body)
+    table.add_made(record, hash, mover, turn)
+
+
+def _check_command(record: Record, commands: set[str]) -> None:
+    if command := record.command:
+        if command in commands or not _COMMAND.fullmatch(command):
             wanted = "32 hexadecimal digits that no earlier record has"
             cause = "its command is no new request's id"
-            raise Mismatch(record.seq, "bad-command", cause, wanted, shown(record.command))
-        commands.add(record.command)
+            raise Mismatch(record.seq, "bad-command", cause, wanted, shown(command))
+        commands.add(command)
 
 
 def shown(value: object) -> str:
@@ -104,9 +132,6 @@ def _chosen(table: Table, record: Record) -> Act:
     """What the referee makes of the request behind a record that it did not owe."""
     body = record.body
     try:
-        if type(body) is Moved:
-            _check_mover(table, record)
-            return procedure.moving(table, parse_move(body.move))
         match body:
             case Joined():
                 return procedure.joining(table, _player(table, record), body.nonce)
@@ -121,21 +146,12 @@ def _chosen(table: Table, record: Record) -> Act:
     except Mismatch:
         raise
     except LittleTownError as error:
-        if isinstance(body, Moved):
-            cause = f"the move is illegal ({error})"
-            wanted, found = "a legal move", shown(body.move)
-            raise Mismatch(record.seq, "illegal-move", cause, wanted, found) from None
         cause = f"the referee would have refused it ({error})"
         raise Mismatch(record.seq, "not-allowed", cause, _awaited(table), shown(body)) from None
     if isinstance(body, TimedOut) and table.deadline is not None:
         cause, wanted = "the player still had time", f"{table.deadline} or later"
         raise Mismatch(record.seq, "early-timeout", cause, wanted, str(record.time))
     raise Mismatch(record.seq, "misplaced", "it has no place here", _awaited(table), _kind(body))
-
-
-def _check_mover(table: Table, record: Record) -> None:
-    if table.state and record.actor != (due := PLAYER + table.state.player.name):
-        _same(record, "wrong-actor", "the move is not by the player to move", due, record.actor)
 
 
 def _player(table: Table, record: Record) -> str:
@@ -169,19 +185,21 @@ def _check_seal(table: Table, record: Record, seal: Sealed) -> None:
         raise Mismatch(record.seq, "bad-signature", cause, wanted, seal.signature or "nothing")
 
 
-def _unlike(record: Record, act: Act, found: Body) -> Mismatch:
+def _compare(record: Record, act: Act, found: Body) -> None:
     actor, body = act
     if type(body) is not type(found):
         late = isinstance(body, TimedOut)
         cause = "the clock had run out" if late else "the referee owed another record here"
-        return Mismatch(record.seq, "owed-record", cause, _kind(body), _kind(found))
+        raise Mismatch(record.seq, "owed-record", cause, _kind(body), _kind(found))
     if actor != record.actor:
         cause = "it is by the wrong actor"
-        return Mismatch(record.seq, "wrong-actor", cause, shown(actor), shown(record.actor))
+        raise Mismatch(record.seq, "wrong-actor", cause, shown(actor), shown(record.actor))
+    if body == found:
+        return
     path, expected, actual = _parting(msgspec.to_builtins(body), msgspec.to_builtins(found))
     code, cause = _CAUSES.get(path[0], ("wrong-field", "it is not what the referee would write"))
     where = ".".join(["body", *path])
-    return Mismatch(record.seq, code, f"{cause}, at {where}", shown(expected), shown(actual))
+    raise Mismatch(record.seq, code, f"{cause}, at {where}", shown(expected), shown(actual))
 
 
 def _parting(expected: Any, found: Any) -> tuple[list[str], object, object]:
