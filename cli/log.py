@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from littletown.cli.remote import ServerOption, TokenOption, is_remote, remote_game
 from littletown.cli.session import (
     GameArgument,
     is_file,
@@ -29,6 +30,8 @@ def log(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print a line of JSON for each record.")
     ] = False,
+    server: ServerOption = None,
+    token: TokenOption = None,
 ) -> None:
     """Tell each record in words, as a spectator may know it."""
 
@@ -36,7 +39,10 @@ def log(
         for event in told:
             print_json(event) if as_json else say(_line(event))
 
-    if follow and not is_file(game):
+    if is_remote(server, token):
+        with remote_game(server, token, game) as (client, id):
+            report(client.follow(id) if follow else client.history(id))
+    elif follow and not is_file(game):
         with_referee(lambda referee: _follow(referee, game, report), lasting=True)
     else:
         report(events(open_game(game)))

@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from littletown.cli.completion import complete_game, complete_move
+from littletown.cli.remote import ServerOption, TokenOption, check_seat, is_remote, remote_game
 from littletown.cli.session import is_file, print_json, say, with_referee
-from littletown.events.errors import InvalidInput, InvalidMove, quoted
+from littletown.events.errors import InvalidInput, InvalidMove, LittleTownError, quoted
 from littletown.events.notation import parse_move
 from littletown.events.records import Receipt
 from littletown.projections.feed import Event, events
 from littletown.projections.view import View, view
 
 if TYPE_CHECKING:
+    from littletown.services.client import Client
     from littletown.services.referee import Referee
 
 Outcome = tuple[list[Receipt], list[Event], View]
@@ -44,15 +46,21 @@ def move(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print a line of JSON for each move, with its receipt.")
     ] = False,
+    server: ServerOption = None,
+    token: TokenOption = None,
 ) -> None:
     """Make moves. All are checked before the first is written, and no `end` is implied."""
+    _check_quotes(notations)
+    if is_remote(server, token):
+        with remote_game(server, token, game) as (client, id):
+            _play_remotely(client, id, notations, mover, at, as_json=as_json)
+        return
     if is_file(game):
         raise InvalidInput(
             "not-stored",
             f"{quoted(game, 200)} is a file's name, and a file is never changed; "
             "`littletown import` it first, then move in the game whose id that prints",
         )
-    _check_quotes(notations)
 
     async def play(referee: "Referee") -> Outcome:
         id = await referee.store.find(game)
@@ -62,6 +70,37 @@ def move(
         return [each.receipt for each in accepted], told, view(log.table)
 
     _report(*with_referee(play), as_json=as_json)
+
+
+def _play_remotely(
+    client: "Client",
+    id: str,
+    notations: list[str],
+    mover: str | None,
+    at: int | None,
+    *,
+    as_json: bool,
+) -> None:
+    """A server takes one move at a time, so only their notation can be checked beforehand."""
+    for notation in notations:
+        parse_move(notation)
+    seen = client.view(id)
+    check_seat(mover, seen)
+    at = seen.move if at is None else at
+    receipts: list[Receipt] = []
+    try:
+        for notation in notations:
+            played = client.move(id, notation, at)
+            receipts.append(played.receipt)
+            at = played.move
+    except LittleTownError as error:
+        if receipts:
+            error.message += f"; only the first {len(receipts)} of these moves were made"
+        raise
+    finally:
+        if receipts:
+            told = client.history(id, receipts[0].seq - 1)
+            _report(receipts, told, client.view(id), as_json=as_json)
 
 
 def _check_quotes(notations: list[str]) -> None:

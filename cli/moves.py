@@ -2,14 +2,26 @@
 
 from littletown.aggregate.decide import legal_moves
 from littletown.aggregate.table import Table
+from littletown.cli.remote import ServerOption, TokenOption, is_remote, remote_game
 from littletown.cli.session import AtOption, GameArgument, JsonOption, open_game, print_json
 from littletown.projections.view import view
 
 
-def moves(game: GameArgument, at: AtOption = None, as_json: JsonOption = False) -> None:
+def moves(
+    game: GameArgument,
+    at: AtOption = None,
+    as_json: JsonOption = False,
+    server: ServerOption = None,
+    token: TokenOption = None,
+) -> None:
     """List the legal moves. In a pattern, a|b is a choice, and what is in brackets is optional."""
-    table = open_game(game).at(at)
-    seen, legal = view(table), notations(table)
+    if is_remote(server, token):
+        with remote_game(server, token, game) as (client, id):
+            seen = client.view(id, at)
+            legal = client.moves(id, seen.move) if seen.status == "playing" else []
+    else:
+        table = open_game(game).at(at)
+        seen, legal = view(table), notations(table)
     if as_json:
         print_json(legal)
         return

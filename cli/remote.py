@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from littletown.cli.session import is_file
+from littletown.events.errors import Forbidden, quoted
+from littletown.events.text import name_key
 
 if TYPE_CHECKING:
+    from littletown.projections.view import View
     from littletown.services.client import Client
 
 ServerOption = Annotated[
@@ -36,6 +39,13 @@ def is_remote(server: str | None, token: str | None) -> bool:
     if token is not None and server is None:
         raise typer.BadParameter("it goes with --server", param_hint="--token")
     return server is not None
+
+
+def check_seat(name: str | None, seen: "View") -> None:
+    """On a server the token says who is asking, and `--as` can only agree with it."""
+    if name is not None and name_key(name) != name_key(seen.viewer or ""):
+        whose = f"this token is {seen.viewer}'s" if seen.viewer else "no seat's token was given"
+        raise Forbidden("wrong-seat", f"--as {quoted(name)} needs that seat's token, and {whose}")
 
 
 @contextmanager
