@@ -18,7 +18,7 @@ from littletown.cli.bot_options import (
 )
 from littletown.cli.completion import complete_game
 from littletown.cli.new import warn_of_stand_ins
-from littletown.cli.session import is_file, load, with_referee
+from littletown.cli.session import is_file, load, run, with_referee
 from littletown.events.errors import Forbidden, InvalidInput, quoted
 from littletown.events.records import Setup
 
@@ -68,6 +68,7 @@ def play(
         bool,
         typer.Option("--allow-code", help="Run the classes or programs that a stored game names."),
     ] = False,
+    web: Annotated[bool, typer.Option("--web", help="Play in the browser instead.")] = False,
 ) -> None:
     """Play at the terminal. Every move is stored, so you can leave and come back."""
     from littletown.cli.interactive.sitting import sit
@@ -85,7 +86,7 @@ def play(
             "not-stored", f"{quoted(game)} is a file: `littletown import` it, and play the id"
         )
 
-    async def at_the_table(referee: "Referee") -> None:
+    async def seat(referee: "Referee") -> tuple[Log, list[str], dict[str, str]]:
         if game is None:
             log, seated = await referee.create(setup, values, seed=seed), seating
             await remember_bots(referee.journal, log.id, seated)
@@ -94,9 +95,17 @@ def play(
         else:
             log = await load(referee, game)
             here, seated = await _stored_table(referee, log, people, opponents, allow_code)
-        await sit(referee, log, here, seated, seconds or SECONDS)
+        return log, here, seated
 
-    with_referee(at_the_table, lasting=True)
+    async def at_the_table(referee: "Referee") -> None:
+        await sit(referee, *await seat(referee), seconds or SECONDS)
+
+    if web:
+        from littletown.cli.play_web import play_in_browser
+
+        run(play_in_browser(seat, seconds or SECONDS))
+    else:
+        with_referee(at_the_table, lasting=True)
 
 
 def _new_table(

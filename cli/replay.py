@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import typer
@@ -35,13 +36,25 @@ def replay(
     legal: Annotated[
         bool, typer.Option("--legal", help="With --json, add the moves there were to choose from.")
     ] = False,
+    html: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write one page that replays the game with no server."),
+    ] = None,
 ) -> None:
     """Tell each move in words. In a terminal, step back and forth with the arrow keys."""
     if legal and not as_json:
         raise typer.BadParameter("it goes with --json", param_hint="--legal")
+    if html and (as_json or at):
+        raise typer.BadParameter("it goes with neither --json nor --at", param_hint="--html")
     log, released = open_released(game)
     viewer = None if viewer is None else log.table.player_named(viewer)
     log.length_at(at)
+    if html:
+        from littletown.services.files import write_whole
+        from littletown.services.pages.replay_file import replay_html
+
+        write_whole(html, replay_html(log, viewer, released=released).encode())
+        return
     steps = list(_steps(log))
     if as_json:
         for before, step in zip(steps[at:], steps[at + 1 :], strict=False):

@@ -85,7 +85,8 @@ def deck(pile: DeckView) -> Markup:
 def tell_offer(tile: OfferView) -> str:
     left = f" ({tile.left} left)" if tile.left > 1 else ""
     effect = f" {_sentence(tile.text)}" if tile.text else ""
-    return f"{title(tile.tile)}{left}: costs {tile.cost} and scores {tile.vp}.{effect}"
+    tags = f" Tagged {', '.join(tile.tags)}." if tile.tags else ""
+    return f"{title(tile.tile)}{left}: costs {tile.cost} and scores {tile.vp}.{effect}{tags}"
 
 
 def tell_card(artisan: CardView | None) -> str:

@@ -7,18 +7,19 @@ from msgspec import Struct
 
 from littletown.services.pages.drawing.markup import INK, label, placed, tag
 
-# White letters are legible on all of them. A player who is named for a colour gets it.
+# A player who is named for a colour gets it.
 _COLOURS = {
     "red": "#c8372d",
     "blue": "#2563c0",
     "purple": "#8344b5",
-    "gold": "#a06d00",
+    "gold": "#e8a817",
     "green": "#1f7a3f",
-    "yellow": "#8f7600",
+    "yellow": "#f5cd2f",
     "orange": "#c25400",
     "pink": "#c23a82",
     "black": "#33363b",
 }
+_PALE = (_COLOURS["gold"], _COLOURS["yellow"])
 _BODY = (
     "M20 9a8 8 0 0 1 6 13c6 1 12 4 12 8c0 3-4 3-7 2l4 14c0 2-1 2-3 2h-8l-4-4l-4 4h-8"
     "c-2 0-3 0-3-2l4-14c-3 1-7 1-7-2c0-4 6-7 12-8a8 8 0 0 1 6-13z"
@@ -32,10 +33,11 @@ _HATS = (
 
 
 class Owner(Struct, frozen=True):
-    """How one player's pieces look. `hat` counts from 0."""
+    """How one player's pieces look. `ink` is legible on `colour`. `hat` counts from 0."""
 
     name: str
     colour: str
+    ink: str
     letters: str
     hat: int
 
@@ -46,10 +48,11 @@ def owners(names: Sequence[str]) -> dict[str, Owner]:
     spare = dict(_COLOURS)
     named = {name: spare.pop(name.casefold(), None) for name in ordered}
     others = iter(spare.values())
-    return {
-        name: Owner(name, named[name] or next(others), letters, hat)
-        for hat, (name, letters) in enumerate(zip(ordered, _letters(ordered), strict=True))
-    }
+    looks = {}
+    for hat, (name, letters) in enumerate(zip(ordered, _letters(ordered), strict=True)):
+        colour = named[name] or next(others)
+        looks[name] = Owner(name, colour, INK if colour in _PALE else "#fff", letters, hat)
+    return looks
 
 
 def _letters(names: Sequence[str]) -> list[str]:
@@ -69,9 +72,9 @@ def worker(owner: Owner, text: str | None = None) -> Markup:
     text = text or owner.letters
     return tag(
         "g",
-        tag("path", d=_BODY, fill=owner.colour, stroke="#fff", **outline),
+        tag("path", d=_BODY, fill=owner.colour, stroke=owner.ink, **outline),
         tag("path", d=_HATS[owner.hat], fill="#f6dc9a", stroke=INK, **outline),
-        label(text, 20, 33, 17 if len(text) == 1 else 13, "#fff"),
+        label(text, 20, 33, 17 if len(text) == 1 else 13, owner.ink),
     )
 
 
@@ -87,5 +90,7 @@ def house(owner: Owner) -> Markup:
             stroke_width=1.8,
             stroke_linejoin="round",
         ),
-        placed(16, 19.5, label(owner.letters, 0, 0, 18 if len(owner.letters) == 1 else 14, "#fff")),
+        placed(
+            16, 19.5, label(owner.letters, 0, 0, 18 if len(owner.letters) == 1 else 14, owner.ink)
+        ),
     )

@@ -67,6 +67,10 @@ function lineEnds(owners, heights) {
   const x = PLOT.right + BADGE + 3;
   return ends.map(({ owner, y }) => [
     svg("circle", { cx: x, cy: y, r: BADGE, fill: owner.colour }),
-    svg("text", { x, y: y + 4, "text-anchor": "middle", class: "letters" }, owner.letters),
+    svg(
+      "text",
+      { x, y: y + 4, "text-anchor": "middle", class: "letters", fill: owner.ink },
+      owner.letters,
+    ),
   ]);
 }

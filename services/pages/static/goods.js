@@ -17,7 +17,8 @@ function amount(count, kind, sign = "") {
   return html("span", attributes, `${sign}${count}`, icon(kind));
 }
 
-export const amounts = (goods, sign) => kindsIn(goods).map((kind) => amount(goods[kind], kind, sign));
+export const amounts = (goods, sign) =>
+  kindsIn(goods).map((kind) => amount(goods[kind], kind, sign));
 
 export const goodsInWords = (goods) =>
   kindsIn(goods)

@@ -47,7 +47,8 @@ function ask(moveFocus = true) {
   const buttons = [];
   for (const [answer, choices] of question.answers) {
     if (/^(cell|tile|worker):/.test(answer)) light(pieceFor(answer), question.name, choices[0]);
-    if (question.name === "site" || (question.name === "opening" && view.phase === "place")) continue;
+    if (question.name === "site" || (question.name === "opening" && view.phase === "place"))
+      continue;
     const kind = choices[0].action === "end" ? "answer primary" : "answer";
     const face = answerFace(question.name, choices, view);
     buttons.push(html("button", { class: kind, "data-pick": answer }, face));
@@ -90,7 +91,11 @@ function back() {
 
 async function pick(answer) {
   const asked = (question) => question.answers.has(answer);
-  const depth = asked(trail.at(-1)) ? trail.length - 1 : canSwitchTo(answer) ? trail.findIndex(asked) : -1;
+  const depth = asked(trail.at(-1))
+    ? trail.length - 1
+    : canSwitchTo(answer)
+      ? trail.findIndex(asked)
+      : -1;
   if (depth < 0) return;
   const question = trail[depth];
   const undone = depth < trail.length - 1 && question.answer === answer;
@@ -127,7 +132,9 @@ export function startTurns(sendMove) {
     byKeyboard = false;
   });
   document.addEventListener("keydown", (event) => {
-    byKeyboard = ["Tab", "Enter", " ", "Escape"].includes(event.key) || Boolean(event.target.closest("#cells"));
+    byKeyboard =
+      ["Tab", "Enter", " ", "Escape"].includes(event.key) ||
+      Boolean(event.target.closest("#cells"));
     if (event.repeat && event.key === "Enter") event.preventDefault();
     if (event.key === "Escape" && !event.target.closest("dialog")) back();
   });

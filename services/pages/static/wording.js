@@ -39,7 +39,8 @@ const words = (main, detail) =>
 const rowOf = (view) => view.players.find((player) => player.name === view.viewer).row;
 const cardName = (card) => (card ? `${titled(card.kind)} ${ROMAN[card.level]}` : "blank");
 const topOf = (view, deck) => view.decks.find((each) => each.deck === deck).top;
-const side = (choice, view) => (choice.card === (choice.worker ?? view.turn.worker) ? "left" : "right");
+const side = (choice, view) =>
+  choice.card === (choice.worker ?? view.turn.worker) ? "left" : "right";
 
 function cardOption(choice, view) {
   const card = rowOf(view)[choice.card - 1];

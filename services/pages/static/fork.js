@@ -1,0 +1,20 @@
+// "Fork from here": a new game that starts at the position on the table.
+
+import { call } from "./api.js";
+import { asOperator, field, openDialog, operatorField, playedBy, showSeats } from "./dialogs.js";
+import { html } from "./dom.js";
+
+export function openFork({ view, released }) {
+  const names = view.players.map((player) => player.name);
+  const content = [
+    html("p", {}, "The fork is a new game with the same deal. This one stays as it is."),
+    names.map((name, seat) => field(name, playedBy(`bot${seat}`))),
+    !released && operatorField("Operator token (needed while the deal is secret)"),
+  ];
+  openDialog(`Fork after move ${view.move}`, content, "Fork", async (values) => {
+    const seated = names.map((name, seat) => [name, values.get(`bot${seat}`)]);
+    const body = { at: view.move, bots: Object.fromEntries(seated.filter(([, bot]) => bot)) };
+    const fork = (token) => call(`/v1/games/${view.game}/forks`, { token, body });
+    showSeats(await (released ? fork(null) : asOperator(values, fork)));
+  });
+}
