@@ -36,6 +36,12 @@ COMMANDS = {
     "key": ("Audit", "key:key"),
     "sql": ("Analyse", "sql:sql"),
     "stats": ("Analyse", "stats:stats"),
+    "serve": ("Serve", "serve:serve"),
+    "join": ("Serve", "seats:join"),
+    "resign": ("Serve", "seats:resign"),
+    "abort": ("Serve", "seats:abort"),
+    "token": ("Serve", "seats:new_token"),
+    "rebuild": ("Serve", "serve:rebuild"),
     "pack": ("Set up", "pack:app"),
 }
 

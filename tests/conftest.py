@@ -6,6 +6,7 @@ import pytest
 from littletown.services.broker import open_journal
 from littletown.services.settings import load_settings
 from tests.servers import NatsServer
+from tests.serving import Served
 
 hypothesis.settings.register_profile(
     "littletown",
@@ -42,4 +43,11 @@ async def journal(settings):
 def nats_server(tmp_path_factory):
     """An outside server, running."""
     with NatsServer(tmp_path_factory.mktemp("nats")) as server:
+        yield server
+
+
+@pytest.fixture
+def served(settings):
+    """`littletown serve`, running on the folder that commands run by this test use too."""
+    with Served(settings.data_dir) as server:
         yield server

@@ -2,14 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
 
 import msgspec
 from nats.aio.client import Client
 
 from littletown.events.errors import Conflict, InvalidInput, Unreachable
-from littletown.services.broker import api, stream
+from littletown.services.broker import api, copying, stream
+from littletown.services.broker.condition import Condition, examine
 from littletown.services.broker.cursor import pull
 from littletown.services.broker.entry import (
     PREFIX,
@@ -17,11 +18,10 @@ from littletown.services.broker.entry import (
     check_headers,
     full_pattern,
     full_subject,
+    message_size,
 )
 from littletown.services.broker.link import TIMEOUT, Link, NoAnswer, NoListener
 
-# The guard and the lines around the headers, which count toward the server's limit.
-_FRAMING_BYTES = 80
 # Messages got one at a time: about as many as a consumer costs to set up, and about a game's.
 _FEW = 8
 _MANY = 200
@@ -31,12 +31,8 @@ class Overtaken(Conflict):
     """Someone else wrote to the subject first."""
 
 
-class _Ack(api.Reply):
-    seq: int = 0
-
-
-_REFUSED = _Ack(api.Fault(400, api.WRONG_LAST))
-_decode_ack = msgspec.json.Decoder(_Ack).decode
+_REFUSED = api.Ack(api.Fault(400, api.WRONG_LAST))
+_decode_ack = msgspec.json.Decoder(api.Ack).decode
 
 
 class Journal:
@@ -45,7 +41,7 @@ class Journal:
     def __init__(self, link: Link, replicas: int) -> None:
         self.connection: Client = link.client
         self.replicas = replicas
-        self._link = link
+        self.link = link
 
     async def append(
         self, subject: str, data: bytes, *, after: int, headers: Mapping[str, str] | None = None
@@ -56,17 +52,10 @@ class Journal:
         """
         name = full_subject(subject)
         guarded = self._guard(after)
-        size = len(data) + _FRAMING_BYTES
         if headers:
             check_headers(headers)
             guarded.update(headers)
-            size += sum(len(f"{key}: {value}\r\n".encode()) for key, value in headers.items())
-        if size > self.connection.max_payload:
-            raise InvalidInput(
-                "too-large",
-                f"this takes {size:,} bytes and {self._link.where} allows "
-                f"{self.connection.max_payload:,} in a message; raise its max_payload",
-            )
+        self.check_size(message_size(data, headers))
 
         # When a 2.9 cluster refuses a write to a new subject, its replicas count that in memory.
         # One that is killed forgets the count, stores that many messages again, and disagrees
@@ -82,7 +71,7 @@ class Journal:
                 if unguarded and await self._next(name, after):
                     ack = _REFUSED
                 else:
-                    ack = _decode_ack(await self._link.request(name, data, sent))
+                    ack = _decode_ack(await self.link.request(name, data, sent))
                 fault = ack.error
                 if fault is None and not unguarded and not self._guard_leaks():
                     return ack.seq
@@ -110,10 +99,23 @@ class Journal:
                 deadline = min(deadline, time.monotonic() + TIMEOUT)
             else:
                 if fault and not fault.passing and not fault.in_the_way:
-                    raise api.refusal(self._link, fault)
+                    raise api.refusal(self.link, fault)
             if time.monotonic() > deadline:
-                raise self._unknown() if maybe_stored else api.leaderless(self._link)
+                raise self._unknown() if maybe_stored else api.leaderless(self.link)
             await asyncio.sleep(api.PAUSE)
+
+    async def extend(self, entries: Sequence[Entry], *, after: int) -> None:
+        """Store copies of `entries` in their order, if the whole journal ends at `after`."""
+        if not await copying.copy(self.link, entries, after):
+            raise _overtaken("the store")
+
+    def check_size(self, size: int) -> None:
+        if size > self.connection.max_payload:
+            raise InvalidInput(
+                "too-large",
+                f"this takes {size:,} bytes and {self.link.where} allows "
+                f"{self.connection.max_payload:,} in a message; raise its max_payload",
+            )
 
     def _guard(self, after: int) -> dict[str, str]:
         """The only lock there is: NATS refuses the write unless the subject still ends here."""
@@ -129,7 +131,7 @@ class Journal:
     def _unknown(self) -> Unreachable:
         return Unreachable(
             "outcome-unknown",
-            f"{self._link.where} stopped answering during a write, which may or may not have "
+            f"{self.link.where} stopped answering during a write, which may or may not have "
             "been stored; look again when it is back",
         )
 
@@ -141,16 +143,16 @@ class Journal:
         return await self._next(full_subject(subject), 0)
 
     async def last(self, subject: str) -> Entry | None:
-        return await api.get(self._link, last_by_subj=full_subject(subject))
+        return await api.get(self.link, last_by_subj=full_subject(subject))
 
     async def at(self, position: int) -> Entry | None:
-        return await api.get(self._link, seq=position) if 0 < position < 2**63 else None
+        return await api.get(self.link, seq=position) if 0 < position < 2**63 else None
 
     async def subjects(self, pattern: str) -> dict[str, int]:
         """How many entries each matching subject has."""
         name, counts, offset = full_pattern(pattern), dict[str, int](), 0
         while True:
-            info = await stream.describe(self._link, subjects_filter=name, offset=offset)
+            info = await stream.describe(self.link, subjects_filter=name, offset=offset)
             page = info.state.subjects or {}
             # Pages are sorted and subjects never go, so a new one can repeat a name but hide none.
             counts.update((key.removeprefix(PREFIX), n) for key, n in page.items())
@@ -160,7 +162,7 @@ class Journal:
 
     async def end(self) -> int:
         """The position of the newest entry of all, or 0."""
-        return (await stream.describe(self._link)).state.last_seq
+        return (await stream.describe(self.link)).state.last_seq
 
     def scan(self, pattern: str, *, after: int = 0) -> AsyncGenerator[Entry, None]:
         """The matching entries past `after`, up to the newest one when the scan starts."""
@@ -175,16 +177,19 @@ class Journal:
         if not self.connection.is_connected:
             return False
         try:
-            return not (await api.ask_once(self._link, stream.INFO, {}, stream.Info)).error
+            return not (await api.ask_once(self.link, stream.INFO, {}, stream.Info)).error
         except (NoAnswer, NoListener, Unreachable):
             return False
 
+    async def condition(self) -> Condition:
+        return await examine(self.link)
+
     async def _next(self, pattern: str, after: int) -> Entry | None:
-        return await api.get(self._link, seq=after + 1, next_by_subj=pattern)
+        return await api.get(self.link, seq=after + 1, next_by_subj=pattern)
 
     async def _to_the_end(self, pattern: str, after: int) -> AsyncGenerator[Entry, None]:
         # The leader says where the end is, because the consumer may sit on a replica that lags.
-        last = await api.get(self._link, last_by_subj=pattern)
+        last = await api.get(self.link, last_by_subj=pattern)
         # A reader that is catching up has mostly missed only a few.
         steps = _FEW if after else 1
         while last and after < last.position:
@@ -198,10 +203,12 @@ class Journal:
                     return
             # If the consumer fails, as it may during an election, go further without one.
             steps = _MANY
-            async with aclosing(pull(self._link, pattern, after, wait=False)) as entries:
+            async with aclosing(pull(self.link, pattern, after, wait=False)) as entries:
                 async for entry in entries:
                     if entry.position > last.position:
                         return
+                    if entry.position <= after:
+                        continue
                     yield entry
                     after = entry.position
                     if after == last.position:
@@ -210,7 +217,7 @@ class Journal:
     async def _for_ever(self, pattern: str, after: int) -> AsyncGenerator[Entry, None]:
         while True:
             try:
-                async with aclosing(pull(self._link, pattern, after, wait=True)) as entries:
+                async with aclosing(pull(self.link, pattern, after, wait=True)) as entries:
                     async for entry in entries:
                         # A replica that lags starts at its own end, which may be before `after`.
                         if entry.position > after:

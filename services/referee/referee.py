@@ -2,12 +2,8 @@
 
 import secrets
 import time
-from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from itertools import count
-
-import structlog
-from msgspec import Struct
+from contextlib import suppress
 
 from littletown.aggregate import procedure
 from littletown.aggregate.decide import spelled_out
@@ -15,14 +11,10 @@ from littletown.aggregate.log import Log
 from littletown.aggregate.pack import Pack
 from littletown.aggregate.procedure import Act
 from littletown.aggregate.table import Table
-from littletown.events.canonical import digest, encode
 from littletown.events.errors import (
     Conflict,
     Forbidden,
-    IllegalMove,
     LittleTownError,
-    NotFound,
-    Unreachable,
     quoted,
 )
 from littletown.events.moves import Move
@@ -30,32 +22,20 @@ from littletown.events.notation import parse_move
 from littletown.events.records import (
     Aborted,
     Faulted,
-    Forked,
     Joined,
     Moved,
-    Receipt,
     Record,
     Resigned,
     Setup,
-    is_game_id,
 )
 from littletown.projections.view import View, view
-from littletown.services.broker import Journal, Overtaken
+from littletown.services.broker import Journal
 from littletown.services.keys import Key
-from littletown.services.referee.store import GameStore, Shelf
-
-RUNNING_KEPT = 1024
-FINISHED_KEPT = 64
-
-logger = structlog.get_logger()
-
-
-class Accepted(Struct, frozen=True):
-    """`move` is how many moves there were once `record` was written."""
-
-    record: Record
-    move: int
-    receipt: Receipt
+from littletown.services.referee.kinship import ForkIds, is_released
+from littletown.services.referee.shelves import Shelf, Shelves
+from littletown.services.referee.store import GameStore
+from littletown.services.referee.writing import Accepted as Accepted
+from littletown.services.referee.writing import IsRepeat, Propose, Writer, command_id
 
 
 def wall_clock() -> int:
@@ -73,8 +53,8 @@ class Referee:
         self.store = GameStore(journal)
         self.key = key
         self.now = now
-        self._running: OrderedDict[str, Shelf] = OrderedDict()
-        self._finished: OrderedDict[str, Shelf] = OrderedDict()
+        self.shelves = Shelves()
+        self._writer = Writer(self.store, key, lambda: self.now())
 
     async def create(
         self,
@@ -100,33 +80,33 @@ class Referee:
             mirrors=mirrors,
             tournament=tournament,
         )
-        shelf = self._shelf(log.id)
-        async with shelf.lock:
+        shelf = self.shelves.get(log.id)
+        async with _Holding(shelf, self.journal):
             try:
                 # A game that lacks its deal is sound, and is dealt by whoever settles it next.
                 await self.store.put(shelf, log, hidden=False)
             except Conflict:
                 if shelf.log.table.created.setup != setup:
                     raise
-                await self._settle(shelf)
-            return self._file(shelf)
+                await self._writer.settle(shelf)
+            return self.shelves.keep(shelf)
 
-    async def load(self, game: str) -> Log:
-        """The game with this whole id, up to date."""
-        shelf = self._shelf(game)
-        async with shelf.lock:
-            if not (shelf.found and shelf.found.table.sealed):
+    async def load(self, game: str, *, position: int | None = None) -> Log:
+        """The game with this whole id, up to date, or at least up to that journal `position`."""
+        shelf = self.shelves.get(game)
+        async with _Holding(shelf, self.journal):
+            if not shelf.sealed if position is None else shelf.position < position:
                 await self.store.read_on(shelf)
-            return self._file(shelf)
+            return self.shelves.keep(shelf)
 
     async def settle(self, game: str) -> Log:
         """Loads the game and writes all that is owed: a deal, time-out, default move or seal."""
-        shelf = self._shelf(game)
-        async with shelf.lock:
-            await self.store.read_on(shelf)
-            self._file(shelf)
-            await self._settle(shelf)
-            return self._file(shelf)
+        shelf = self.shelves.get(game)
+        async with _Holding(shelf, self.journal):
+            if not shelf.sealed:
+                await self.store.read_on(shelf)
+                await self._writer.settle(shelf)
+            return self.shelves.keep(shelf)
 
     async def move(
         self,
@@ -148,7 +128,7 @@ class Referee:
         def is_repeat(log: Log, record: Record) -> bool:
             return _is_move(log, record, move, at)
 
-        return await self._write(game, _command(by, key), propose, is_repeat)
+        return await self._write(game, command_id(by, key), propose, is_repeat)
 
     async def moves(
         self, game: str, notations: Sequence[str], *, by: str | None = None, at: int | None = None
@@ -182,7 +162,7 @@ class Referee:
     ) -> Accepted:
         return await self._write(
             game,
-            _command(name, key),
+            command_id(name, key),
             lambda table: procedure.joining(table, table.player_named(name), nonce),
             lambda _, record: record.body == Joined(nonce),
         )
@@ -190,7 +170,7 @@ class Referee:
     async def resign(self, game: str, name: str, *, key: str | None = None) -> Accepted:
         return await self._write(
             game,
-            _command(name, key),
+            command_id(name, key),
             lambda table: procedure.resigning(table, table.player_named(name)),
             lambda _, record: isinstance(record.body, Resigned),
         )
@@ -203,13 +183,13 @@ class Referee:
             return procedure.faulting(table, reason)
 
         return await self._write(
-            game, _command(None, key), propose, lambda _, record: isinstance(record.body, Faulted)
+            game, command_id(None, key), propose, lambda _, record: isinstance(record.body, Faulted)
         )
 
     async def abort(self, game: str, reason: str, *, key: str | None = None) -> Accepted:
         return await self._write(
             game,
-            _command(None, key),
+            command_id(None, key),
             lambda table: procedure.aborting(table, reason),
             lambda _, record: isinstance(record.body, Aborted),
         )
@@ -217,44 +197,22 @@ class Referee:
     async def fork(self, parent: Log, at: int) -> Log:
         """Whoever serves others asks `check_released` first: a fork shares its parent's deal."""
         command, now = secrets.token_hex(16), self.now()
-        point = digest(parent.lines[parent.length_at(at) - 1])
-        # Ids follow from the fork point, so that a fork which was cut off is found and completed.
-        for attempt in count():
-            id = digest(f"fork:{parent.id}:{point}:{attempt}".encode())[:12]
-            last = await self.journal.last(f"game.{id}")
-            if last is None or last.data in parent.lines:
-                try:
-                    return await self.put(parent.fork(at, id, now, command))
-                except Conflict:
-                    continue
-        raise AssertionError("unreachable")
+        ids = ForkIds(self.journal, parent, at)
+        while True:
+            with suppress(Conflict):
+                return await self.put(parent.fork(at, await ids.next(), now, command))
 
     async def put(self, log: Log) -> Log:
         """Stores a log that is known to be sound, or what is missing of it, and settles it."""
-        shelf = self._shelf(log.id)
-        async with shelf.lock:
+        shelf = self.shelves.get(log.id)
+        async with _Holding(shelf, self.journal):
             await self.store.put(shelf, log)
-            await self._settle(shelf)
-            return self._file(shelf)
+            await self._writer.settle(shelf)
+            return self.shelves.keep(shelf)
 
     async def released(self, log: Log) -> bool:
         """Whether the deal is public: this game, its ancestors and its mirrors have all ended."""
-        logs, seen = [log], {log.id}
-        while logs:
-            log = logs.pop()
-            if log.table.status != "finished":
-                return False
-            mirrors = log.table.created.mirrors
-            parents = [r.body.parent for r in log.records if isinstance(r.body, Forked)]
-            for id in {*mirrors, *parents} - seen:
-                seen.add(id)
-                try:
-                    logs.append(await self.load(id))
-                except NotFound:
-                    # A mirror may be still to come. A parent that is not here is not played here.
-                    if id in mirrors:
-                        return False
-        return True
+        return await is_released(log, self.load)
 
     async def check_released(self, log: Log) -> None:
         if not await self.released(log):
@@ -269,98 +227,34 @@ class Referee:
         return view(log.at(at), viewer, released=released)
 
     async def _write(
-        self,
-        game: str,
-        command: str,
-        propose: Callable[[Table], Act],
-        is_repeat: Callable[[Log, Record], bool],
+        self, game: str, command: str, propose: Propose, is_repeat: IsRepeat
     ) -> Accepted:
-        shelf = self._shelf(game)
-        async with shelf.lock:
-            # The guard refuses a write from a stale cache, so only a refusal needs a fresh look.
-            fresh = not shelf.whole
-            while True:
-                if fresh:
-                    await self.store.read_on(shelf)
-                log = self._file(shelf)
-                if repeated := await self._repeat(shelf, command, is_repeat):
-                    return repeated
-                now = max(self.now(), log.table.time)
-                try:
-                    if procedure.owed(log.table, now):
-                        await self._settle(shelf)
-                        continue
-                    record = log.draft(propose(log.table), now, command)
-                    line = encode(record)
-                    receipt = self.key.receipt(game, record.seq, digest(line))
-                    await self.store.append(shelf, record, line, receipt)
-                    break
-                except Overtaken:
-                    pass
-                except (Conflict, Forbidden, IllegalMove):
-                    if fresh:
-                        raise
-                fresh = True
-            accepted = Accepted(record, log.table.moves, receipt)
+        shelf = self.shelves.get(game)
+        async with _Holding(shelf, self.journal):
             try:
-                await self._settle(shelf)
-            except Unreachable as error:
-                # The record is stored, so its answer stands. The next caller settles the rest.
-                logger.warning("not settled", game=game, code=error.code)
-            self._file(shelf)
-            return accepted
-
-    async def _repeat(
-        self, shelf: Shelf, command: str, is_repeat: Callable[[Log, Record], bool]
-    ) -> Accepted | None:
-        log = shelf.log
-        for record in log.records:
-            if record.command == command and record.game == shelf.id:
-                if not is_repeat(log, record):
-                    raise Conflict("key-reused", "this key was already used for another request")
-                receipt = await self.store.first_receipt(shelf, record.seq) or self.key.receipt(
-                    shelf.id, record.seq, digest(log.lines[record.seq])
-                )
-                return Accepted(record, _moves_in(log.records[: record.seq + 1]), receipt)
-        return None
-
-    async def _settle(self, shelf: Shelf) -> None:
-        while True:
-            log = shelf.log
-            now = max(self.now(), log.table.time)
-            act = procedure.owed(log.table, now)
-            if act is None:
-                return
-            record = log.draft(act, now, signer=self.key)
-            try:
-                await self.store.append(shelf, record, encode(record))
-            except Overtaken:
-                await self.store.read_on(shelf)
-
-    def _shelf(self, game: str) -> Shelf:
-        if not is_game_id(game):
-            raise NotFound("no-such-game", f"there is no game {quoted(game)}")
-        return self._running.get(game) or self._finished.get(game) or Shelf(game)
-
-    def _file(self, shelf: Shelf) -> Log:
-        """Keeps a game that exists in the cache. Finished games never push running ones out."""
-        log = shelf.log
-        cache, most = self._running, RUNNING_KEPT
-        if log.table.sealed:
-            cache.pop(shelf.id, None)
-            cache, most = self._finished, FINISHED_KEPT
-        cache[shelf.id] = shelf
-        cache.move_to_end(shelf.id)
-        if len(cache) > most:
-            cache.popitem(last=False)
-        return log
+                return await self._writer.write(shelf, command, propose, is_repeat)
+            finally:
+                if shelf.whole:
+                    self.shelves.keep(shelf)
 
 
-def _command(name: str | None, key: str | None) -> str:
-    """Hashed, so that a caller's text never reaches the log and two seats' keys never meet."""
-    if key is None:
-        return secrets.token_hex(16)
-    return digest(f"{name or ''}\n{key}".encode(errors="replace"))[:32]
+class _Holding:
+    """A shelf's lock. With NATS away, those in line for it give up together and not one by one."""
+
+    __slots__ = ("_journal", "_lock")
+
+    def __init__(self, shelf: Shelf, journal: Journal) -> None:
+        self._lock, self._journal = shelf.lock, journal
+
+    async def __aenter__(self) -> None:
+        queued = self._lock.locked()
+        await self._lock.acquire()
+        if queued and not self._journal.connection.is_connected:
+            self._lock.release()
+            raise self._journal.link.down()
+
+    async def __aexit__(self, *_: object) -> None:
+        self._lock.release()
 
 
 def _check_position(table: Table, at: int) -> None:
@@ -370,10 +264,6 @@ def _check_position(table: Table, at: int) -> None:
             f"the game is at move {table.moves}, not {at}"
             + (": someone else moved first" if at < table.moves else ""),
         )
-
-
-def _moves_in(records: Sequence[Record]) -> int:
-    return sum(isinstance(record.body, Moved) for record in records)
 
 
 def _is_move(log: Log, record: Record, move: Move, at: int | None) -> bool:

@@ -1,44 +1,98 @@
-"""Seat tokens. Only their hashes are stored, apart from the log, so no export holds them."""
+"""Who sits where. Tokens are stored as hashes and apart from the log, so no export has them."""
 
 import secrets
-from collections.abc import Iterable
+import time
+from collections import OrderedDict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 import msgspec
 
 from littletown.events.canonical import digest, encode
+from littletown.events.records import is_game_id
 from littletown.services.broker import Journal, Overtaken
+
+GAMES_KEPT = 1024
+TRUSTED_SECONDS = 5.0
+"""The longest that a replaced token could still work, were word of its end to go missing."""
+
+_decode_names = msgspec.json.Decoder(dict[str, str]).decode
+
+
+class _Table(msgspec.Struct):
+    hashes: dict[str, str]
+    position: int = 0
+    trusted_until: float = 0.0
+
+    def holder(self, hash: str) -> str | None:
+        for name, stored in self.hashes.items():
+            if stored == hash:
+                return name
+        return None
 
 
 class Seats:
-    """Each message on `seats.GAME` is the whole map from names to hashes, and the last counts."""
+    """Each message on `seats.GAME` maps some names to hashes, and a name's last one counts."""
 
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
+        self._tables: OrderedDict[str, _Table] = OrderedDict()
 
     async def issue(self, game: str, names: Iterable[str]) -> dict[str, str]:
         """A new token for each name, which ends any that the seat had before."""
-        tokens = {name: secrets.token_hex(24) for name in names}
+        tokens = {name: f"{game}-{secrets.token_hex(24)}" for name in names}
+        hashes = encode({name: token_hash(token) for name, token in tokens.items()})
         while True:
-            position, hashes = await self._read(game)
-            hashes |= {name: _hash(token) for name, token in tokens.items()}
-            try:
-                await self.journal.append(f"seats.{game}", encode(hashes), after=position)
-            except Overtaken:
-                continue
-            return tokens
+            last = await self.journal.last(f"seats.{game}")
+            with suppress(Overtaken):
+                await self.journal.append(
+                    f"seats.{game}", hashes, after=last.position if last else 0
+                )
+                self.forget(game)
+                return tokens
 
     async def holder(self, game: str, token: str) -> str | None:
         """The name of the seat that this token is for."""
-        _, hashes = await self._read(game)
-        given = _hash(token)
-        return next((name for name, hash in hashes.items() if hash == given), None)
+        table = self._tables.pop(game, None) or _Table({})
+        # Kept while it is read, so that `forget` can tell us of a change that the reading missed.
+        self._tables[game] = reading = _Table(dict(table.hashes), table.position)
+        try:
+            for entry in await self.journal.read(f"seats.{game}", after=reading.position):
+                reading.hashes |= _decode_names(entry.data)
+                reading.position = entry.position
+        finally:
+            if not reading.hashes:
+                self.forget(game)
+            while len(self._tables) > GAMES_KEPT:
+                self._tables.popitem(last=False)
+        reading.trusted_until = time.monotonic() + TRUSTED_SECONDS
+        return reading.holder(token_hash(token))
 
-    async def _read(self, game: str) -> tuple[int, dict[str, str]]:
-        last = await self.journal.last(f"seats.{game}")
-        if last is None:
-            return 0, {}
-        return last.position, msgspec.json.decode(last.data, type=dict[str, str])
+    def recent_holder(self, game: str, token: str) -> str | None:
+        """What `holder` said a moment ago. Whoever asks this calls `forget` on every change."""
+        table = self._tables.get(game)
+        if table is None or table.trusted_until < time.monotonic():
+            return None
+        return table.holder(token_hash(token))
+
+    def forget(self, game: str) -> None:
+        self._tables.pop(game, None)
+
+    async def seat_bots(self, game: str, bots: Mapping[str, str]) -> None:
+        """Hands these seats of a new game to the built-in bots that are named."""
+        with suppress(Overtaken):
+            await self.journal.append(f"bots.{game}", encode(dict(bots)), after=0)
+
+    async def bots(self, game: str) -> dict[str, str]:
+        """The built-in bot of each seat that has one, by the seat's name."""
+        entry = await self.journal.first(f"bots.{game}")
+        return _decode_names(entry.data) if entry else {}
 
 
-def _hash(token: str) -> str:
-    return digest(token.encode(errors="replace"))
+def game_of(token: str) -> str | None:
+    """The game that a seat's token names, which says nothing of whether it is good."""
+    return token[:12] if token[12:13] == "-" and is_game_id(token[:12]) else None
+
+
+def token_hash(token: str) -> str:
+    return digest(token.encode(errors="surrogatepass"))

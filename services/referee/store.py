@@ -1,9 +1,11 @@
 """Games and packs in the journal: one subject for each, and one message for each record."""
 
-import asyncio
+from collections.abc import Mapping
 from contextlib import suppress
 
+import msgspec
 import structlog
+from nats import errors
 
 from littletown.aggregate.log import Log
 from littletown.aggregate.pack import Pack
@@ -19,41 +21,21 @@ from littletown.events.errors import (
     quoted,
 )
 from littletown.events.records import Created, Receipt, Record, Sealed, is_game_id
+from littletown.projections.feed import event
 from littletown.services.broker import Entry, Journal, Overtaken
+from littletown.services.referee.shelves import Shelf
 
 LENGTH = "Littletown-Length"
 """On a game's first message: it is no game until it has this many records."""
+WHOLE = "Littletown-Whole"
+"""On the message with which such a game comes to have them."""
 RECEIPT = "Littletown-Receipt"
 """The key and signature of a record's receipt, so that any referee repeats the first answer."""
+PUBLIC = "littletown.public."
+"""Followed by a game's id, the subject of its events. It is no part of the stream."""
 PACKS_KEPT = 32
 
 logger = structlog.get_logger()
-
-
-class Shelf:
-    """What has been read of one game's subject. Hold `lock` to read on or to write."""
-
-    def __init__(self, id: str) -> None:
-        self.id = id
-        self.lock = asyncio.Lock()
-        self.clear()
-
-    def clear(self) -> None:
-        self.found: Log | None = None
-        self.position = 0
-        self.length = 1
-        self.positions: list[int] = []
-        self.strays: set[str] = set()
-
-    @property
-    def whole(self) -> bool:
-        return self.found is not None and len(self.found.lines) >= self.length
-
-    @property
-    def log(self) -> Log:
-        if self.found is None or not self.whole:
-            raise NotFound("no-such-game", f"there is no game {self.id}")
-        return self.found
 
 
 class GameStore:
@@ -112,7 +94,7 @@ class GameStore:
 
     async def read_on(self, shelf: Shelf) -> None:
         """Reads whatever was written since the last time."""
-        for entry in await self.journal.read(f"game.{shelf.id}", after=shelf.position):
+        for entry in await self.journal.read(shelf.subject, after=shelf.position):
             await self.take(shelf, entry)
 
     async def take(self, shelf: Shelf, entry: Entry) -> Record | None:
@@ -136,22 +118,31 @@ class GameStore:
                 shelf.clear()
             error.message = f"game {shelf.id}: {error.message}"
             raise
-        shelf.position = entry.position
-        shelf.positions.append(entry.position)
+        shelf.note(record, entry.position)
         return record
 
     async def append(
         self, shelf: Shelf, record: Record, line: bytes, receipt: Receipt | None = None
     ) -> None:
         """Raises `Overtaken` unless the shelf is up to date."""
-        headers = {RECEIPT: f"{receipt.key} {receipt.signature}"} if receipt else None
+        headers = {RECEIPT: f"{receipt.key} {receipt.signature}"} if receipt else {}
+        if record.seq + 1 == shelf.length:
+            headers[WHOLE] = "yes"
         position = await self.journal.append(
-            f"game.{shelf.id}", line, after=shelf.position, headers=headers
+            shelf.subject, line, after=shelf.position, headers=headers
         )
         assert shelf.found
         shelf.found.append(record, line)
-        shelf.position = position
-        shelf.positions.append(position)
+        shelf.note(record, position)
+        if shelf.whole:
+            await self._announce(shelf.found)
+
+    async def _announce(self, log: Log) -> None:
+        """Only a record's writer tells of it, so that it is told once however many referees run."""
+        told = msgspec.json.encode(event(log.records[-1], log.table))
+        # The record is stored. A listener sees a gap in the numbers, and asks for what it missed.
+        with suppress(errors.Error):
+            await self.journal.connection.publish(PUBLIC + log.id, told)
 
     async def first_receipt(self, shelf: Shelf, seq: int) -> Receipt | None:
         entry = await self.journal.at(shelf.positions[seq])
@@ -170,9 +161,9 @@ class GameStore:
             try:
                 if shelf.found is None:
                     headers = {LENGTH: str(len(log.lines))} if hidden else {}
-                    await self.journal.append(
-                        f"game.{shelf.id}", log.lines[0], after=0, headers=headers
-                    )
+                    await self.journal.append(shelf.subject, log.lines[0], after=0, headers=headers)
+                    if not hidden:
+                        await self._announce(log.prefix(1))
                     continue
                 _check_same(shelf.found, log)
                 for record in log.records[len(shelf.found.lines) :]:
@@ -203,3 +194,8 @@ def _check_same(stored: Log, given: Log) -> None:
                 "different-game",
                 f"the store has a game {given.id} that differs from this one at record {old.seq}",
             )
+
+
+def is_milestone(line: bytes, headers: Mapping[str, str]) -> bool:
+    """Whether a stored message may begin a game or change its status. It is cheap to ask."""
+    return b'"kind":"moved"' not in line or b'"fact":"ended"' in line or WHOLE in headers

@@ -1,0 +1,89 @@
+"""`serve` and `rebuild`."""
+
+import os
+from contextlib import suppress
+from typing import Annotated, Any
+
+import typer
+
+from littletown.cli import session
+from littletown.events.goods import counted
+from littletown.services.server.limits import Limits
+
+_SHORTEST_SAFE_TOKEN = 16
+
+
+def _limit(flag: str, help: str) -> Any:
+    variable = f"LITTLETOWN_{flag.removeprefix('--').replace('-', '_').upper()}"
+    return typer.Option(
+        flag, min=1, max=10**9, metavar="N", envvar=variable, help=help, rich_help_panel="Limits"
+    )
+
+
+def serve(
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. 0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    rate: Annotated[int, _limit("--max-rate", "Requests a second for each caller.")] = Limits.rate,
+    feeds: Annotated[int, _limit("--max-feeds", "Open feeds for each caller.")] = Limits.feeds,
+    forks: Annotated[
+        int, _limit("--max-forks", "Forks a minute from each address, but for the operator.")
+    ] = Limits.forks,
+) -> None:
+    """Referee games for remote players, over HTTP and NATS, until Ctrl-C or SIGTERM."""
+    import asyncio
+
+    import structlog
+
+    from littletown.services.http.serving import serving, stop_signals
+    from littletown.services.logs import configure_logs
+    from littletown.services.server.access import OperatorToken
+
+    configure_logs(default="info")
+    logger, settings = structlog.get_logger(), session.settings()
+    token = os.environ.get("LITTLETOWN_OPERATOR_TOKEN", "").strip() or None
+    if token and len(token) < _SHORTEST_SAFE_TOKEN:
+        logger.warning(f"the operator's token has under {_SHORTEST_SAFE_TOKEN} characters")
+    limits = Limits(rate, feeds, forks)
+
+    async def run() -> None:
+        with stop_signals() as stopped:
+            async with serving(
+                settings, host=host, port=port, operator_token=token, limits=limits
+            ) as server:
+                referee = server.service.referee
+                if not token and (made := await OperatorToken(referee.journal).make()):
+                    session.say(f"Operator token: {made}")
+                    session.say("It is shown this once. `littletown token --operator` replaces it.")
+                session.say(f"Serving on {server.url}")
+                logger.info("serving", url=server.url, key=referee.key.public)
+                await stopped.wait()
+                logger.info("stopping")
+
+    _allow_many_connections()
+    try:
+        from uvloop import new_event_loop
+    except ImportError:
+        asyncio.run(run())
+    else:
+        with asyncio.Runner(loop_factory=new_event_loop) as runner:
+            runner.run(run())
+
+
+def _allow_many_connections() -> None:
+    """Each feed is an open file, and a process starts with leave for only 1,024."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 65536 if most == resource.RLIM_INFINITY else most
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(usual, wanted), most))
+
+
+def rebuild() -> None:
+    """Build the list of games again from their logs. It is safe while games are being served."""
+    from littletown.services.lobby import Lobby
+
+    count = session.with_referee(lambda referee: Lobby(referee).rebuild())
+    session.say(f"Rebuilt the list of games: {counted(count, 'game')}.")

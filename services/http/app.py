@@ -1,0 +1,62 @@
+"""The routers, put together as one application."""
+
+from importlib.metadata import version
+from typing import Any
+
+from litestar import Litestar, Request
+from litestar.openapi import OpenAPIConfig
+from litestar.openapi.plugins import JsonRenderPlugin
+from litestar.openapi.spec import Components, SecurityScheme
+from litestar.types import ControllerRouterHandler
+
+from littletown.events import limits
+from littletown.services.http import about, games
+from littletown.services.http.gate import Gate
+from littletown.services.http.problems import refuse
+from littletown.services.pages import api as page_api
+from littletown.services.pages import routes as pages
+from littletown.services.server.bodies import read_json, shaped
+from littletown.services.server.service import Service
+
+ROUTERS: list[ControllerRouterHandler] = [
+    about.router,
+    games.router,
+    page_api.router,
+    pages.router,
+]
+
+
+class _Request(Request[Any, Any, Any]):
+    async def body(self) -> bytes:
+        return await super().body() or b"{}"
+
+    async def json(self) -> Any:
+        """Strictly the route's type. Litestar alone would take "3" for 3, and "true" for true."""
+        value = read_json(await self.body())
+        data = self.route_handler.parsed_fn_signature.parameters.get("data")
+        return value if data is None else shaped(value, data.annotation)
+
+
+def make_app(service: Service) -> Gate:
+    document = OpenAPIConfig(
+        title="littletown",
+        version=version("littletown"),
+        description="A referee for the board game Little Town. With no token you are a spectator.",
+        path="/openapi.json",
+        # The other renderers are pages that load scripts from someone else's server.
+        render_plugins=[JsonRenderPlugin(path="/", media_type="application/json")],
+        use_handler_docstrings=True,
+        operation_id_creator=lambda handler, *_: handler.handler_name,
+        components=Components(security_schemes={"token": SecurityScheme("http", scheme="bearer")}),
+        security=[{}, {"token": []}],
+    )
+    app = Litestar(
+        ROUTERS,
+        request_class=_Request,
+        request_max_body_size=limits.REQUEST_BYTES,
+        exception_handlers={Exception: refuse},
+        logging_config=None,
+        openapi_config=document,
+        debug=False,
+    )
+    return Gate(app, service)

@@ -1,0 +1,141 @@
+"""The durable consumer that feeds the lobby. All referees share it, and any one is enough."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing, suppress
+
+import msgspec
+from nats import errors
+from nats.aio.msg import Msg
+
+from littletown.services.broker import Journal, api
+from littletown.services.broker.entry import PREFIX, STREAM
+from littletown.services.broker.link import TIMEOUT, NoAnswer, NoListener
+from littletown.services.referee.store import is_milestone
+
+Take = Callable[[dict[str, int]], Awaitable[None]]
+"""Is given the games whose rows may have changed, each with the position of its last change."""
+
+_BATCH = 1024
+_ACK_SECONDS = 10
+_NO_CONSUMER = 10014
+
+
+class _Mark(msgspec.Struct):
+    consumer_seq: int = 0
+    stream_seq: int = 0
+
+
+class _Info(api.Reply):
+    delivered: _Mark = msgspec.field(default_factory=_Mark)
+    ack_floor: _Mark = msgspec.field(default_factory=_Mark)
+    num_ack_pending: int = 0
+    num_pending: int = 0
+
+
+class Consumer:
+    """One acknowledgement covers all before it, so it is sent only when all of that is taken."""
+
+    def __init__(self, journal: Journal, edition: str) -> None:
+        self._journal = journal
+        self._link = journal.link
+        self._name = f"{STREAM}.lobby-{edition}"
+
+    async def deliver(self, take: Take, *, thorough: bool) -> None:
+        """Hands over what is new. If `thorough`, also what another referee holds and may drop."""
+        end = await self._journal.end()
+        while True:
+            info = await self._info()
+            floor = info.ack_floor.stream_seq
+            if floor >= end or not (info.num_pending or info.num_ack_pending):
+                return
+            messages = await self._pull()
+            if not messages:
+                if thorough:
+                    await self._scan(floor, end, take)
+                return
+            last = messages[-1]
+            if _is_unbroken(info, messages):
+                await take(_milestones(messages))
+            else:
+                await self._scan(floor, last.metadata.sequence.stream, take)
+            # If this is lost the messages come again, and taking them twice changes nothing.
+            with suppress(NoAnswer, NoListener):
+                await self._link.request(last.reply, b"")
+            if last.metadata.sequence.stream >= end:
+                return
+
+    async def delete(self) -> None:
+        await api.ask(self._link, f"CONSUMER.DELETE.{self._name}", {}, api.Reply)
+
+    async def _info(self) -> _Info:
+        info = await api.ask(self._link, f"CONSUMER.INFO.{self._name}", {}, _Info)
+        if info.error and info.error.err_code == _NO_CONSUMER:
+            config = {
+                "durable_name": self._name.partition(".")[2],
+                "filter_subject": f"{PREFIX}game.*",
+                "deliver_policy": "all",
+                "ack_policy": "all",
+                "ack_wait": _ACK_SECONDS * 10**9,
+                "max_ack_pending": 16 * _BATCH,
+            }
+            request = {"stream_name": STREAM, "config": config}
+            info = await api.ask(
+                self._link, f"CONSUMER.DURABLE.CREATE.{self._name}", request, _Info
+            )
+        if info.error:
+            raise api.refusal(self._link, info.error)
+        return info
+
+    async def _pull(self) -> list[Msg]:
+        client, done = self._journal.connection, asyncio.Event()
+        messages: list[Msg] = []
+
+        async def receive(message: Msg) -> None:
+            if message.reply:
+                messages.append(message)
+            if not message.reply or len(messages) == _BATCH:
+                done.set()
+
+        inbox = client.new_inbox()
+        request = msgspec.json.encode({"batch": _BATCH, "no_wait": True})
+        with suppress(errors.Error, TimeoutError):
+            subscription = await client.subscribe(inbox, cb=receive)
+            try:
+                await client.publish(f"$JS.API.CONSUMER.MSG.NEXT.{self._name}", request, inbox)
+                async with asyncio.timeout(TIMEOUT):
+                    await done.wait()
+            finally:
+                await subscription.unsubscribe()
+        return messages[:]
+
+    async def _scan(self, after: int, until: int, take: Take) -> None:
+        games: dict[str, int] = {}
+        async with aclosing(self._journal.scan("game.*", after=after)) as entries:
+            async for entry in entries:
+                if entry.position > until:
+                    break
+                if is_milestone(entry.data, entry.headers):
+                    games[entry.subject.removeprefix("game.")] = entry.position
+                if len(games) >= _BATCH:
+                    await take(games)
+                    games = {}
+        await take(games)
+
+
+def _is_unbroken(before: _Info, messages: list[Msg]) -> bool:
+    """Whether these are all the messages from the last acknowledged one on."""
+    first, last = messages[0].metadata, messages[-1].metadata
+    return (
+        not before.num_ack_pending
+        and first.sequence.consumer == before.delivered.consumer_seq + 1
+        and last.sequence.consumer == before.delivered.consumer_seq + len(messages)
+    )
+
+
+def _milestones(messages: list[Msg]) -> dict[str, int]:
+    return {
+        message.subject.rpartition(".")[2]: message.metadata.sequence.stream
+        for message in messages
+        if is_milestone(message.data, message.headers or {})
+    }

@@ -1,0 +1,83 @@
+"""What a referee remembers of the games it has read: a bounded cache, and nothing else."""
+
+import asyncio
+from collections import OrderedDict
+from weakref import WeakValueDictionary
+
+from littletown.aggregate.log import Log
+from littletown.events.errors import NotFound, quoted
+from littletown.events.records import Record, is_game_id
+
+RUNNING_KEPT = 1024
+FINISHED_KEPT = 64
+
+
+class Shelf:
+    """What has been read of one game's subject. Hold `lock` to read on or to write."""
+
+    def __init__(self, id: str) -> None:
+        self.id = id
+        self.subject = f"game.{id}"
+        self.lock = asyncio.Lock()
+        self.clear()
+
+    def clear(self) -> None:
+        self.found: Log | None = None
+        self.position = 0
+        self.length = 1
+        self.positions: list[int] = []
+        self.commands: dict[str, Record] = {}
+        self.strays: set[str] = set()
+
+    def note(self, record: Record, position: int) -> None:
+        """`record`, which the log has just taken, stands at this place in the journal."""
+        self.position = position
+        self.positions.append(position)
+        if record.command and record.game == self.id:
+            self.commands.setdefault(record.command, record)
+
+    @property
+    def whole(self) -> bool:
+        return self.found is not None and len(self.found.lines) >= self.length
+
+    @property
+    def sealed(self) -> bool:
+        return self.found is not None and self.found.table.sealed is not None
+
+    @property
+    def log(self) -> Log:
+        if self.found is None or not self.whole:
+            raise NotFound("no-such-game", f"there is no game {self.id}")
+        return self.found
+
+
+class Shelves:
+    def __init__(self) -> None:
+        # Everyone at work on one game shares its shelf and its lock, cached or not.
+        self._alive: WeakValueDictionary[str, Shelf] = WeakValueDictionary()
+        self._running: OrderedDict[str, Shelf] = OrderedDict()
+        self._finished: OrderedDict[str, Shelf] = OrderedDict()
+
+    def __len__(self) -> int:
+        return len(self._running) + len(self._finished)
+
+    def get(self, game: str) -> Shelf:
+        shelf = self._running.get(game) or self._alive.get(game)
+        if shelf is None:
+            if not is_game_id(game):
+                raise NotFound("no-such-game", f"there is no game {quoted(game)}")
+            shelf = self._alive[game] = Shelf(game)
+        return shelf
+
+    def keep(self, shelf: Shelf) -> Log:
+        """Caches a game that exists. Finished games never push running ones out."""
+        log = shelf.log
+        cache, most = self._running, RUNNING_KEPT
+        if log.table.sealed:
+            cache.pop(shelf.id, None)
+            cache, most = self._finished, FINISHED_KEPT
+        cache[shelf.id] = shelf
+        cache.move_to_end(shelf.id)
+        if len(cache) > most:
+            cache.popitem(last=False)
+        return log

@@ -1,0 +1,157 @@
+"""Who is calling: the operator, the holder of a seat, or a spectator."""
+
+import secrets
+import time
+from contextlib import suppress
+
+import msgspec
+
+from littletown.events.errors import Forbidden, InvalidInput
+from littletown.services.broker import Entry, Journal, Overtaken
+from littletown.services.referee.seats import TRUSTED_SECONDS, Seats, game_of, token_hash
+from littletown.services.server.quotas import Quotas
+from littletown.services.wire import Identity, Unauthorized
+
+_SUBJECT = "operator"
+
+
+class Caller(msgspec.Struct, frozen=True):
+    """`address` is where the call came from. A seat's holder has a `game` and a `name`."""
+
+    address: str = ""
+    operator: bool = False
+    game: str | None = None
+    name: str | None = None
+
+    @property
+    def account(self) -> str:
+        """Whose allowance the call counts against."""
+        if self.game:
+            return f"{self.game} {self.name}"
+        return "operator" if self.operator else f"from {self.address}"
+
+    @property
+    def identity(self) -> Identity:
+        if self.game:
+            return Identity("seat", self.game, self.name)
+        return Identity("operator" if self.operator else "spectator", None, None)
+
+    def check_operator(self) -> None:
+        if not self.operator:
+            refusal = Forbidden if self.game else Unauthorized
+            raise refusal("operator-only", "this needs the operator's token")
+
+    def viewer(self, game: str) -> str | None:
+        """The name that the caller sees this game by. The operator sees what a spectator does."""
+        if self.game not in (None, game):
+            raise Forbidden("wrong-game", f"this token is for a seat in the game {self.game}")
+        return self.name
+
+    def seat(self, game: str) -> str:
+        name = self.viewer(game)
+        if name is None:
+            refusal = Forbidden if self.operator else Unauthorized
+            raise refusal("seat-only", "this needs the token of a seat in this game")
+        return name
+
+
+OPERATOR = Caller(operator=True)
+
+
+class _Issued(msgspec.Struct):
+    """`after` is the position of the one that it replaces, which tells a winner from a stray."""
+
+    hash: str
+    after: int
+
+
+class OperatorToken:
+    """The token that every referee on one NATS accepts, unless it was given one of its own."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    async def make(self) -> str | None:
+        """The first token, or None if there has been one."""
+        if await self._journal.first(_SUBJECT) is None:
+            with suppress(Overtaken):
+                return await self._issue(0, 0)
+        return None
+
+    async def replace(self) -> str:
+        while True:
+            entries = await self._journal.read(_SUBJECT)
+            with suppress(Overtaken):
+                return await self._issue(
+                    _current(entries)[0], entries[-1].position if entries else 0
+                )
+
+    async def hash(self) -> str:
+        return _current(await self._journal.read(_SUBJECT))[1]
+
+    async def _issue(self, replaces: int, last: int) -> str:
+        token = f"operator-{secrets.token_hex(24)}"
+        issued = msgspec.json.encode(_Issued(token_hash(token), replaces))
+        await self._journal.append(_SUBJECT, issued, after=last)
+        return token
+
+
+def _current(entries: list[Entry]) -> tuple[int, str]:
+    position, hash = 0, ""
+    for entry in entries:
+        issued = msgspec.json.decode(entry.data, type=_Issued)
+        if issued.after == position:
+            position, hash = entry.position, issued.hash
+    return position, hash
+
+
+class Access:
+    def __init__(self, seats: Seats, quotas: Quotas, operator_token: str | None) -> None:
+        if operator_token and not all("!" <= char <= "~" for char in operator_token):
+            raise InvalidInput(
+                "bad-setting", "the operator's token must be ASCII letters, digits and signs"
+            )
+        self._seats = seats
+        self._quotas = quotas
+        self._given = token_hash(operator_token) if operator_token else None
+        self._stored = ("", 0.0)
+        self._changes = 0
+
+    async def admit(self, token: str | None, address: str) -> Caller:
+        """The caller, who is charged for one request. A wrong token is never a spectator's."""
+        caller = Caller(address) if token is None else self._recall(token, address)
+        if caller is None:
+            # Looking a token up costs a read, so whoever guesses pays for it from their address.
+            self._quotas.charge(f"tokens from {address}")
+            caller = await self._look_up(token or "", address)
+        self._quotas.charge(caller.account)
+        return caller
+
+    def notice(self, entry: Entry) -> None:
+        """Hears of each new entry, so that a replaced token ends at once on every referee."""
+        if entry.subject.startswith("seats."):
+            self._seats.forget(entry.subject.removeprefix("seats."))
+        elif entry.subject == _SUBJECT:
+            self._stored = ("", 0.0)
+            self._changes += 1
+
+    def _recall(self, token: str, address: str) -> Caller | None:
+        game = game_of(token)
+        if game and (name := self._seats.recent_holder(game, token)):
+            return Caller(address, game=game, name=name)
+        stored, until = self._stored
+        known = self._given or (stored if time.monotonic() < until else None)
+        return Caller(address, operator=True) if token_hash(token) == known else None
+
+    async def _look_up(self, token: str, address: str) -> Caller:
+        if game := game_of(token):
+            if name := await self._seats.holder(game, token):
+                return Caller(address, game=game, name=name)
+        elif self._given is None:
+            changes = self._changes
+            stored = await OperatorToken(self._seats.journal).hash()
+            if changes == self._changes:
+                self._stored = (stored, time.monotonic() + TRUSTED_SECONDS)
+            if token_hash(token) == stored:
+                return Caller(address, operator=True)
+        raise Unauthorized("bad-token", "this token is not known here; it may have been replaced")

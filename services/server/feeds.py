@@ -1,0 +1,130 @@
+"""Live events. Each is rendered once for its game, and a reader is only a place in that list."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+
+import msgspec
+import structlog
+
+from littletown.aggregate.log import Log
+from littletown.aggregate.table import Table
+from littletown.events.canonical import digest
+from littletown.events.errors import DamagedLog, NotFound, Unreachable
+from littletown.projections.feed import event
+from littletown.services.broker import Entry
+from littletown.services.referee import Referee
+
+KEEP_ALIVE_SECONDS = 15.0
+KEEP_ALIVE = b": keep-alive\n\n"
+_MOST_AT_ONCE = 64
+
+logger = structlog.get_logger()
+
+
+class _Channel:
+    """`frames[n]` is record n as a server-sent event."""
+
+    def __init__(self, log: Log) -> None:
+        self.game = log.id
+        self.frames: list[bytes] = []
+        self.readers = 0
+        self.ended = False
+        self.position = 0
+        self.stirred = asyncio.Event()
+        self.news = asyncio.Event()
+        self._table = Table.open(log.records[0], digest(log.lines[0]), log.pack)
+        self.extend(log)
+
+    def extend(self, log: Log) -> None:
+        new = log.records[len(self.frames) :]
+        for record in new:
+            if record.seq:
+                self._table.add(record, digest(log.lines[record.seq]))
+            data = msgspec.json.encode(event(record, self._table))
+            self.frames.append(b"id: %d\ndata: %b\n\n" % (record.seq, data))
+        if new:
+            self.wake(ended=self._table.sealed is not None)
+
+    def wake(self, *, ended: bool = False) -> None:
+        self.ended |= ended
+        self.news.set()
+        self.news = asyncio.Event()
+
+
+class Feeds:
+    def __init__(self, referee: Referee) -> None:
+        self._referee = referee
+        self._channels: dict[str, _Channel] = {}
+        self._tending: set[asyncio.Task[None]] = set()
+        self._closed = False
+
+    def notice(self, entry: Entry) -> None:
+        if channel := self._channels.get(entry.subject):
+            channel.position = entry.position
+            channel.stirred.set()
+
+    def close(self) -> None:
+        """Ends every feed, so that its reader goes on at another referee."""
+        self._closed = True
+        for channel in self._channels.values():
+            channel.wake(ended=True)
+
+    async def read(self, log: Log, after: int) -> AsyncGenerator[bytes, None]:
+        """The events past record `after`, to the seal, with a comment while nothing happens."""
+        if self._closed:
+            return
+        subject = f"game.{log.id}"
+        channel = self._channels.get(subject)
+        if channel is None:
+            channel = self._channels[subject] = _Channel(log)
+            task = asyncio.create_task(self._tend(channel))
+            self._tending.add(task)
+            task.add_done_callback(self._tending.discard)
+        channel.readers += 1
+        try:
+            sent = after + 1
+            # The first bytes take the headers through any proxy, and set a browser's pause.
+            yield b"retry: 1000\n\n"
+            while True:
+                if frames := channel.frames[sent : sent + _MOST_AT_ONCE]:
+                    sent += len(frames)
+                    yield b"".join(frames)
+                elif channel.ended:
+                    return
+                else:
+                    await channel.news.wait()
+                    if len(channel.frames) <= sent and not channel.ended:
+                        yield KEEP_ALIVE
+        finally:
+            channel.readers -= 1
+            if not channel.readers:
+                del self._channels[subject]
+                channel.ended = True
+                channel.stirred.set()
+
+    async def _tend(self, channel: _Channel) -> None:
+        # The first look finds what was written before the channel was there to be told.
+        position = None
+        try:
+            while not channel.ended:
+                channel.stirred.clear()
+                pause = KEEP_ALIVE_SECONDS
+                try:
+                    if position is None:
+                        log = await self._referee.settle(channel.game)
+                    else:
+                        log = await self._referee.load(channel.game, position=position)
+                    channel.extend(log)
+                except Unreachable:
+                    pause = min(pause, 1.0)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(pause):
+                        await channel.stirred.wait()
+                position = channel.position if channel.stirred.is_set() else None
+                if position is None:
+                    channel.wake()
+        except (DamagedLog, NotFound) as error:
+            logger.error("feed ended", game=channel.game, code=error.code)
+        finally:
+            channel.wake(ended=True)

@@ -1,0 +1,174 @@
+"""The referee over NATS request and reply. Each request goes to one referee of a queue group."""
+
+import asyncio
+import re
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import msgspec
+import structlog
+from nats import errors
+from nats.aio.msg import Msg
+
+from littletown.events.errors import LittleTownError, NotFound, Unreachable, quoted
+from littletown.events.records import is_game_id
+from littletown.services import wire
+from littletown.services.server.access import Caller
+from littletown.services.server.bodies import misshapen, read_json, shaped
+from littletown.services.server.requests import INTERNAL, request_id
+from littletown.services.server.service import Service
+
+ASK = "littletown.ask."
+QUEUE = "littletown"
+_MOST_IN_HAND = 4096
+_STOP_SECONDS = 5
+# NATS lets a sender name any reply subject, and we would publish there with a referee's rights.
+_INBOX = re.compile(r"_INBOX[._][\w.-]{0,200}[\w-]", re.ASCII)
+
+logger = structlog.get_logger()
+
+
+class _Plain(msgspec.Struct, forbid_unknown_fields=True):
+    pass
+
+
+class _At(_Plain):
+    at: wire.Position | None = None
+
+
+class _After(_Plain):
+    after: int = -1
+
+
+class _Listing(_Plain):
+    status: str | None = None
+    player: str | None = None
+    limit: int = wire.PAGE
+    after: str | None = None
+
+
+async def _me(caller: Caller) -> wire.Identity:
+    return caller.identity
+
+
+async def _key(service: Service) -> wire.PublicKey:
+    return wire.PublicKey(service.referee.key.public)
+
+
+async def _pack(service: Service, caller: Caller, game: str) -> bytes:
+    return (await service.open(caller, game)).pack.canonical
+
+
+# The rest of each request's fields, and what answers it given the caller, game, fields and key.
+_Answer = Callable[[Service, Caller, str, Any, str | None], Awaitable[object]]
+_OPERATIONS: dict[str, tuple[type, _Answer]] = {
+    "create": (wire.NewGame, lambda s, c, _, asked, __: s.create(c, asked)),
+    "list": (_Listing, lambda s, _, __, a, ___: s.lobby.page(a.status, a.player, a.limit, a.after)),
+    "me": (_Plain, lambda _, c, *__: _me(c)),
+    "key": (_Plain, lambda s, *_: _key(s)),
+    "view": (_At, lambda s, c, game, asked, _: s.view(c, game, asked.at)),
+    "moves": (_At, lambda s, c, game, asked, _: s.moves(c, game, asked.at)),
+    "history": (_After, lambda s, c, game, asked, _: s.history(c, game, asked.after)),
+    "log": (_Plain, lambda s, c, game, *_: s.export(c, game)),
+    "pack": (_Plain, lambda s, c, game, *_: _pack(s, c, game)),
+    "move": (wire.NewMove, Service.move),
+    "join": (wire.Joining, Service.join),
+    "resign": (_Plain, lambda s, c, game, _, key: s.resign(c, game, key)),
+    "abort": (wire.Aborting, Service.abort),
+    "fork": (wire.NewFork, lambda s, c, game, asked, _: s.fork(c, game, asked)),
+    "token": (wire.NewToken, lambda s, c, game, asked, _: s.replace_token(c, game, asked)),
+}
+_NO_GAME = ("create", "list", "me", "key")
+
+
+@asynccontextmanager
+async def answering(service: Service) -> AsyncIterator[None]:
+    """On leaving, it finishes the requests that it has taken."""
+    client = service.referee.journal.connection
+    in_hand: set[asyncio.Task[None]] = set()
+
+    async def receive(message: Msg) -> None:
+        if not _INBOX.fullmatch(message.reply):
+            service.metrics.answered("nats", "unanswerable", 400, 0)
+        elif len(in_hand) >= _MOST_IN_HAND:
+            busy = wire.problem(503, "busy", "this referee has too much to do; try again later")
+            service.metrics.answered("nats", "unread", 503, 0)
+            await _refuse(service, message, busy)
+        else:
+            task = asyncio.create_task(_answer(service, message))
+            in_hand.add(task)
+            task.add_done_callback(in_hand.discard)
+
+    subscription = await client.subscribe(f"{ASK}*", queue=QUEUE, cb=receive)
+    await client.flush()
+    try:
+        yield
+    finally:
+        with suppress(errors.Error, TimeoutError):
+            async with asyncio.timeout(_STOP_SECONDS):
+                if client.is_connected:
+                    await subscription.drain()
+                await asyncio.gather(*in_hand)
+
+
+async def _answer(service: Service, message: Msg) -> None:
+    began, operation = time.perf_counter(), message.subject.removeprefix(ASK)
+    client, game = service.referee.journal.connection, ""
+    refusal = None
+    try:
+        if operation not in _OPERATIONS:
+            unknown, operation = operation, "unknown"
+            raise NotFound("no-such-route", f"there is no request {quoted(unknown)}")
+        fields = read_json(message.data or b"{}")
+        if not isinstance(fields, dict):
+            raise misshapen("a request is a JSON object")
+        caller = await service.access.admit(_text(fields, "token"), "nats")
+        if operation not in _NO_GAME:
+            game = _text(fields, "game") or caller.game or ""
+        key = _text(fields, "key")
+        shape, answer = _OPERATIONS[operation]
+        reply = await answer(service, caller, game, shaped(fields, shape), key)
+        data = reply if isinstance(reply, bytes) else msgspec.json.encode(reply)
+        if len(data) > client.max_payload:
+            raise wire.Malformed("too-large", "the answer is too large for NATS; ask over HTTP")
+        await client.publish(message.reply, data)
+    except errors.Error:
+        refusal = wire.problem_of(Unreachable("outcome-unknown", ""))
+    except LittleTownError as error:
+        refusal = wire.problem_of(error)
+    except Exception:
+        logger.exception("request failed", route=operation)
+        refusal = INTERNAL
+    seconds = time.perf_counter() - began
+    service.metrics.answered("nats", operation, refusal.status if refusal else 200, seconds)
+    if refusal:
+        await _refuse(service, message, refusal)
+    # A line for each accepted move would cost a tenth of the rate, and its record says it all.
+    (logger.info if refusal or operation != "move" else logger.debug)(
+        "request",
+        request=request_id(),
+        front="nats",
+        route=operation,
+        game=game if is_game_id(game) else None,
+        status=refusal.status if refusal else 200,
+        code=refusal.code if refusal else None,
+        ms=round(seconds * 1000, 1),
+    )
+
+
+async def _refuse(service: Service, message: Msg, problem: wire.Problem) -> None:
+    # The headers are those by which NATS's own tools know an error from an answer.
+    headers = {"Nats-Service-Error": problem.code, "Nats-Service-Error-Code": str(problem.status)}
+    with suppress(errors.Error):
+        await service.referee.journal.connection.publish(
+            message.reply, msgspec.json.encode(problem), headers=headers
+        )
+
+
+def _text(fields: dict[str, Any], name: str) -> str | None:
+    value = fields.pop(name, None)
+    if value is not None and not isinstance(value, str):
+        raise misshapen(f"`{name}` must be a string")
+    return value

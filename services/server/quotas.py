@@ -1,0 +1,70 @@
+"""How much one caller may ask of one referee."""
+
+import math
+import time
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from littletown.services.server.limits import Limits
+from littletown.services.wire import TooFast
+
+BURST_SECONDS = 10
+_CALLERS_KEPT = 4096
+
+
+class _Buckets:
+    """A token bucket for each caller. One that is forgotten starts full again."""
+
+    def __init__(self, rate: float, size: float, now: Callable[[], float]) -> None:
+        self._rate, self._size, self._now = rate, size, now
+        self._levels: OrderedDict[str, tuple[float, float]] = OrderedDict()
+
+    def take(self, caller: str) -> float:
+        """Nothing if there was one to take, and otherwise the seconds until there is."""
+        now = self._now()
+        level, then = self._levels.pop(caller, (self._size, now))
+        level = min(self._size, level + (now - then) * self._rate)
+        self._levels[caller] = (level - 1 if level >= 1 else level, now)
+        if len(self._levels) > _CALLERS_KEPT:
+            self._levels.popitem(last=False)
+        return 0 if level >= 1 else (1 - level) / self._rate
+
+
+class Quotas:
+    def __init__(self, limits: Limits, now: Callable[[], float] = time.monotonic) -> None:
+        self.limits = limits
+        self._requests = _Buckets(limits.rate, limits.rate * BURST_SECONDS, now)
+        self._forks = _Buckets(limits.forks / 60, limits.forks, now)
+        self._feeds: Counter[str] = Counter()
+
+    def charge(self, account: str) -> None:
+        if wait := self._requests.take(account):
+            raise _too_fast("too-fast", f"{self.limits.rate:,} requests a second", wait)
+
+    def charge_fork(self, address: str) -> None:
+        """By address, since every fork hands out new tokens."""
+        if wait := self._forks.take(address):
+            raise _too_fast("too-many-forks", f"{self.limits.forks:,} forks a minute", wait)
+
+    @contextmanager
+    def feed(self, account: str) -> Iterator[None]:
+        if self._feeds[account] >= self.limits.feeds:
+            raise _too_fast("too-many-feeds", f"{self.limits.feeds:,} open feeds", 5)
+        self._feeds[account] += 1
+        try:
+            yield
+        finally:
+            self._feeds[account] -= 1
+            if not self._feeds[account]:
+                del self._feeds[account]
+
+    @property
+    def open_feeds(self) -> int:
+        return self._feeds.total()
+
+
+def _too_fast(code: str, limit: str, wait: float) -> TooFast:
+    error = TooFast(code, f"each caller may have at most {limit}")
+    error.seconds = math.ceil(wait)
+    return error

@@ -1,0 +1,90 @@
+"""Settles games that nobody is asking about: a deadline has passed, or a referee died midway.
+
+It keeps nothing that a restart would lose, since deadlines follow from the logs. Every referee
+runs one, and the guard on each write lets only one of them record a time-out.
+"""
+
+import asyncio
+import random
+from itertools import islice
+
+import structlog
+
+from littletown.aggregate.table import Table
+from littletown.events.errors import DamagedLog, NotFound, Unreachable
+from littletown.services.broker import Entry
+from littletown.services.lobby import Lobby
+from littletown.services.referee import Referee
+from littletown.services.referee.store import is_milestone
+
+# All in milliseconds.
+_TICK = 50
+_GRACE = 2000
+"""How long a record's own writer has to write what follows from it."""
+_RETRY = 500
+_AT_ONCE = 64
+
+logger = structlog.get_logger()
+
+
+class Sweeper:
+    def __init__(self, referee: Referee, lobby: Lobby) -> None:
+        self._referee = referee
+        self._lobby = lobby
+        self._due: dict[str, int] = {}
+
+    def notice(self, entry: Entry) -> None:
+        line = entry.data
+        if entry.subject.startswith("game.") and is_milestone(line, entry.headers):
+            game = entry.subject.removeprefix("game.")
+            if b'"kind":"sealed"' in line:
+                self._due.pop(game, None)
+            else:
+                # A deal starts the clocks, and the first of them may be short.
+                self._look_at(game, _TICK if b'"kind":"dealt"' in line else _GRACE)
+
+    async def recover(self) -> None:
+        """Finds the clocks that were running before this referee was."""
+        async for game in self._lobby.unfinished(timed=True):
+            self._look_at(game, 0)
+
+    async def run(self) -> None:
+        while True:
+            now = self._referee.now()
+            games = iter([game for game, time in self._due.items() if time <= now])
+            while some := list(islice(games, _AT_ONCE)):
+                await asyncio.gather(*map(self._sweep, some))
+            # Uneven, so that several referees seldom reach for one game together.
+            await asyncio.sleep(random.uniform(0.5, 1.5) * _TICK / 1000)
+
+    async def _sweep(self, game: str) -> None:
+        self._due.pop(game, None)
+        began = self._referee.now()
+        try:
+            table = (await self._referee.settle(game)).table
+        except Unreachable:
+            self._look_at(game, _RETRY)
+        except NotFound:
+            return
+        except DamagedLog as error:
+            logger.error("damaged game not settled", game=game, code=error.code)
+        else:
+            if (time := _soonest_deadline(table, began)) is not None:
+                self._look_at(game, time - self._referee.now())
+
+    def _look_at(self, game: str, delay: int) -> None:
+        time = self._referee.now() + delay
+        self._due[game] = min(time, self._due.get(game, time))
+
+
+def _soonest_deadline(table: Table, now: int) -> int | None:
+    """No clock can run out before this, whatever is played, so moves need not be watched."""
+    if table.clock is None or table.state is None or table.deadline is None:
+        return None
+    others = (
+        bank + table.clock.increment
+        for seat, bank in enumerate(table.banks)
+        if seat != table.state.seat
+    )
+    # A player with no time at all is timed out by whoever passes them the turn.
+    return min([table.deadline, *(now + time for time in others if time)])
