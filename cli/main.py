@@ -42,6 +42,9 @@ COMMANDS = {
     "abort": ("Serve", "seats:abort"),
     "token": ("Serve", "seats:new_token"),
     "rebuild": ("Serve", "serve:rebuild"),
+    "backup": ("Serve", "backup:backup"),
+    "restore": ("Serve", "backup:restore"),
+    "doctor": ("Set up", "doctor:doctor"),
     "pack": ("Set up", "pack:app"),
 }
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from littletown.aggregate.log import Log
 from littletown.events import limits
@@ -56,19 +57,26 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:
+    with writing_whole(path, private=private) as file:
+        file.write(data)
+
+
+@contextmanager
+def writing_whole(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
     """A reader finds the old file or the new one, never part of either."""
     import tempfile
 
     try:
         if path.exists() and not path.is_file():
-            path.write_bytes(data)
+            with path.open("wb") as file:
+                yield file
             return
         target = path.resolve()
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".littletown-") as folder:
             draft = Path(folder, "draft")
             draft.touch(0o600 if private else 0o666)
             with draft.open("wb") as file:
-                file.write(data)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)

@@ -94,6 +94,14 @@ def public_keys(data_dir: Path) -> list[str]:
     return list(dict.fromkeys([current, *older]))
 
 
+def existing_public_keys(data_dir: Path) -> list[str]:
+    """As `public_keys`, but none where there is no usable key: it never makes one."""
+    try:
+        return public_keys(data_dir) if key_file(data_dir).exists() else []
+    except (InvalidInput, OSError):
+        return []
+
+
 def read_public_keys(given: str) -> list[str]:
     """A key in hexadecimal, or those in a file: one a line, in PEM form, or as the API gives it."""
     if _PUBLIC.fullmatch(key := given.strip().lower()):

@@ -48,6 +48,10 @@ class Reply(msgspec.Struct):
     error: Fault | None = None
 
 
+class Ack(Reply):
+    seq: int = 0
+
+
 class _Stored(msgspec.Struct):
     subject: str
     seq: int

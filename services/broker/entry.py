@@ -11,6 +11,8 @@ STREAM = "LITTLETOWN"
 PREFIX = "littletown.log."
 
 _LONGEST_SUBJECT = 200
+# The guard and the lines around the headers, which count toward the server's limit.
+_FRAMING_BYTES = 80
 _SUBJECT = re.compile(r"[\w-]+(\.[\w-]+)*", re.ASCII)
 _PATTERN = re.compile(r"(([\w-]+|\*)\.)*([\w-]+|\*|>)", re.ASCII)
 _HEADER_NAME = re.compile(r"(?!nats-|status$|description$)[\w-]+", re.ASCII | re.IGNORECASE)
@@ -23,6 +25,10 @@ class Entry(msgspec.Struct, frozen=True):
     position: int
     data: bytes
     headers: dict[str, str]
+
+    def same_as(self, other: "Entry") -> bool:
+        """Whether the two differ in nothing but their positions."""
+        return (self.subject, self.data, self.headers) == (other.subject, other.data, other.headers)
 
 
 def full_subject(subject: str) -> str:
@@ -48,6 +54,11 @@ def check_headers(headers: Mapping[str, str]) -> None:
     for name, value in headers.items():
         if not _HEADER_NAME.fullmatch(name) or not value.isprintable() or value != value.strip():
             raise InvalidInput("bad-header", f"the header {quoted(name)} can't be stored as it is")
+
+
+def message_size(data: bytes, headers: Mapping[str, str] | None) -> int:
+    lines = (f"{name}: {value}\r\n".encode() for name, value in (headers or {}).items())
+    return len(data) + _FRAMING_BYTES + sum(map(len, lines))
 
 
 def own_headers(headers: Mapping[str, str] | None) -> dict[str, str]:

@@ -17,11 +17,22 @@ _NAME_IN_USE = 10058
 
 class _State(msgspec.Struct):
     last_seq: int = 0
+    messages: int = 0
+    bytes: int = 0
     subjects: dict[str, int] | None = None
 
 
+class _Follower(msgspec.Struct):
+    name: str = ""
+    current: bool = False
+    offline: bool = False
+    active: int = 0
+
+
 class _Cluster(msgspec.Struct):
+    name: str = ""
     leader: str = ""
+    replicas: list[_Follower] | None = None
 
 
 class Info(api.Reply):

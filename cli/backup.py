@@ -1,0 +1,103 @@
+"""`littletown backup` and `littletown restore`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from littletown.cli.session import run, settings, tell
+
+if TYPE_CHECKING:
+    from littletown.services.backup import Contents
+
+
+def backup(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", readable=False, help="The file to write; - is stdout.")
+    ],
+) -> None:
+    """Write all games, packs and tournaments to one file. Play can go on meanwhile."""
+    from littletown.services.backup import back_up
+    from littletown.services.broker import open_journal
+    from littletown.services.keys import existing_public_keys, key_file
+
+    if str(file) == "-" and sys.stdout.isatty():
+        raise typer.BadParameter("a backup is not text; send it to a file or a pipe")
+    chosen = settings()
+    key = next(iter(existing_public_keys(chosen.data_dir)), None)
+
+    async def take() -> "Contents":
+        async with open_journal(chosen) as journal:
+            with _bar() as progress:
+                target = sys.stdout.buffer if str(file) == "-" else file
+                return await back_up(journal, target, key=key, progress=progress)
+
+    tell(f"Backed up {_described(run(take()))}.")
+    where = f" ({key_file(chosen.data_dir)})" if key else ""
+    tell(f"The file holds the deals of running games. It doesn't hold the key{where}.")
+
+
+def restore(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", readable=False, help="A backup; - is stdin.")
+    ],
+    check: Annotated[
+        bool, typer.Option("--check", help="Only check that the file is whole.")
+    ] = False,
+) -> None:
+    """Restore a backup into an empty store. If it is cut off, run it again."""
+    from littletown.services import backup as backups
+    from littletown.services.broker import open_journal
+    from littletown.services.keys import existing_public_keys, key_file
+
+    chosen = settings()
+
+    async def put_back(opened: backups.Backup) -> int:
+        async with open_journal(chosen) as journal:
+            with _bar() as progress:
+                return await backups.restore(journal, opened, progress=progress)
+
+    with backups.open_backup(Path("/dev/stdin") if str(file) == "-" else file) as opened:
+        contents = opened.contents
+        taken = datetime.fromtimestamp(contents.time // 1000, UTC)
+        what = f"{_described(contents)}, as of {taken:%Y-%m-%d %H:%M:%S} UTC"
+        if check:
+            tell(f"The backup is whole: {what}.")
+            return
+        written = run(put_back(opened))
+    tell(f"Restored {what}." if written else f"The store already held {what}.")
+    if contents.key and contents.key not in existing_public_keys(chosen.data_dir):
+        tell(
+            f"Before you serve, put the key {contents.key} at {key_file(chosen.data_dir)}, "
+            "or new receipts and seals will be signed with another."
+        )
+
+
+def _described(contents: "Contents") -> str:
+    games, tournaments, packs = (
+        f"{count:,} {noun}{'' if count == 1 else 's'}"
+        for count, noun in (
+            (contents.games, "game"),
+            (contents.tournaments, "tournament"),
+            (contents.packs, "pack"),
+        )
+    )
+    return f"{games}, {tournaments} and {packs}"
+
+
+@contextmanager
+def _bar() -> Iterator[Callable[[int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.progress import Progress
+
+    from littletown.cli.render import terminal
+
+    with Progress(console=terminal(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("")
+        yield lambda done, total: bar.update(task, completed=done, total=total)

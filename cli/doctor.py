@@ -1,0 +1,34 @@
+"""`littletown doctor`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from littletown.cli.session import JsonOption, print_json, run, say, settings
+
+if TYPE_CHECKING:
+    from littletown.services.doctor import Finding
+
+
+def doctor(
+    games: Annotated[
+        bool, typer.Option("--games", help="Also audit every stored game and tournament.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Say what is wrong with this set-up. Warnings alone leave the exit code at 0."""
+    from littletown.services.doctor import examine
+
+    async def visit() -> list["Finding"]:
+        findings = []
+        async for finding in examine(settings(), games=games):
+            findings.append(finding)
+            if not as_json:
+                say(f"{finding.level:<7}  {finding.text}")
+        return findings
+
+    findings = run(visit())
+    if as_json:
+        print_json(findings)
+    levels = {finding.level for finding in findings}
+    raise typer.Exit(3 if "unreachable" in levels else 1 if "problem" in levels else 0)

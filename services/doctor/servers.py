@@ -1,0 +1,73 @@
+"""Checks of the NATS servers and the stream."""
+
+from collections.abc import Iterator
+
+from littletown.events import limits
+from littletown.services.broker.condition import Condition
+from littletown.services.doctor.finding import Finding, size_text
+
+_NEARLY_FULL = 0.8
+# Within a record or so of the limit.
+_FULL = 0.99
+
+
+def check_servers(condition: Condition) -> Iterator[Finding]:
+    version = ".".join(map(str, condition.version))
+    if condition.version >= (2, 10):
+        yield Finding("ok", "nats", f"nats-server {version} answers")
+    else:
+        race = ", and a cluster can store two writes that raced" if condition.replicas > 1 else ""
+        yield Finding(
+            "warning",
+            "old-nats",
+            f"nats-server {version} answers, but a power cut can lose its last two minutes{race}; "
+            "use 2.10 or later for an event that matters",
+        )
+    if condition.max_payload <= limits.PACK_BYTES:
+        yield Finding(
+            "warning",
+            "small-payload",
+            f"messages of over {size_text(condition.max_payload)} are refused, "
+            "which the largest packs are; set `max_payload: 4MB`",
+        )
+    yield from _check_replicas(condition)
+    yield from _check_room(condition)
+
+
+def _check_replicas(condition: Condition) -> Iterator[Finding]:
+    if condition.absent:
+        yield Finding(
+            "problem",
+            "replica-away",
+            f"the replica on {', '.join(sorted(condition.absent))} doesn't answer; "
+            f"play stops unless more than half of the {condition.replicas} are up",
+        )
+    elif condition.clustered and condition.replicas < 3:
+        yield Finding(
+            "warning",
+            "few-replicas",
+            "the stream has fewer than 3 replicas, so losing one server can stop play; "
+            "run `nats stream edit LITTLETOWN --replicas 3`",
+        )
+    elif condition.clustered:
+        yield Finding("ok", "replicas", f"all {condition.replicas} replicas answer")
+
+
+def _check_room(condition: Condition) -> Iterator[Finding]:
+    held = f"the stream holds {condition.entries:,} entries in {size_text(condition.size)}"
+    fullness = condition.fullness or 0
+    if fullness < _NEARLY_FULL:
+        yield Finding("ok", "stream", held)
+    else:
+        yield Finding(
+            "problem" if fullness >= _FULL else "warning",
+            "store-full",
+            f"{held}, {fullness:.0%} of its limit; raise that, since moves are refused at it",
+        )
+    if condition.lost:
+        yield Finding(
+            "problem",
+            "entries-lost",
+            f"the server has dropped {condition.lost:,} of the stream's entries as damaged; "
+            "`littletown doctor --games` says which games had them",
+        )
