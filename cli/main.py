@@ -26,6 +26,7 @@ COMMANDS = {
     "show": ("Read", "show:show"),
     "replay": ("Read", "replay:replay"),
     "log": ("Read", "log:log"),
+    "list": ("Read", "listing:list_games"),
     "export": ("Read", "export:export"),
     "import": ("Read", "importing:import_games"),
     "tournament": ("Compete", "tournament:app"),

@@ -48,7 +48,7 @@ def replay(
         raise typer.BadParameter("it goes with neither --json nor --at", param_hint="--html")
     log, released = open_released(game)
     viewer = None if viewer is None else log.table.player_named(viewer)
-    log.length_at(at)
+    log.at(at)
     if html:
         from littletown.services.files import write_whole
         from littletown.services.pages.replay_file import replay_html
@@ -61,7 +61,7 @@ def replay(
             line = asdict(view(step.table, viewer, released=released))
             line |= {"played": step.event.played, "by": step.event.by}
             print_json(line | {"legal": notations(before.table)} if legal else line)
-    elif sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and _can_redraw():
+    elif steps and _is_interactive():
         from littletown.cli.stepping import Slide, step_through
 
         slides = [
@@ -97,5 +97,6 @@ def _told(told: Event) -> str:
     return f"{told.text}  [{told.played}]" if told.played else told.text
 
 
-def _can_redraw() -> bool:
-    return os.environ.get("TERM") not in ("dumb", "unknown")
+def _is_interactive() -> bool:
+    at_a_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    return at_a_terminal and os.environ.get("TERM") not in ("dumb", "unknown")

@@ -78,6 +78,7 @@ def step_through(slides: Sequence[Slide], at: int) -> None:
         ("up", "k"): lambda: show.scroll(-3),
         ("pagedown",): lambda: show.scroll(show.console.height - 5),
         ("pageup",): lambda: show.scroll(5 - show.console.height),
+        ("c-l",): lambda: application.renderer.clear(),
         ("q", "c-c", "c-d"): lambda: application.exit(),
     }
     bindings = KeyBindings()

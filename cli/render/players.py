@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from littletown.cli.render.colours import GOODS, KINDS, player_colours, tinted
-from littletown.cli.render.page import Line, Page, glued
+from littletown.cli.render.page import GLUE, Line, Page, glued
 from littletown.events.goods import RESOURCES
 from littletown.projections.board import CardView
 from littletown.projections.describe import ROMAN
@@ -11,13 +11,14 @@ from littletown.projections.scores import SOURCES
 from littletown.projections.view import PlayerView, View
 
 _STOCKS = ("coins", *RESOURCES)
-_NUMBERS_WIDTH = 64
-_CLOCK_WIDTH = 9
+_NUMBERS_WIDTH = 63
+_CLOCK_WIDTH = 8
+_SHORTEST_NAME = 6
 
 
 def draw_stocks(page: Page, view: View) -> None:
     colours = player_colours([player.name for player in view.players])
-    room = max(6, page.width - _NUMBERS_WIDTH - (_CLOCK_WIDTH if view.clock else 0))
+    room = page.width - _NUMBERS_WIDTH - (_CLOCK_WIDTH if view.clock else 0)
     titles = [("score", "bold"), *((kind, GOODS[kind]) for kind in _STOCKS)]
     titles += [("workers", "dim"), ("houses", "dim"), *([("time", "dim")] if view.clock else [])]
     rows: list[list[Line]] = [[[], *([title] for title in titles)]]
@@ -25,7 +26,12 @@ def draw_stocks(page: Page, view: View) -> None:
         colour, free = colours[player.name], len(player.free_workers)
         mark = "►" if player.name == view.to_move else " "
         row: list[Line] = [
-            [(glued(f"{mark} {seat} {page.cut(player.name, room)}"), f"bold {colour}")],
+            [
+                (
+                    glued(f"{mark} {seat} {page.cut(player.name, max(room, _SHORTEST_NAME))}"),
+                    f"bold {colour}",
+                )
+            ],
             [(str(player.score), "bold")],
             *(_count(getattr(player, kind)) for kind in _STOCKS),
             [("●" * free, colour), ("○" * (player.workers - free), "dim")],
@@ -34,17 +40,24 @@ def draw_stocks(page: Page, view: View) -> None:
         rows.append([*row, [(_duration(player.time_left or 0), "")]] if view.clock else row)
     supply: list[Line] = [[(str(count), "dim")] for count in view.supply.counts]
     rows.append([[(glued("    supply"), "dim")], [], [], *supply, *[Line()] * (len(titles) - 6)])
-    page.table(rows, right=range(1, len(titles) + 1))
+    if room >= _SHORTEST_NAME:
+        page.table(rows, right=range(1, len(titles) + 1))
+        return
+    # Too narrow for columns, so each number is told with its title.
+    for name, *numbers in rows[1:]:
+        said = ([(f" {t}{GLUE}", s), *n] for (t, s), n in zip(titles, numbers, strict=True) if n)
+        page.paragraph([*name, *(span for part in said for span in part)], hang=4)
 
 
 def draw_players(page: Page, view: View) -> None:
     colours = player_colours([player.name for player in view.players])
-    for player in view.players:
+    for seat, player in enumerate(view.players, 1):
         notes = ["you"] if player.name == view.viewer else []
         notes += ["resigned"] if player.resigned else []
         notes += [f"place {player.place}"] if player.place else []
         colour = colours[player.name]
-        page.heading([(player.name, f"bold {colour}"), *((f" · {n}", "dim") for n in notes)])
+        name = (f"{seat} {player.name}", f"bold {colour}")
+        page.heading([name, *((f" · {n}", "dim") for n in notes)])
         sections = {
             "artisans": list(_artisans(player, colour)),
             "objectives": list(_objectives(view, player)),
