@@ -59,10 +59,10 @@ OPERATOR = Caller(operator=True)
 
 
 class _Issued(msgspec.Struct):
-    """`after` is the position of the one that it replaces, which tells a winner from a stray."""
+    """`replaces` is the hash of the one before it, which tells a winner from a stray."""
 
     hash: str
-    after: int
+    replaces: str
 
 
 class OperatorToken:
@@ -75,34 +75,32 @@ class OperatorToken:
         """The first token, or None if there has been one."""
         if await self._journal.first(_SUBJECT) is None:
             with suppress(Overtaken):
-                return await self._issue(0, 0)
+                return await self._issue("", 0)
         return None
 
     async def replace(self) -> str:
         while True:
             entries = await self._journal.read(_SUBJECT)
             with suppress(Overtaken):
-                return await self._issue(
-                    _current(entries)[0], entries[-1].position if entries else 0
-                )
+                return await self._issue(_current(entries), entries[-1].position if entries else 0)
 
     async def hash(self) -> str:
-        return _current(await self._journal.read(_SUBJECT))[1]
+        return _current(await self._journal.read(_SUBJECT))
 
-    async def _issue(self, replaces: int, last: int) -> str:
+    async def _issue(self, replaces: str, last: int) -> str:
         token = f"operator-{secrets.token_hex(24)}"
         issued = msgspec.json.encode(_Issued(token_hash(token), replaces))
         await self._journal.append(_SUBJECT, issued, after=last)
         return token
 
 
-def _current(entries: list[Entry]) -> tuple[int, str]:
-    position, hash = 0, ""
+def _current(entries: list[Entry]) -> str:
+    hash = ""
     for entry in entries:
         issued = msgspec.json.decode(entry.data, type=_Issued)
-        if issued.after == position:
-            position, hash = entry.position, issued.hash
-    return position, hash
+        if issued.replaces == hash:
+            hash = issued.hash
+    return hash
 
 
 class Access:

@@ -25,7 +25,8 @@ QUEUE = "littletown"
 _MOST_IN_HAND = 4096
 _STOP_SECONDS = 5
 # NATS lets a sender name any reply subject, and we would publish there with a referee's rights.
-_INBOX = re.compile(r"_INBOX[._][\w.-]{0,200}[\w-]", re.ASCII)
+# `_R_` is what the server puts in place of the reply subject of a sender in another account.
+_INBOX = re.compile(r"(_INBOX[._]|_R_\.)[\w.-]{0,200}[\w-]", re.ASCII)
 
 logger = structlog.get_logger()
 
@@ -109,7 +110,7 @@ async def answering(service: Service) -> AsyncIterator[None]:
         with suppress(errors.Error, TimeoutError):
             async with asyncio.timeout(_STOP_SECONDS):
                 if client.is_connected:
-                    await subscription.drain()
+                    await subscription.drain()  # type: ignore[no-untyped-call]
                 await asyncio.gather(*in_hand)
 
 
