@@ -49,6 +49,7 @@ class NatsServer:
         self.port = free_port()
         self.url = f"nats://127.0.0.1:{self.port}"
         self.process = None
+        self.config_file, self.env = "server.conf", None
         self.folder.mkdir(parents=True, exist_ok=True)
         store = "" if jetstream is None else f'jetstream {{\nstore_dir: "."\n{jetstream}\n}}'
         (self.folder / "server.conf").write_text(
@@ -63,12 +64,17 @@ class NatsServer:
 
     def start(self):
         log = self.folder / "server.log"
-        with log.open("w") as output:
+        with log.open("ab") as output:
+            earlier = output.tell()
             self.process = subprocess.Popen(
-                [self.program, "-c", "server.conf"], cwd=self.folder, stdout=output, stderr=output
+                [self.program, "-c", self.config_file],
+                cwd=self.folder,
+                env=self.env,
+                stdout=output,
+                stderr=output,
             )
         deadline = time.monotonic() + 60
-        while "Server is ready" not in log.read_text():
+        while b"Server is ready" not in log.read_bytes()[earlier:]:
             if self.process.poll() is not None or time.monotonic() > deadline:
                 self.kill()
                 raise RuntimeError(f"nats-server didn't start:\n{log.read_text()}")

@@ -23,6 +23,7 @@ class Served:
         self.port = port
         self.process = None
         self.url = None
+        self.program = LITTLETOWN
         self._flags = [*map(str, flags), *(["--nats", nats] if nats else [])]
         self._env = {"LITTLETOWN_OPERATOR_TOKEN": operator or "", **(env or {})}
         self._output = tempfile.TemporaryDirectory(prefix="served-")
@@ -39,7 +40,7 @@ class Served:
 
     def start(self):
         """It keeps its port through a restart."""
-        command = [*LITTLETOWN, "serve", "--data-dir", self.data_dir, "--port", str(self.port)]
+        command = [*self.program, "serve", "--data-dir", self.data_dir, "--port", str(self.port)]
         inherited = {
             name: value
             for name, value in os.environ.items()
