@@ -11,7 +11,7 @@ FEW = 5
 CAUTION = 20
 """An entry is ranked as if it also had this many games that went just as expected."""
 
-_STUDENT = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}
+_STUDENT = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447}
 
 
 class Rate(Struct, frozen=True):

@@ -1,5 +1,6 @@
 """The statistics as one HTML file, with no script and nothing to fetch."""
 
+import re
 from html import escape
 from importlib.resources import files
 
@@ -89,8 +90,9 @@ def _section(stats: Stats, section: Section, number: int) -> str:
         tables += (
             f"<details><summary>{summary}</summary>{_table(section.header, rest, most)}</details>"
         )
+    lead = re.sub("`(.*?)`", r"<code>\1</code>", escape(section.lead))
     return (
-        f'<section id="part-{number}"><h2>{escape(section.title)}</h2><p>{escape(section.lead)}</p>'
+        f'<section id="part-{number}"><h2>{escape(section.title)}</h2><p>{lead}</p>'
         + (f'<div class="figures">{drawings}</div>' if drawings else "")
         + f"{tables}</section>\n"
     )

@@ -1,0 +1,28 @@
+"""Writes games into a folder, and reads the tables back."""
+
+from littletown.services.analysis.schema import TABLES
+from littletown.services.analysis.tables import open_tables
+from littletown.services.exports import write_export
+from littletown.services.settings import load_settings
+
+
+def save(folder, log, name=None):
+    path = folder / (name or f"{log.id}.jsonl")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(write_export(log))
+    return path
+
+
+def rows(tables, query, *values):
+    return tables.database.execute(query, values).fetchall()
+
+
+def dump(tables):
+    return {table: rows(tables, f"FROM {table} ORDER BY ALL") for table in TABLES}
+
+
+def rebuilt(source, data_dir, nats_url=None):
+    """The tables from nothing."""
+    assert not data_dir.exists()
+    with open_tables(load_settings(data_dir, nats_url), source) as tables:
+        return dump(tables)
