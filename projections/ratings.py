@@ -19,7 +19,7 @@ def ratings(tournament: Tournament) -> dict[str, Rating]:
     model = PlackettLuce()
     skills = {name: model.rating() for name in tournament.players}
     for table in tournament.tables():
-        for results in table.counted_games:
+        for results in table.game_results:
             teams = [[skills[result.name]] for result in results]
             rated = model.rate(teams, ranks=[result.place for result in results])
             for result, (skill,) in zip(results, rated, strict=True):

@@ -32,7 +32,7 @@ def standings(tournament: Tournament) -> list[Standing]:
     wins: Counter[str] = Counter()
     score: Counter[str] = Counter()
     for table in tournament.tables():
-        for results in table.counted_games:
+        for results in table.game_results:
             for result in results:
                 games[result.name] += 1
                 wins[result.name] += result.place == 1

@@ -77,6 +77,10 @@ class Tournament:
         for round in self.rounds:
             yield from round.tables
 
+    def counted_games(self) -> list[str]:
+        """The games whose results were recorded, including any that was corrected afterwards."""
+        return [result.game for table in self.tables() for result in table.played]
+
     def points(self) -> dict[str, int]:
         # In a round robin everyone plays everyone, so sitting out a round costs nothing.
         bye = 0 if self.terms.system == "round-robin" else WIN

@@ -47,7 +47,7 @@ class Table:
         return points_for(self.results, len(self.players))
 
     @property
-    def counted_games(self) -> list[tuple[Result, ...]]:
+    def game_results(self) -> list[tuple[Result, ...]]:
         """The results of the games that were really played here, as they now stand."""
         if self.source == "played":
             return [_among(game.results, self.present) for game in self.played]
@@ -68,7 +68,7 @@ class Table:
         self.source, self.played = "played", games
         points: Counter[str] = Counter()
         scores: Counter[str] = Counter()
-        for results in self.counted_games:
+        for results in self.game_results:
             points.update(points_for(results, len(self.players)))
             scores.update({result.name: result.score for result in results})
         # In a single game the referee's places stand, as a resigned player may have more score.

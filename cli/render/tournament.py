@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from rich.cells import cell_len, set_cell_size
+
 from littletown.cli.render.page import Line, Page, terminal
 from littletown.events.goods import counted
 from littletown.projections.tournament_view import (
@@ -10,6 +12,7 @@ from littletown.projections.tournament_view import (
     TournamentSummary,
     TournamentView,
 )
+from littletown.services.tournaments.wire import Link
 
 _STANDINGS = ("#", "name", "points", "games", "wins", "opposition", "score", "rating", "")
 
@@ -54,6 +57,15 @@ def print_tables(view: TournamentView, *, rulings: bool = False) -> None:
         page.heading([("The director's decisions", "bold")])
         for ruling in view.rulings:
             page.paragraph([(ruling.text, "")], indent=2, hang=2)
+    page.print()
+
+
+def print_links(links: Sequence[Link]) -> None:
+    """One line each and never wrapped, so that a link can be copied whole."""
+    page = Page(terminal())
+    width = max(cell_len(link.name) for link in links)
+    for link in links:
+        page.add([(f"{link.table:7}  {set_cell_size(link.name, width)}  {link.link}", "")])
     page.print()
 
 

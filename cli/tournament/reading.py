@@ -10,16 +10,24 @@ from littletown.cli.tournament.directing import Name, load, with_tournament
 
 if TYPE_CHECKING:
     from littletown.aggregate.tournament.state import Tournament
+    from littletown.projections.tournament_view import TournamentSummary
+    from littletown.services.referee import Referee
     from littletown.services.tournaments.director import Director
 
 
 def list_(as_json: JsonOption = False) -> None:
     """List the tournaments, newest first."""
     from littletown.cli.render.tournament import print_list
-    from littletown.projections.tournament_view import summary
     from littletown.services.tournaments.director import Director
 
-    found = [summary(each) for each in with_referee(lambda referee: Director(referee).all())]
+    async def summaries(referee: "Referee") -> list["TournamentSummary"]:
+        director = Director(referee)
+        for each in await director.summaries():
+            if each.status == "playing":
+                await director.catch_up(each.tournament)
+        return await director.summaries()
+
+    found = with_referee(summaries)
     if as_json:
         print_json(found)
     elif found:
@@ -60,7 +68,7 @@ def standings(
     if as_json:
         print_json(rated_standings(tournament))
     elif as_csv:
-        typer.echo(standings_csv(tournament).encode(), nl=False)
+        typer.echo(standings_csv(rated_standings(tournament)).encode(), nl=False)
     else:
         print_standings(tournament_view(tournament))
 

@@ -13,7 +13,8 @@ from littletown.events.goods import counted
 
 if TYPE_CHECKING:
     from littletown.aggregate.tournament.state import Tournament
-    from littletown.services.tournaments.director import Director, SeatToken
+    from littletown.services.tournaments.director import Director
+    from littletown.services.tournaments.links import SeatToken
 
 BaseUrl = Annotated[
     str,
@@ -101,6 +102,7 @@ def new(
 
 def next_(name: Name, url: BaseUrl = _LOCAL, as_json: JsonOption = False) -> None:
     """Pair the next round, and print its tables and each player's link."""
+    from littletown.services.tournaments.links import paired_round
 
     async def pair(director: "Director", tournament: "Tournament") -> None:
         try:
@@ -109,7 +111,11 @@ def next_(name: Name, url: BaseUrl = _LOCAL, as_json: JsonOption = False) -> Non
             if error.code == "round-unfinished":
                 error.message += f". {_how_to_go_on(tournament)}"
             raise
-        _print_round(paired, await director.issue_tokens(paired), url, as_json)
+        tokens = await director.issue_tokens(paired)
+        if as_json:
+            print_json(paired_round(paired, tokens, url))
+        else:
+            _print_round(paired, tokens, url)
 
     with_tournament(name, pair)
 
@@ -122,15 +128,18 @@ def links(
     as_json: JsonOption = False,
 ) -> None:
     """Print new links for this round. The old ones of those players stop working."""
+    from littletown.cli.render.tournament import print_links
+    from littletown.services.tournaments.links import as_links
+
     if everyone == bool(players):
         raise typer.BadParameter("name the players who need a new link, or give --all")
 
     async def issue(director: "Director", tournament: "Tournament") -> None:
         tokens = await director.issue_tokens(tournament, players or None)
         if as_json:
-            print_json(_as_rows(tokens, url))
+            print_json(as_links(tokens, url))
         elif tokens:
-            _print_links(tokens, url)
+            print_links(as_links(tokens, url))
         else:
             tell("Nobody has a game to play by link now.")
 
@@ -176,7 +185,7 @@ def run(
             round = tournament.rounds[-1]
             tell(f"Round {round.number}: {counted(len(round.tables), 'table')}.")
             if not all(player.bot for player in tournament.active):
-                _print_round(tournament, await director.issue_tokens(tournament), url, False)
+                _print_round(tournament, await director.issue_tokens(tournament), url)
             await show_progress(tournament)
             progress.start()
 
@@ -208,35 +217,14 @@ def _how_to_go_on(tournament: "Tournament") -> str:
     return f"{show}. If the links were lost, {links} makes new ones."
 
 
-def _print_round(
-    tournament: "Tournament", tokens: list["SeatToken"], url: str, as_json: bool
-) -> None:
-    from littletown.cli.render.tournament import print_tables
+def _print_round(tournament: "Tournament", tokens: list["SeatToken"], url: str) -> None:
+    from littletown.cli.render.tournament import print_links, print_tables
     from littletown.projections.tournament_view import tournament_view
+    from littletown.services.tournaments.links import as_links
 
-    view = tournament_view(tournament)
-    if as_json:
-        links = _as_rows(tokens, url)
-        print_json({"round": view.round, "tables": view.tables, "byes": view.byes, "links": links})
-        return
-    print_tables(view)
+    print_tables(tournament_view(tournament))
     if tokens:
         say("")
-        _print_links(tokens, url)
-        page = f"{url.rstrip('/')}/tournaments/{view.tournament}"
+        print_links(as_links(tokens, url))
+        page = f"{url.rstrip('/')}/tournaments/{tournament.id}"
         tell(f"Each link is one player's secret. Everyone can watch at {page}")
-
-
-def _print_links(tokens: list["SeatToken"], url: str) -> None:
-    """One line each and never wrapped, so that a link can be copied whole."""
-    from rich.cells import cell_len, set_cell_size
-
-    width = max(cell_len(token.name) for token in tokens)
-    for token in tokens:
-        say(f"{token.table:7}  {set_cell_size(token.name, width)}  {token.link(url)}")
-
-
-def _as_rows(tokens: list["SeatToken"], url: str) -> list[dict[str, object]]:
-    from msgspec.structs import asdict
-
-    return [{**asdict(token), "link": token.link(url)} for token in tokens]

@@ -3,14 +3,14 @@
 from importlib.metadata import version
 from typing import Any
 
-from litestar import Litestar, Request
+from litestar import Litestar, MediaType, Request
 from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
 from litestar.types import ControllerRouterHandler
 
 from littletown.events import limits
-from littletown.services.http import about, games
+from littletown.services.http import about, games, tournaments
 from littletown.services.http.gate import Gate
 from littletown.services.http.problems import refuse
 from littletown.services.pages import api as page_api
@@ -21,6 +21,7 @@ from littletown.services.server.service import Service
 ROUTERS: list[ControllerRouterHandler] = [
     about.router,
     games.router,
+    tournaments.router,
     page_api.router,
     pages.router,
 ]
@@ -44,7 +45,7 @@ def make_app(service: Service) -> Gate:
         description="A referee for the board game Little Town. With no token you are a spectator.",
         path="/openapi.json",
         # The other renderers are pages that load scripts from someone else's server.
-        render_plugins=[JsonRenderPlugin(path="/", media_type="application/json")],
+        render_plugins=[JsonRenderPlugin(path="/", media_type=MediaType.JSON)],
         use_handler_docstrings=True,
         operation_id_creator=lambda handler, *_: handler.handler_name,
         components=Components(security_schemes={"token": SecurityScheme("http", scheme="bearer")}),

@@ -9,11 +9,13 @@ import structlog
 
 from littletown.events.errors import LittleTownError
 from littletown.services.referee import Referee
+from littletown.services.server.house_bots import play_house_seats
 from littletown.services.server.limits import Limits
 from littletown.services.server.nats_front import answering
 from littletown.services.server.service import Service
 from littletown.services.server.sweeper import Sweeper
 from littletown.services.server.watch import Watch
+from littletown.services.tournaments.hosting import end_tournament_runs
 
 _LOBBY_SECONDS = 0.5
 _RETRY_SECONDS = 1.0
@@ -30,6 +32,8 @@ async def _feed_lobby(service: Service) -> None:
 # Each runs in every referee, and is started again if it fails.
 BACKGROUND: list[Callable[[Service], Awaitable[None]]] = [
     _feed_lobby,
+    end_tournament_runs,
+    play_house_seats,
 ]
 
 

@@ -8,33 +8,30 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 import structlog
-from msgspec import Struct
 
 from littletown.aggregate.log import Log
 from littletown.aggregate.pack import Pack
+from littletown.aggregate.tournament.decide import tournament_id
 from littletown.aggregate.tournament.pairing import pair_round
 from littletown.aggregate.tournament.state import Tournament
 from littletown.aggregate.tournament.table import Table
 from littletown.aggregate.tournament.table_games import check_game, game_result
-from littletown.events.errors import Conflict, DamagedLog, IllegalMove, NotFound
+from littletown.events.errors import (
+    Conflict,
+    DamagedLog,
+    IllegalMove,
+    NotFound,
+    did_you_mean,
+    quoted,
+)
 from littletown.events.tournament import Opened, Paired, Played
+from littletown.projections.tournament_view import TournamentSummary, summary
 from littletown.services.bots import is_code
-from littletown.services.bots.seating import seat_bots
 from littletown.services.referee import Referee, Seats
+from littletown.services.tournaments.links import SeatToken
 from littletown.services.tournaments.log import Decide, TournamentLogs
 
 logger = structlog.get_logger()
-
-
-class SeatToken(Struct, frozen=True):
-    table: int
-    game: str
-    name: str
-    token: str
-
-    def link(self, base: str) -> str:
-        """The token is in the fragment, which a browser sends to no server."""
-        return f"{base.rstrip('/')}/games/{self.game}#token={self.token}"
 
 
 class Director:
@@ -43,6 +40,8 @@ class Director:
     def __init__(self, referee: Referee) -> None:
         self.referee = referee
         self.logs = TournamentLogs(referee.journal)
+        self._seats = Seats(referee.journal)
+        self._summaries: dict[str, tuple[int, TournamentSummary]] = {}
 
     async def open(self, opened: Opened, pack: Pack) -> Tournament:
         await self.referee.store.put_pack(pack)
@@ -50,11 +49,20 @@ class Director:
 
     async def find(self, name: str) -> Tournament:
         """By name or id, with the results of all the games that have ended."""
-        return await self.catch_up((await self.logs.find(name)).id)
+        for id in (tournament_id(name), name.strip().lower()):
+            with suppress(NotFound):
+                return await self.catch_up(id)
+        hint = did_you_mean(name, [each.name for each in await self.summaries()])
+        raise NotFound("no-such-tournament", f"there is no tournament {quoted(name)}{hint}")
 
-    async def all(self) -> list[Tournament]:
-        found = await self.logs.all()
-        return [await self.catch_up(each.id) if each.open_tables else each for each in found]
+    async def summaries(self) -> list[TournamentSummary]:
+        """Newest first. One that can't be read is left out, and says why when it is asked for."""
+        for id, length in (await self.logs.lengths()).items():
+            if self._summaries.get(id, (0,))[0] != length:
+                with suppress(DamagedLog, NotFound):
+                    self._summaries[id] = length, summary(await self.logs.load(id))
+        found = (each for _, each in self._summaries.values())
+        return sorted(found, key=lambda each: (-each.opened, each.tournament))
 
     async def catch_up(self, id: str) -> Tournament:
         tournament = await self.logs.load(id)
@@ -84,16 +92,15 @@ class Director:
     async def make_games(self, tournament: Tournament) -> None:
         for table in tournament.open_tables:
             people = people_at(tournament, table)
+            built_in = {n: bot for n, bot in bots_at(tournament, table).items() if not is_code(bot)}
             # Bots queue for a core, and their clocks must not run while they wait for it.
             for game in table.games if people or not table.clock else ():
                 # `take_in` reports a damaged game, and it must not hold up the other tables.
                 with suppress(DamagedLog):
                     await self.game(tournament, table, game)
-                if people:
+                if people and built_in:
                     # Any server then answers for these bots, with no `run` kept open.
-                    bots = bots_at(tournament, table).items()
-                    built_in = {name: bot for name, bot in bots if not is_code(bot)}
-                    await seat_bots(self.referee.journal, game, built_in)
+                    await self._seats.seat_bots(game, built_in)
 
     async def game(self, tournament: Tournament, table: Table, id: str) -> Log:
         """One of the table's games, which is made now if it is not there yet."""
@@ -146,11 +153,11 @@ class Director:
         if idle := sorted((wanted or set()) - playing):
             raise Conflict("not-seated", f"{idle[0]} has no game to play by link in this round")
         await self.make_games(tournament)
-        seats, issued = Seats(self.referee.journal), []
+        issued = []
         for table, people in seated:
             chosen = [name for name in people if wanted is None or name in wanted]
             for game in table.games if chosen else ():
-                tokens = await seats.issue(game, chosen)
+                tokens = await self._seats.issue(game, chosen)
                 issued += [SeatToken(table.number, game, name, tokens[name]) for name in chosen]
         return issued
 

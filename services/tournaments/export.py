@@ -24,7 +24,7 @@ async def write_archive(director: Director, id: str) -> bytes:
     )
     signed = replace(manifest, signature=referee.key.sign(manifest.message))
     rows = msgspec.json.format(msgspec.json.encode(standings(tournament)))
-    games = [result.game for table in tournament.tables() for result in table.played]
+    games = tournament.counted_games()
 
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as zipped:

@@ -1,7 +1,6 @@
 """Tournaments' logs on the journal, one subject each."""
 
 import asyncio
-import re
 import secrets
 import time
 from collections import OrderedDict
@@ -10,10 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from littletown.aggregate.tournament.chain import first_record, next_record
-from littletown.aggregate.tournament.decide import tournament_id
 from littletown.aggregate.tournament.state import Tournament
 from littletown.events.canonical import digest
-from littletown.events.errors import Conflict, DamagedLog, NotFound, did_you_mean, quoted
+from littletown.events.errors import Conflict, DamagedLog, NotFound
+from littletown.events.records import is_game_id
 from littletown.events.tournament import Opened, TournamentBody, read_tournament_record
 from littletown.services.broker import Journal, Overtaken
 
@@ -21,7 +20,6 @@ Decide = Callable[[Tournament], TournamentBody | None]
 
 _CACHED = 64
 _KEY = 32
-_ID = re.compile("[0-9a-f]{12}")
 
 
 @dataclass
@@ -58,23 +56,10 @@ class TournamentLogs:
         folded = await self._caught_up(id)
         return _found(folded), list(folded.lines)
 
-    async def find(self, name: str) -> Tournament:
-        """By name, in any letter case, or by id."""
-        for id in (tournament_id(name), *filter(_ID.fullmatch, [name])):
-            if tournament := (await self._caught_up(id)).tournament:
-                return tournament
-        hint = did_you_mean(name, [tournament.name for tournament in await self.all()])
-        raise NotFound("no-such-tournament", f"there is no tournament {quoted(name)}{hint}")
-
-    async def all(self) -> list[Tournament]:
-        """Newest first. One that can't be read is left out, and says why when asked for."""
-        found = []
-        for subject in await self._journal.subjects(_subject("*")):
-            try:
-                found.append(await self.load(subject.partition(".")[2]))
-            except (DamagedLog, NotFound):
-                continue
-        return sorted(found, key=lambda tournament: (-tournament.opened, tournament.id))
+    async def lengths(self) -> dict[str, int]:
+        """How many messages each tournament has, by its id."""
+        counts = await self._journal.subjects(_subject("*"))
+        return {subject.partition(".")[2]: count for subject, count in counts.items()}
 
     async def append(self, id: str, decide: Decide, command: str | None = None) -> Tournament:
         """Store what `decide` makes of the latest state, and ask it again if someone was quicker.
@@ -106,7 +91,7 @@ class TournamentLogs:
         return folded
 
     async def _caught_up(self, id: str) -> _Folded:
-        if not _ID.fullmatch(id):
+        if not is_game_id(id):
             return _Folded()
         folded = self._folded(id)
         async with folded.lock:

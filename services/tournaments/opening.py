@@ -40,7 +40,7 @@ def opening(
     table: int = 2,
     rounds: int | None = None,
     variant: str = "base",
-    board: str | None = None,
+    board: str | int | None = None,
     market: str | Sequence[str] | None = None,
     mirrored: bool = False,
     cardboard: bool = False,

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Awaitable, Callable
-from contextlib import nullcontext
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
 
 from littletown.aggregate.tournament.pairing import status
@@ -14,6 +14,9 @@ from littletown.services.bots import check_bot, play_seats
 from littletown.services.bots.bot import SECONDS
 from littletown.services.tournaments.director import Director, bots_at, people_at
 
+# These spend their time waiting for the store, so many tables at once cost less than few.
+_QUICK_BOTS = frozenset({"random", "greedy"})
+_QUICK_TABLES = 16
 _LOOKS_A_SECOND = 100
 _SHORTEST_PAUSE = 0.25
 
@@ -37,10 +40,14 @@ class Run:
     seconds: float = SECONDS
     on_paired: Callable[[Tournament], Awaitable[None]] = _nothing
     on_result: Callable[[Tournament], Awaitable[None]] = _nothing
+    pairs_people: bool = True
+    """False where nobody would be there to hand out a new round's links."""
     _cores: asyncio.Semaphore = field(init=False)
+    _quick: asyncio.Semaphore = field(init=False)
 
     def __post_init__(self) -> None:
         self._cores = asyncio.Semaphore(self.jobs or os.cpu_count() or 1)
+        self._quick = asyncio.Semaphore(self.jobs or _QUICK_TABLES)
 
     async def check_bots(self) -> None:
         """A bot that can't start here would lose every turn, so refuse before the first."""
@@ -61,6 +68,8 @@ class Run:
             if now == "finished" or (now == "playing" and attended == round):
                 return tournament
             if now == "waiting":
+                if not (self.pairs_people or all(player.bot for player in tournament.active)):
+                    return tournament
                 await self._pair()
             else:
                 attended = round
@@ -90,8 +99,7 @@ class Run:
         while True:
             tournament = await self.director.logs.load(self.id)
             table = tournament.table(table.round, table.number)
-            # A person's opponent answers at once. Tables of bots take turns at the cores.
-            async with nullcontext() if people_at(tournament, table) else self._cores:
+            async with self._queue(tournament, table):
                 await self._play(tournament, table)
             if table.settled:
                 return await self.on_result(tournament)
@@ -99,6 +107,13 @@ class Run:
                 return None
             pause = len(tournament.rounds[-1].tables) / _LOOKS_A_SECOND
             await asyncio.sleep(max(_SHORTEST_PAUSE, pause))
+
+    def _queue(self, tournament: Tournament, table: Table) -> AbstractAsyncContextManager[None]:
+        """A person's opponent answers at once. Bots that think take turns at the cores."""
+        if people_at(tournament, table):
+            return nullcontext()
+        quick = _QUICK_BOTS.issuperset(bots_at(tournament, table).values())
+        return self._quick if quick and not table.clock else self._cores
 
     async def _play(self, tournament: Tournament, table: Table) -> None:
         for game in table.games:

@@ -2,30 +2,21 @@
 
 import io
 import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from itertools import chain, zip_longest
-from multiprocessing import get_context
+from collections.abc import Collection, Iterable, Iterator
+from itertools import zip_longest
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
 from littletown.aggregate.tournament.chain import replay
 from littletown.aggregate.tournament.state import Tournament
-from littletown.aggregate.tournament.table import Table
-from littletown.aggregate.tournament.table_games import check_game
 from littletown.events import limits
 from littletown.events.canonical import canonical_json
 from littletown.events.errors import DamagedLog, LittleTownError, quoted
-from littletown.events.records import Created, Receipt
+from littletown.events.records import Receipt
 from littletown.events.text import decode_text
-from littletown.events.tournament import TOURNAMENT_FORMAT, GameResult, check_version
+from littletown.events.tournament import TOURNAMENT_FORMAT, check_version
 from littletown.projections.standings import Standing, standings
-from littletown.services.audit import Report, audit
-from littletown.services.audit.report import refused
-from littletown.services.exports import open_export, record_in
 from littletown.services.keys import is_signed
 from littletown.services.tournaments.archive import (
     LOG,
@@ -37,24 +28,19 @@ from littletown.services.tournaments.archive import (
     open_archive,
 )
 from littletown.services.tournaments.report import ArchiveReport, Problem, passed
+from littletown.services.tournaments.verify_games import audit_games
 
 _MOST_PROBLEMS = 20
 _LONGEST_RECORD = 4 * 1024 * 1024
-# Fewer than this are audited before another process could start.
-_GAMES_FOR_A_PROCESS = 150
-
-
-class _Audited(NamedTuple):
-    report: Report
-    created: Created | None = None
 
 
 def verify_archive(
-    path: Path, *, receipts: Iterable[Receipt] = (), keys: Iterable[str] = (), jobs: int = 1
+    path: Path, *, receipts: Iterable[Receipt] = (), keys: Iterable[str] = (), jobs: int | None = 1
 ) -> ArchiveReport:
     """Audits every game, and recomputes every pairing and the standings. It never raises.
 
-    With `keys`, the archive and each of its games must be signed by one of them.
+    With `keys`, the archive and each of its games must be signed by one of them. `jobs` of None
+    is one for each core.
     """
     pinned = frozenset(key.strip().lower() for key in keys)
     part = None
@@ -64,17 +50,13 @@ def verify_archive(
             manifest = _signed_manifest(archive, pinned)
             part = LOG
             tournament = _replayed(archive, manifest)
-            problems = [*_stray_files(archive, tournament), *_wrong_standings(archive, tournament)]
+            reports, problems = audit_games(archive, tournament, tuple(receipts), pinned, jobs)
+            problems += [*_wrong_standings(archive, tournament), *_stray_files(archive, tournament)]
     except LittleTownError as error:
         return ArchiveReport(
             source=str(path), ok=False, status="failed", problems=(_problem(error, part),)
         )
 
-    games = [result.game for table in tournament.tables() for result in table.played]
-    audited = dict(zip(games, _audit_all(path, games, tuple(receipts), pinned, jobs), strict=True))
-    for table in tournament.tables():
-        problems += _wrong_games(tournament, table, audited)
-    reports = [each.report for each in audited.values()]
     report = ArchiveReport(
         source=str(path),
         ok=False,
@@ -82,7 +64,7 @@ def verify_archive(
         tournament=tournament.id,
         name=tournament.name,
         rounds=len(tournament.rounds),
-        games=len(games),
+        games=len(reports),
         key=manifest.key,
         pinned=manifest.key in pinned,
         receipts=tuple(receipt for report in reports for receipt in report.receipts),
@@ -144,10 +126,8 @@ def _lines(data: bytes) -> Iterator[bytes]:
 
 def _stray_files(archive: Archive, tournament: Tournament) -> Iterator[Problem]:
     """A file that nothing vouches for could be taken for a part of the result."""
-    games = (result.game for table in tournament.tables() for result in table.played)
-    for name in sorted(
-        archive.members.keys() - {MANIFEST, LOG, STANDINGS, *map(game_member, games)}
-    ):
+    known = {MANIFEST, LOG, STANDINGS, *map(game_member, tournament.counted_games())}
+    for name in sorted(archive.members.keys() - known):
         yield Problem("stray-file", "the tournament has no such file", quoted(name, 100)[1:-1])
 
 
@@ -175,70 +155,3 @@ def _difference(expected: Standing | None, found: Standing | None) -> str:
     pairs = ((f, getattr(expected, f), getattr(found, f)) for f in Standing.__struct_fields__)
     field, one, other = next(pair for pair in pairs if pair[1] != pair[2])
     return f"its {field} should be {quoted(str(one))}, and is {quoted(str(other))}"
-
-
-def _wrong_games(
-    tournament: Tournament, table: Table, audited: dict[str, _Audited]
-) -> Iterator[Problem]:
-    for result in table.played:
-        report, created = audited[result.game]
-        file = game_member(result.game)
-        if failure := report.failure:
-            yield Problem(failure.code, str(failure), file, failure.seq)
-            continue
-        assert created
-        first = audited[table.games[0]].created
-        try:
-            check_game(tournament, table, result.game, created)
-            _check_counted(table, result, report)
-            if first and first.secret != created.secret:
-                raise DamagedLog("wrong-game", f"it has another deal than the rest of {table}")
-        except DamagedLog as error:
-            yield _problem(error, file)
-
-
-def _check_counted(table: Table, counted: GameResult, report: Report) -> None:
-    if report.status != "finished" or report.forks or report.key is None:
-        raise DamagedLog("wrong-game", f"it is not a whole, signed game, and {table} counts it")
-    if (report.game, report.head) != (counted.game, counted.hash):
-        raise DamagedLog("wrong-game", f"it is not the log that was counted for {table}")
-    if report.results != counted.results:
-        raise DamagedLog("wrong-result", f"it did not end with the result counted for {table}")
-
-
-def _audit_all(
-    path: Path, games: list[str], receipts: Sequence[Receipt], keys: Collection[str], jobs: int
-) -> Iterable[_Audited]:
-    work = partial(_audit_some, path, receipts, keys)
-    jobs = min(jobs, len(games) // _GAMES_FOR_A_PROCESS)
-    if jobs < 2:
-        return work(games)
-    share = -(-len(games) // jobs)
-    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
-        shares = [games[start : start + share] for start in range(0, len(games), share)]
-        return list(chain.from_iterable(pool.map(work, shares)))
-
-
-def _audit_some(
-    path: Path, receipts: Sequence[Receipt], keys: Collection[str], games: list[str]
-) -> list[_Audited]:
-    try:
-        with open_archive(path) as archive:
-            return [_audit_one(archive, game, receipts, keys) for game in games]
-    except LittleTownError as error:
-        return [_Audited(refused(error))] * len(games)
-
-
-def _audit_one(
-    archive: Archive, game: str, receipts: Sequence[Receipt], keys: Collection[str]
-) -> _Audited:
-    try:
-        data = archive.read(game_member(game), limits.GAME_FILE_BYTES)
-    except DamagedLog as error:
-        return _Audited(refused(error))
-    report = audit(data, receipts=receipts, keys=keys)
-    if not report.ok:
-        return _Audited(report)
-    created = record_in(open_export(data)[1][0], 0)[0].body
-    assert isinstance(created, Created)
-    return _Audited(msgspec.structs.replace(report, proved=(), not_proved=()), created)

@@ -1,0 +1,105 @@
+import json
+import re
+import shlex
+import subprocess
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from littletown.cli.main import main
+from tests.commands import LITTLETOWN
+
+GUIDE = (Path(__file__).parents[2] / "docs" / "tournaments.md").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def say(capsys, monkeypatch, tmp_path, nats_server):
+    """Runs a command in this process, which is much quicker, and gives what it printed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LITTLETOWN_NATS_URL", nats_server.url)
+
+    def run(line, code=0):
+        with pytest.raises(SystemExit) as ended:
+            main(shlex.split(line))
+        printed = capsys.readouterr()
+        assert (ended.value.code or 0) == code, (line, printed.err)
+        return printed.err if code else printed.out or printed.err
+
+    return run
+
+
+def test_every_command_of_the_guide_works(say):
+    for name, text in re.findall(r"This is `(.+?)`:\n\n```csv\n(.*?)```", GUIDE, re.DOTALL):
+        Path(name).write_text(text, encoding="utf-8")
+    lines = "".join(re.findall(r"```sh\n(.*?)```", GUIDE, re.DOTALL)).splitlines()
+    printed = {line: say(line.removeprefix("littletown ")) for line in lines}
+
+    links = re.findall(r"(\w+) +http://\S+/games/\w{12}#token=\S+\n", printed[lines[1]])
+    assert links == ["Ann", "Dee", "Zoë", "Bob"]
+    assert "Zoë lost 3 points: slow play" in printed["littletown verify spring.zip"]
+    rows = json.loads(say("tournament standings spring --json"))
+    assert [(row["rank"], row["name"], row["points"], row["games"]) for row in rows[:3]] == [
+        (1, "Dee", 12, 1),
+        (2, "Eve", 12, 0),
+        (3, "Zoë", 9, 0),
+    ]
+    assert "Ann 31 (+0), Dee 38 (+12)" in say("tournament show Spring")
+    assert [row["games"] for row in json.loads(say("tournament standings Arena --json"))] == [4] * 3
+    assert re.findall(r"(\w+) +\w{12}", say("tournament list")) == ["Arena", "Spring"]
+
+
+def test_bad_entrants_create_nothing_and_code_needs_the_flag(say):
+    Path("bot.py").write_text("class First:\n def choose(self, view, moves): return moves[0]\n")
+    Path("twice.csv").write_text("name\nAnn\nBob\nann\n")
+    Path("code.csv").write_text("name;bot\nAnn;bot.py:First\nBob;random\n")
+    new = "tournament new Cup --format knockout --entrants"
+    assert "row 4: ann is already in row 2" in say(f"{new} twice.csv", 1)
+    assert re.search("row 2: .*--allow-code", say(f"{new} code.csv", 1))
+    assert "2 to 4" in say(f"{new} code.csv --allow-code --table 5", 1)
+    assert json.loads(say("tournament list --json")) == []
+    say(f"{new} code.csv --allow-code")
+    assert "--allow-code" in say("tournament run Cup", 1)
+    assert "finished after 1 round" in say("tournament run Cup --allow-code")
+
+
+def test_names_stay_text_and_a_run_does_not_hang_on_people(say):
+    Path("names.txt").write_text("[bold]Ann[/bold]\n=1+1\n")
+    say("tournament new 'a.b *' --format swiss --entrants names.txt")
+    assert "--wait" in say("tournament run 'a.b *'", 1)
+    assert "links 'a.b *' --all" in say("tournament next 'a.b *'", 1)
+    assert "[bold]Ann[/bold]" in say("tournament standings 'a.b *'")
+    assert ',"\'=1+1",' in say("tournament standings 'a.b *' --csv")
+    say("tournament result 'a.b *' '[bold]Ann[/bold]=3' =1+1=4")
+    assert json.loads(say("tournament standings 'a.b *' --json"))[0]["name"] == "=1+1"
+
+
+def test_a_swiss_of_64_bots_is_killed_halfway_resumes_and_is_verified(say):
+    field = [f"Bot {n},{'random' if n % 8 else 'greedy'}" for n in range(64)]
+    Path("bots.csv").write_text("\n".join(["name,bot", *field]))
+    say("tournament new Open --entrants bots.csv --format swiss --rounds 5 --table 4")
+    command = [*LITTLETOWN, "tournament", "run", "Open"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as running:
+        try:
+            assert any(line.startswith("Round 3") for line in running.stderr)
+            while "played" not in say("tournament show Open"):
+                assert running.poll() is None
+        finally:
+            running.kill()
+    assert json.loads(say("tournament show Open --json"))["status"] != "finished"
+
+    say("tournament run Open")
+    rows = json.loads(say("tournament standings Open --json"))
+    assert [row["games"] for row in rows] == [5] * 64
+    assert sum(row["points"] for row in rows) == 64 * 5 * 6
+    assert len(json.loads(say("list --json"))) == 80
+    say("tournament export Open -o open.zip")
+    assert "finished, 80 games" in say("verify open.zip")
+
+    with zipfile.ZipFile("open.zip") as honest, zipfile.ZipFile("altered.zip", "w") as altered:
+        for name in honest.namelist():
+            data = honest.read(name)
+            if name == "tournament.jsonl":
+                data = data.replace(b'"score":', b'"score":1', 1).replace(b":1-", b":1")
+            altered.writestr(name, data)
+    say("verify altered.zip", 1)
