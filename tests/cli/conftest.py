@@ -1,0 +1,1 @@
+from tests.cli.terminal import cli, files_only  # noqa: F401
