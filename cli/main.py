@@ -31,6 +31,7 @@ COMMANDS = {
     "import": ("Read", "importing:import_games"),
     "tournament": ("Compete", "tournament:app"),
     "play": ("Play", "play:play"),
+    "bot": ("Compete", "bot:bot"),
     "simulate": ("Compete", "simulate:simulate"),
     "verify": ("Audit", "verify:verify"),
     "diff": ("Audit", "diff:diff"),

@@ -140,6 +140,7 @@ async def _stored_table(
     """Who is at the keyboard, and the bots."""
     from littletown.services.bots import check_bot
     from littletown.services.bots.seating import recall_bots, remember_bots
+    from littletown.services.referee import Seats
 
     table, given = log.table, {}
     for text in opponents or ():
@@ -152,7 +153,7 @@ async def _stored_table(
     if both := [name for name in here if name in given]:
         raise typer.BadParameter(f"{both[0]} can't be both a bot and at the keyboard")
 
-    stored = await recall_bots(referee.journal, log.id)
+    stored = await Seats(referee.journal).bots(log.id) | await recall_bots(referee.journal, log.id)
     seated = {name: spec for name, spec in stored.items() if name not in here} | given
     if table.status == "finished":
         seated = {}

@@ -178,7 +178,7 @@ class Sitting:
         said = [part for part in re.split("[,;]", line) if part.strip()]
         # Someone who types ahead can't know that the move was made for them.
         made, self.made_for_them = self.made_for_them, None
-        if said and said[0].split()[0].lower() == made and not str(moves[-1]).startswith(made):
+        if said and said[0].split()[0].lower() == made != str(moves[-1]).split()[0]:
             del said[0]
         if said:
             await self.referee.moves(seen.game, said, by=seen.viewer, at=seen.move)

@@ -12,6 +12,8 @@ from littletown.services.bots.sampling import sample_state
 from littletown.services.bots.search import BUDGET, search_move
 
 BUILT_IN = ("random", "greedy", "search")
+QUICK = ("random", "greedy")
+"""These take less time over a move than it takes to store it."""
 _WORD = 2**64 - 1
 
 

@@ -56,7 +56,7 @@ def _player(view: View, box: Box, seat: int) -> Player:
         stock=Goods(seen.wood, seen.stone, seen.fish, seen.wheat, seen.coins),
         free=seen.free_workers,
         hand=tuple(id for id in seen.objectives if id not in seen.achieved),
-        row=tuple(card and Artisan.of(box.cards[card.id], card.cubes) for card in seen.row),
+        row=tuple(Artisan.of(box.cards[c.id], c.cubes) if c else None for c in seen.row),
         score=seen.score,
         points=tuple(Scored(seat, row.points, row.source, row.what) for row in seen.points),
         achieved=seen.achieved,
