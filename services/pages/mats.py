@@ -45,7 +45,7 @@ def mat(view: View, player: PlayerView, owner: Owner) -> Markup:
         picture(40, 50, worker(owner), class_="pawn"),
         tag("h3", tag("bdi", player.name)),
         [tag("span", note, class_="note") for note in notes if note],
-        None if player.time_left is None else tag("span", class_="clock", data_clock=player.name),
+        _clock(player),
         tag("span", amount(player.score, "vp", "points"), class_="score"),
     )
     pieces = [
@@ -61,6 +61,22 @@ def mat(view: View, player: PlayerView, owner: Owner) -> Markup:
     return tag(
         "article", heading, dealt if view.round else None, class_="mat moving" if moving else "mat"
     )
+
+
+def summary(view: View, player: PlayerView, owner: Owner) -> Markup:
+    """Score and clock, for a screen on which the mats are out of sight."""
+    figure = picture(40, 50, worker(owner), class_="pawn")
+    return tag(
+        "p",
+        tag("span", figure, role="img", aria_label=player.name),
+        amount(player.score, "vp", "points"),
+        _clock(player),
+        class_="moving" if player.name == view.to_move else None,
+    )
+
+
+def _clock(player: PlayerView) -> Markup | None:
+    return None if player.time_left is None else tag("span", class_="clock", data_clock=player.name)
 
 
 def described(words: str, *content: Content, class_: str) -> Markup:

@@ -10,7 +10,7 @@ from littletown.services.pages.drawing.buildings import title
 from littletown.services.pages.drawing.markup import joined, picture, tag
 from littletown.services.pages.drawing.owners import owners
 from littletown.services.pages.headline import headline, progress
-from littletown.services.pages.mats import amount, described, mat, stock
+from littletown.services.pages.mats import amount, described, mat, stock, summary
 
 _GIVES = {"forest": "wood", "mountain": "stone", "lake": "fish"}
 _VARIANTS = {"base": "Base game", "standard": "Artisans", "advanced": "Artisans, advanced"}
@@ -26,6 +26,7 @@ def parts(view: View) -> dict[str, str]:
         "progress": joined(f"{progress(view)} · {_VARIANTS[view.variant]}"),
         "headline": joined(headline(view)),
         "purse": joined(stock(players[0]) if view.viewer and view.round else None),
+        "scoreboard": joined(summary(view, each, looks[each.name]) for each in view.players),
         "board": picture(board.WIDTH, board.HEIGHT, board.board(view, looks)),
         "cells": _cells(view),
         "market": _market(view),

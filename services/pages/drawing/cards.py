@@ -93,7 +93,8 @@ def tell_card(artisan: CardView | None) -> str:
     if artisan is None:
         return "blank."
     cubes = f" It bears {' and '.join(artisan.cubes)}." if artisan.cubes else ""
-    return f"{artisan.kind.title()} {ROMAN[artisan.level]}. {_sentence(artisan.text)}{cubes}"
+    effect = _sentence(artisan.text) + cubes
+    return f"{artisan.kind.title()} {ROMAN[artisan.level]} ({artisan.id}). {effect}"
 
 
 def tell_deck(pile: DeckView) -> str:

@@ -20,6 +20,10 @@ function amount(count, kind, sign = "") {
 export const amounts = (goods, sign) =>
   kindsIn(goods).map((kind) => amount(goods[kind], kind, sign));
 
+/** An icon for each cube, as they would lie on the table. */
+export const heap = (goods) =>
+  kindsIn(goods).flatMap((kind) => Array.from({ length: goods[kind] }, () => icon(kind)));
+
 export const goodsInWords = (goods) =>
   kindsIn(goods)
     .map((kind) => named(goods[kind], kind))

@@ -58,8 +58,20 @@ export function showHistory(at, owners) {
     item.ariaCurrent = "step";
     story.scrollTop = item.offsetTop - story.clientHeight / 3;
   }
-  restOn(moments[current]?.text ?? "");
+  restOn(current < 0 ? "" : turnUpTo(current));
   drawChart(moments, owners, at);
+}
+
+/** Someone who looked away wants to hear the whole turn, and not just that it ended. */
+function turnUpTo(index) {
+  let first = index;
+  while (moments[first].by && moments[first - 1]?.by === moments[index].by && index - first < 3)
+    first -= 1;
+  const told = moments
+    .slice(first, index + 1)
+    .map(({ text }) => text)
+    .join(" ");
+  return first < index ? told.replace(` ${moments[index].by} ends the turn.`, "") : told;
 }
 
 function linkedMove() {

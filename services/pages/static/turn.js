@@ -1,7 +1,7 @@
 // A player's clicks, narrowed to one move: lights what can be picked, and asks the rest.
 
-import { byId, html, icon, say } from "./dom.js";
-import { amounts, goodsInWords } from "./goods.js";
+import { byId, html, icon, refill } from "./dom.js";
+import { goodsInWords, heap } from "./goods.js";
 import { firstQuestion, nextQuestion } from "./questions.js";
 import { pieceFor, setTabStop } from "./table.js";
 import { answerFace, promptFor } from "./wording.js";
@@ -36,8 +36,9 @@ function ask(moveFocus = true) {
   byId("tray").classList.toggle("asking", Boolean(question));
   byId("headline").hidden = Boolean(question);
   byId("prompt").hidden = !question;
+  byId("back").hidden = trail.length < 2;
   if (!question) return;
-  say(byId("prompt"), promptFor(question, view));
+  refill(byId("prompt"), promptFor(question, view));
 
   for (const earlier of trail.slice(0, -1)) {
     for (const answer of [...earlier.answers.keys()].filter(canSwitchTo)) {
@@ -53,15 +54,13 @@ function ask(moveFocus = true) {
     const face = answerFace(question.name, choices, view);
     buttons.push(html("button", { class: kind, "data-pick": answer }, face));
   }
-  if (trail.length > 1) buttons.push(html("button", { class: "back", click: back }, "Back"));
   byId("answers").append(...buttons);
 
   const cell = document.querySelector(".cells .lit");
   if (cell && !document.querySelector(".cells .lit[tabindex='0']")) setTabStop(cell);
   if (byKeyboard && (moveFocus || hadFocus) && !document.querySelector("dialog[open]")) {
     const inHistory = document.activeElement.closest("#scrubber, .history");
-    const first = document.querySelector(".answer, .cells .lit[tabindex='0']:not(.standing)");
-    if (!inHistory) (byId("answers").querySelector(".answer") ?? first)?.focus();
+    if (!inHistory) (buttons[0] ?? document.querySelector(".cells .lit[tabindex='0']"))?.focus();
   }
 }
 
@@ -74,7 +73,7 @@ function light(piece, question, choice) {
     piece.append(icon(`tile-${choice.tile}`, { class: "ghost" }));
     deed = "Build here";
   } else if (question === "opening" && choice.action === "gather") {
-    piece.append(...amounts(choice.outcome.gains));
+    piece.append(...heap(choice.outcome.gains));
     deed = `Gather ${goodsInWords(choice.outcome.gains)}`;
   } else if (piece.parentElement === byId("cells")) {
     piece.classList.add("standing");
@@ -123,6 +122,7 @@ async function pick(answer) {
 
 export function startTurns(sendMove) {
   send = sendMove;
+  byId("back").addEventListener("click", back);
   document.addEventListener("click", (event) => {
     const answer = event.target.closest("[data-pick]")?.dataset.pick;
     // The second half of a double click would land on whatever the first one brought up.

@@ -6,7 +6,7 @@ import { sharedOutcome } from "./questions.js";
 
 const ROMAN = ["", "I", "II", "III", "IV"];
 const OPENINGS = {
-  place: "Gather on a lit cell, or pick a building in the market",
+  place: "Gather on a lit cell, or pick a building",
   action: "What next?",
   upgrade: "Anything more?",
   visit: "Your visit: use the buildings around it",
@@ -27,7 +27,12 @@ const PROMPTS = {
 
 export function promptFor({ name, answers }, view) {
   const choices = [...answers.values()].map(([choice]) => choice);
-  if (name === "site") return `Where does the ${choices[0].tile.replaceAll("-", " ")} go?`;
+  if (name === "site") {
+    // The next click may be the last, so the price is shown before it.
+    const outcome = sharedOutcome([...answers.values()][0]);
+    const tile = choices[0].tile.replaceAll("-", " ");
+    return [`Where does the ${tile} go? `, outcome && outcomeIcons(outcome)];
+  }
   if (name === "buy" && view.phase === "feed") return "Feed your workers: do you buy food?";
   if (name !== "opening") return PROMPTS[name];
   const canBuild = choices.some((choice) => choice.action === "build");

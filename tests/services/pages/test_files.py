@@ -1,0 +1,88 @@
+"""`show --svg`, `replay --html` and `play --web`."""
+
+import base64
+import gzip
+import os
+import re
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+from playwright.sync_api import expect
+
+from littletown.services.exports import write_export
+from littletown.services.pages.drawing.buildings import title
+from littletown.services.pages.replay_file import replay_html
+from tests.commands import LITTLETOWN, run
+from tests.games import DATA, expected, random_log
+
+SHEET = DATA / "games/standard-4a.txt"
+
+
+def test_the_replay_file_needs_nothing_else(visit, tmp_path):
+    file = tmp_path / "replay.html"
+    run("replay", SHEET, "--html", file)
+    assert file.stat().st_size < 200_000
+    asked = []
+    viewer = visit(
+        f"{file.as_uri()}#move=3",
+        offline=True,
+        prepare=lambda page: page.on("request", lambda request: asked.append(request.url)),
+    )
+    viewer.is_at(3, 152)
+    viewer.page.keyboard.press("ArrowRight")
+    viewer.is_at(4, 152)
+    viewer.press("To the latest move")
+    viewer.sees(".progress", "Game over")
+    scores = [str(player["score"]) for player in expected(SHEET)["players"].values()]
+    expect(viewer.page.locator(".mat .score")).to_have_text(scores)
+    expect(viewer.page.locator("#chart polyline")).to_have_count(4)
+    viewer.page.locator("#story li", has_text="The game is dealt").click()
+    viewer.is_at(0, 152)
+    assert len(asked) == 1
+
+
+def test_the_replay_of_a_running_game_holds_only_its_viewers_hand():
+    log = random_log(2, "standard", moves=20)
+    page = replay_html(log, "Red")
+    packed = re.search(r'type="text/plain">([^<]*)<', page)[1]
+    content = page + gzip.decompress(base64.b64decode(packed)).decode()
+    assert log.table.created.secret not in content
+    for player in log.table.state.players:
+        shown = {f"<b>{title(id)}</b>" in content for id in player.hand}
+        assert shown == {player.name == "Red"}
+
+
+def test_a_position_is_one_svg_that_stands_alone(tmp_path):
+    log = random_log(4, "advanced", 3, moves=60)
+    (tmp_path / "game.jsonl").write_bytes(write_export(log))
+    text = run("show", tmp_path / "game.jsonl", "--svg").stdout
+    elements = list(ElementTree.fromstring(text).iter())
+    used = {element.get("href") for element in elements} - {None}
+    assert used <= {f"#{element.get('id')}" for element in elements}
+    assert used >= {f"#tile-{lot.tile}" for lot in log.table.state.lots.values()}
+    assert "--json" in run("show", SHEET, "--svg", "--json", code=2).stderr
+
+
+def test_one_command_opens_a_game_against_a_bot(visit, tmp_path):
+    opener = tmp_path / "browser"
+    opener.write_text(f"#!{sys.executable}\nimport sys\nprint('opened', sys.argv[1], flush=True)\n")
+    opener.chmod(0o755)
+    command = [*LITTLETOWN, "play", "--web", "--players", "Ada", "--bots", "random"]
+    environment = os.environ | {"BROWSER": str(opener)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            told, opened = sorted(process.stdout.readline().split() for _ in range(2))
+            assert (told[0], opened) == ("Ada:", ["opened", told[1]])
+            ada = visit(told[1])
+            for turns in (1, 2):
+                ada.page.locator(".cells .lit:not(.standing)").first.click()
+                ada.page.wait_for_selector(f"#story li:has-text('Ada gathers') >> nth={turns - 1}")
+                ada.page.wait_for_selector(".tray.asking:not([aria-busy])")
+                if ada.page.locator(".answer.primary").count():
+                    ada.press("End turn")
+            assert "#" not in ada.page.url
+            ada.page.close()
+        finally:
+            process.terminate()
+    assert process.returncode == 0

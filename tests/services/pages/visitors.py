@@ -1,0 +1,69 @@
+"""A person at a browser, and the games that tests put before one."""
+
+from playwright.sync_api import expect
+
+from littletown.services.exports import write_export
+from tests.commands import run
+
+DESK = {"viewport": {"width": 1440, "height": 900}}
+PHONE = {"viewport": {"width": 375, "height": 740}, "is_mobile": True, "has_touch": True}
+OFFERED = ".cells .lit, .market .lit, .answer"
+
+
+class Visitor:
+    """`refusals` are expected: the browser notes each failed request in its console."""
+
+    def __init__(self, browser, address, *, refusals=False, prepare=None, **options):
+        self.page = browser.new_context(**(DESK | options)).new_page()
+        self.page.set_default_timeout(60_000)
+        self.errors = []
+        self.refusals = refusals
+        self.page.on("console", self._note)
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        if prepare:
+            prepare(self.page)
+        self.page.goto(address)
+
+    def _note(self, message):
+        expected = self.refusals and message.text.startswith("Failed to load resource")
+        if message.type in ("error", "warning") and not expected:
+            self.errors.append(message.text)
+
+    def press(self, name):
+        scope = self.page.locator("dialog") if self.page.locator("dialog").count() else self.page
+        scope.get_by_role("button", name=name).click()
+
+    def pick(self, piece):
+        self.page.locator(f'.lit[data-pick="{piece}"]').click()
+
+    def sees(self, selector, text):
+        expect(self.page.locator(selector)).to_contain_text(text)
+
+    def is_at(self, move, of=None):
+        expect(self.page.locator("#permalink")).to_have_text(f"{move} of {of or move}")
+
+    def download(self, button, to):
+        with self.page.expect_download() as download:
+            self.press(button)
+        download.value.save_as(to)
+        return to
+
+
+def link(site, game, token=None):
+    return f"{site.url}/games/{game}" + (f"#token={token}" if token else "")
+
+
+def store(site, folder, *logs):
+    """Puts games that were made in memory on the site."""
+    paths = [folder / f"{log.id}.jsonl" for log in logs]
+    for path, log in zip(paths, logs, strict=True):
+        path.write_bytes(write_export(log))
+    run("import", "--data-dir", site.data_dir, *paths)
+
+
+def fork_for_mover(site, game, at):
+    """A link for the seat that is to move in a fork of `game`."""
+    with site.client(site.operator) as operator:
+        fork = operator.fork(game, at)
+        mover = operator.view(fork.game).to_move
+    return link(site, fork.game, next(seat.token for seat in fork.seats if seat.name == mover))
