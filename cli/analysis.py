@@ -66,7 +66,7 @@ def export_parquet(game: str | None, source: Path | None, folder: Path | None) -
     if game is not None and source is not None:
         raise typer.BadParameter("give GAME or --from, not both")
     if game is not None and is_file(game):
-        game, source = None, Path(game)
+        source, game = Path(game), None
     if source is not None and source.resolve() == folder.resolve():
         raise InvalidInput("unwritable", "write the tables to another folder than they come from")
     id = None if game is None else with_referee(lambda referee: referee.store.find(game))

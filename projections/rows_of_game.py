@@ -1,5 +1,7 @@
 """A log as rows, and how much of its deal they may show."""
 
+from typing import Any
+
 from littletown.aggregate.log import Log
 from littletown.aggregate.state import State
 from littletown.events.errors import DamagedLog
@@ -76,13 +78,13 @@ def _game(log: Log, shown: Shown, moves: int, started: int) -> GameRow:
 def _player(game: str, state: State, seat: int) -> PlayerRow:
     player, place = state.players[seat], state.places[seat] if state.places else None
     win = None if place is None else 1 / state.places.count(1) if place == 1 else 0.0
-    points: dict[str, int] = {}
+    points: dict[str, Any] = {}
     for fact in player.points:
         column = f"points_{fact.why}"
         points[column] = points.get(column, 0) + fact.points
     resigned, stock = seat in state.withdrawn, player.stock
     standing = (player.name, player.score, place, win, resigned, stock.coins, *stock.counts)
-    return PlayerRow(game, seat + 1, *standing, **points)  # type: ignore[misc]
+    return PlayerRow(game, seat + 1, *standing, **points)
 
 
 def _offers(log: Log, state: State, rows: Rows, shown: Shown) -> list[OfferRow]:

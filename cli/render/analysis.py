@@ -21,12 +21,18 @@ from littletown.services.analysis.sections import (
 from littletown.services.analysis.stats import Stats
 
 _VERDICTS = ("red", "", "green")
+_TITLES: dict[type, tuple[str, ...]] = {
+    Wins: ("", "95%", "n", "exp."),
+    Rate: ("95%", "n"),
+    Mean: ("",),
+}
 
 
 def print_answer(columns: list[str], rows: list[list[object]]) -> None:
     """No value is cut or wrapped. A table too wide for the terminal is shown row by row."""
     page = Page(terminal())
-    texts = [[page.shown(_text(value)) for value in row] for row in (columns, *rows)]
+    texts = [[page.shown(column) for column in columns]]
+    texts += [[page.shown(_text(value)) for value in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
     too_wide = sum(widths) + GAP * (len(widths) - 1) > page.console.width
     if too_wide and page.console.is_terminal and len(columns) > 1 and rows:
@@ -89,8 +95,7 @@ def _section(page: Page, section: Section, rows: list[tuple[Value, ...]]) -> Non
             continue
         kind = next((type(value) for value in values if value is not None), str)
         parts = [_parts(page, value) for value in values]
-        titles = {Wins: ("", "95%", "n", "exp."), Rate: ("95%", "n"), Mean: ("",)}.get(kind, ())
-        for index, title in enumerate((name, *titles)):
+        for index, title in enumerate((name, *_TITLES.get(kind, ()))):
             if kind is not str:
                 right.append(len(columns))
             columns.append([[(title, "bold")], *(each[index : index + 1] for each in parts)])

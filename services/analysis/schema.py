@@ -2,7 +2,7 @@
 
 import glob
 from pathlib import Path
-from typing import NamedTuple, get_args, get_type_hints
+from typing import Any, NamedTuple, get_args, get_type_hints
 
 import duckdb
 from msgspec import NODEFAULT
@@ -35,7 +35,7 @@ def _columns(row: type) -> list[Column]:
     ]
 
 
-def _sql_type(hint: type) -> str:
+def _sql_type(hint: Any) -> str:
     return "TIMESTAMP" if hint is Time else _TYPES[(get_args(hint) or (hint,))[0]]
 
 

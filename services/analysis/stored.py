@@ -3,7 +3,8 @@
 from littletown.aggregate.log import Log
 from littletown.events.canonical import digest
 from littletown.services.broker import Journal
-from littletown.services.referee.store import GameStore, Shelf
+from littletown.services.referee.shelves import Shelf
+from littletown.services.referee.store import GameStore
 
 
 class Stored:
