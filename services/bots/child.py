@@ -49,6 +49,11 @@ class Child:
 
     def ask(self, question: bytes, seconds: float) -> bytes:
         """The next line that it writes. After a `BotFault` the child is only fit to be closed."""
+        if question:
+            # A line left over from the last move would put every later answer one behind.
+            with suppress(BlockingIOError):
+                if os.read(self._out, ANSWER_BYTES).strip():
+                    raise _flooded()
         deadline, unsent, answer = time.monotonic() + seconds, memoryview(question), b""
         with selectors.DefaultSelector() as selector:
             selector.register(self._out, selectors.EVENT_READ)

@@ -9,7 +9,7 @@ import sys
 import traceback
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import msgspec
 
@@ -18,8 +18,6 @@ from littletown.events.notation import parse_move
 from littletown.services.bots.bot import Bot
 from littletown.services.bots.built_ins import built_in
 from littletown.services.bots.program import Answer, Question
-
-_parsed = lru_cache(maxsize=65536)(parse_move)
 
 
 def main(kind: str, spec: str) -> None:
@@ -34,17 +32,20 @@ def main(kind: str, spec: str) -> None:
         first = first or question
         try:
             bot = _make(kind, spec, first) if bot is None else bot
-            move = bot.choose(question.view, [_parsed(move) for move in question.moves])
+            move = bot.choose(question.view, [parse_move(move) for move in question.moves])
             answer = Answer(move=str(move).encode(errors="replace").decode())
         except Exception as error:
             # Its message may hold the bot's secrets or its author's, and the answer is public.
             answer = Answer(error=f"it raised {type(error).__name__}")
-            traceback.print_exception(type(error), error, _below_here(error))
+            below = error.__traceback__ and error.__traceback__.tb_next
+            _show_once("".join(traceback.format_exception(type(error), error, below)))
         answers.write(msgspec.json.encode(answer) + b"\n")
 
 
-def _below_here(error: Exception) -> Any:
-    return error.__traceback__ and error.__traceback__.tb_next
+@lru_cache(maxsize=64)
+def _show_once(text: str) -> None:
+    """A mistake usually strikes in every turn, and is the same each time."""
+    sys.stderr.write(text)
 
 
 def _private_pipes() -> tuple[BinaryIO, BinaryIO]:

@@ -13,7 +13,7 @@ from littletown.projections.view import View
 from littletown.services.bots.policy import greedy_move, promising_moves
 from littletown.services.bots.sampling import sample_state
 
-BUDGET = 1000
+BUDGET = 600
 """About how many moves are played out to place one worker."""
 LARGEST_BUDGET = 100_000
 PLACINGS = 6

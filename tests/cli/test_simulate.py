@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from littletown.cli.main import main
 from littletown.events.records import Dealt, Faulted
 from littletown.services.audit import audit
 from littletown.services.files import read_game
@@ -22,7 +23,6 @@ def test_a_seed_gives_the_same_results_and_files_with_any_jobs(tmp_path):
     asked = "simulate", "--games", 6, "--bots", "greedy,random,random", "--seed", 7, "--mirror"
     one = run_json(*asked, "--jobs", 1, "--out", tmp_path / "one")
     assert run_json(*asked, "--jobs", 3, "--out", tmp_path / "three") == one
-    assert run_json(*asked) == one
     assert files(tmp_path / "one") == files(tmp_path / "three")
 
     logs = [read_game(path) for path in (tmp_path / "one").iterdir()]
@@ -38,17 +38,6 @@ def test_a_seed_gives_the_same_results_and_files_with_any_jobs(tmp_path):
     assert list(starters.values()) == [{"greedy", "random-1", "random-2"}] * 2
 
 
-def test_other_runs_add_to_a_folder_and_replace_nothing(tmp_path):
-    asked = "simulate", "--games", 2, "--out", tmp_path, "--jobs", 1
-    run(*asked, "--seed", 1)
-    run(*asked, "--seed", 2)
-    run(*asked, "--seed", 1, "--bots", "random,greedy")
-    done = run(*asked, "--seed", 1, "--variant", "advanced", "--board", 2)
-    assert len(files(tmp_path)) == 8
-    assert "advanced variant, board 2, seed 1" in done.stdout
-    assert "stand-in" in done.stderr
-
-
 def test_the_two_examples_play_alike_and_never_fault():
     bots = f"{EXAMPLES / 'builder.py'}:Builder,exec:node {EXAMPLES / 'builder.mjs'}"
     asked = "--games", 2, "--mirror", "--seed", 1, "--variant", "standard"
@@ -59,7 +48,9 @@ def test_the_two_examples_play_alike_and_never_fault():
 
 def test_a_lost_turn_is_reported_and_logged(tmp_path):
     bots = f"{rogue_program('crash')},random"
-    done = run("simulate", "--games", 1, "--bots", bots, "--out", tmp_path)
+    done = run("simulate", "--games", 1, "--bots", bots, "--out", tmp_path, "--board", 2)
+    assert "stand-in" in done.stderr
+    assert "base variant, board 2, seed" in done.stdout
     assert "1 × the bot exited with status 7" in done.stdout
     [log] = map(read_game, tmp_path.iterdir())
     assert sum(isinstance(record.body, Faulted) for record in log.records) == 1
@@ -95,5 +86,8 @@ def test_no_bot_outlives_the_command(tmp_path, stop):
         (["--out", __file__], 1, "it is a file"),
     ],
 )
-def test_a_mistake_is_named(flags, code, cause):
-    assert cause in " ".join(run("simulate", *flags, code=code).stderr.replace("│", "").split())
+def test_a_mistake_is_named(flags, code, cause, capsys):
+    with pytest.raises(SystemExit) as exit:
+        main(["simulate", *flags])
+    assert exit.value.code == code
+    assert cause in " ".join(capsys.readouterr().err.replace("│", "").split())

@@ -2,6 +2,7 @@ from collections import Counter
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 
 from littletown.aggregate.decide import legal_moves
 from littletown.aggregate.pack_toml import default_pack
@@ -73,6 +74,19 @@ def test_playing_out_leaves_the_state_alone():
     before = state.copy()
     assert play_out(state, Random(0)).phase == "over"
     assert state == before
+
+
+def test_different_games_get_different_ids_and_a_log_changes_no_result():
+    plan = plan_for("greedy", "random", logs=True)
+    plans = [
+        plan,
+        replace(plan, seed=6),
+        replace(plan, bots=("random", "random")),
+        plan_for("greedy", "random", variant="advanced", logs=True),
+    ]
+    assert len({play_match(each, number).game for each in plans for number in (0, 1)}) == 8
+    logged = replace(play_match(plan, 0), game=None, export=None)
+    assert logged == play_match(replace(plan, logs=False), 0)
 
 
 def test_a_shared_win_counts_in_parts():

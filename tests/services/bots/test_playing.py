@@ -1,5 +1,6 @@
 import asyncio
 import json
+from contextlib import closing
 
 import pytest
 
@@ -9,6 +10,8 @@ from littletown.events.errors import Forbidden
 from littletown.events.records import Clock, Faulted, Moved, TimedOut
 from littletown.services.audit import audit
 from littletown.services.bots import play_seats
+from littletown.services.bots.bot import BotFault
+from littletown.services.bots.child import Child
 from littletown.services.bots.program import REMARK_BYTES
 from littletown.services.referee import Referee, open_referee
 from tests.services.bots.seats import hanging_pids, is_gone, rogue_class, rogue_program, wait_until
@@ -135,3 +138,14 @@ async def test_what_a_bot_prints_is_shown_as_text_and_within_a_limit(referee, ca
 async def test_code_is_refused_unless_it_is_allowed(referee):
     with pytest.raises(Forbidden):
         await play_seats(referee, await new_game(referee), {"Red": rogue_program("crash")})
+
+
+def test_a_late_second_line_is_not_taken_for_the_next_answer(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    script = "read q; echo one; until [ -e go ]; do sleep 0.01; done; echo two; touch said; cat"
+    with closing(Child(["sh", "-c", script], print)) as child:
+        assert child.ask(b"first\n", 60) == b"one"
+        (tmp_path / "go").touch()
+        wait_until((tmp_path / "said").exists)
+        with pytest.raises(BotFault, match="more than one line"):
+            child.ask(b"second\n", 60)
