@@ -62,22 +62,22 @@ class Verdicts:
         elif self.alone:
             _say(f"passed  {report.source}")
             _say(f"Game {report.game}: {_outcome(report)}.")
-            for title, notes in (("Proved", report.proved), ("Not proved", report.not_proved)):
-                _say(f"{title}:" if notes else f"{title}: nothing that a log could show.")
-                for note in notes:
-                    _say(f"  - {note.text}")
+            _say_findings(report)
         else:
-            open = dict.fromkeys(_BRIEFLY[n.code] for n in report.not_proved if n.code in _BRIEFLY)
-            rest = f" ({', '.join(open)})" if open else ""
+            gaps = dict.fromkeys(_BRIEFLY[n.code] for n in report.not_proved if n.code in _BRIEFLY)
+            rest = f" ({', '.join(gaps)})" if gaps else ""
             _say(f"passed  {report.source}: {_outcome(report)}{rest}")
 
     def archive(self, report: "ArchiveReport") -> None:
         self._count("archive" if report.ok else "failed", report.receipts)
         _say(f"{'passed' if report.ok else 'FAILED'}  {report.source}")
-        if report.name:
-            _say(f"  Tournament {report.name}: {report.status}, {counted(report.games, 'game')}.")
-        for text in (*report.problems, *report.notes):
-            _say(f"  - {text}")
+        for problem in report.problems:
+            _say(f"  {problem}")
+        if report.ok:
+            size = f"{counted(report.games, 'game')} in {counted(report.rounds, 'round')}"
+            _say(f"Tournament {report.name}: {report.status}, {size}.")
+            _say_findings(report)
+            _say_list("The director's decisions", report.rulings)
 
     def close(self, skipped: Sequence[str]) -> bool:
         """Whether all is well."""
@@ -136,6 +136,18 @@ class JsonVerdicts(Verdicts):
         }
         print("]," + _json(rest)[1:])
         return self.ok
+
+
+def _say_findings(report: "Report | ArchiveReport") -> None:
+    _say_list("Proved", [note.text for note in report.proved])
+    _say_list("Not proved", [note.text for note in report.not_proved])
+
+
+def _say_list(title: str, items: Sequence[str]) -> None:
+    if items:
+        _say(f"{title}:")
+    for item in items:
+        _say(f"  - {item}")
 
 
 def _outcome(report: Report) -> str:

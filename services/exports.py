@@ -29,6 +29,7 @@ from littletown.events.text import decode_text
 _SAVED_PACK_BYTES = 4 * limits.PACK_BYTES
 _SAVED_RECORD_BYTES = limits.PACK_BYTES
 _TEXT = re.compile(rb"[^ \t\n]")
+_END = re.compile(rb"\n|\}[ \t]*\{")
 _OPENING = re.compile(rb"[ \t\n]*[{[]\s*(?:[\"{}[]|$)")
 
 
@@ -116,13 +117,10 @@ def json_entries(data: bytes) -> Iterator[tuple[int, bytes]]:
     while text := _TEXT.search(data, position):
         number += data.count(b"\n", position, text.start())
         position = text.start()
-        end = data.find(b"\n", position)
-        entry = data[position:end] if end >= 0 else data[position:]
-        if entry.rstrip().endswith(b"}"):
-            yield number, _utf8(entry)
-            number, position = number + 1, position + len(entry) + 1
-            continue
-        whole = _spread_value(data, position)
+        end = _END.search(data, position)
+        entry = data[position : end.start() if end else None]
+        is_line = (end is None or end[0] == b"\n") and entry.rstrip().endswith(b"}")
+        whole = entry if is_line else _value_at(data, position)
         entry = whole or data[position : position + _SAVED_PACK_BYTES + 1]
         yield number, _utf8(entry)
         if whole is None:
@@ -130,7 +128,8 @@ def json_entries(data: bytes) -> Iterator[tuple[int, bytes]]:
         number, position = number + entry.count(b"\n"), position + len(entry)
 
 
-def _spread_value(data: bytes, start: int) -> bytes | None:
+def _value_at(data: bytes, start: int) -> bytes | None:
+    """For one that takes many lines, or shares its line as replies appended to a file do."""
     import json
 
     size = 4096

@@ -9,7 +9,7 @@ from littletown.services.audit import check_log
 from littletown.services.exports import is_export, read_export
 from littletown.services.files import naming, read_bytes, scoresheet_in
 from littletown.services.referee import Referee
-from littletown.services.referee.store import Shelf
+from littletown.services.referee.shelves import Shelf
 
 
 async def import_file(referee: Referee, path: Path) -> Log:

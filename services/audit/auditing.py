@@ -90,7 +90,10 @@ class _Walk:
         if isinstance(before.body, Created) and before.body.pack != pack.hash:
             cause = "the file's pack is not the one that this record pins"
             raise Mismatch(0, "wrong-pack", cause, before.body.pack, pack.hash)
-        table = Table.open(before, digest(line), pack)
+        try:
+            table = Table.open(before, digest(line), pack)
+        except DamagedLog as error:
+            raise error.at(0) from None
         check_first(before)
         self.records.append(before)
         self.hashes.append(table.head)

@@ -1,0 +1,151 @@
+import json
+import os
+import pty
+import subprocess
+from contextlib import suppress
+
+import msgspec
+import pytest
+
+from littletown.aggregate.procedure import resigning
+from littletown.services.exports import write_export
+from tests.commands import LITTLETOWN, run, run_json
+from tests.games import DATA, REFERENCE
+from tests.services.audit.forging import (
+    KEY,
+    LOGS,
+    forged,
+    opened,
+    receipt_for,
+    stored,
+    stored_log,
+)
+
+
+@pytest.fixture
+def no_server(monkeypatch):
+    monkeypatch.setenv("LITTLETOWN_NATS_SERVER", "/no/such/program")
+
+
+@pytest.fixture
+def forgery(tmp_path):
+    pack, records = opened("unfinished")
+    records[4]["body"]["facts"][3]["points"] = 9
+    (tmp_path / "forged.jsonl").write_bytes(forged(pack, records))
+    return tmp_path / "forged.jsonl"
+
+
+def test_a_pass_says_what_is_proved_and_what_is_not(no_server):
+    said = run("verify", LOGS / "forked.jsonl", "--key", KEY.public).stdout
+    proved, not_proved = said.split("Not proved:")
+    assert "finished, won by Red" in proved
+    assert f"pinned key {KEY.public}" in proved
+    assert "forked from ad7a0ced0001 after move 12" in not_proved
+    assert "unfinished or cut short" in run("verify", LOGS / "unfinished.jsonl").stdout
+
+
+def test_a_failure_reads_as_the_docs_show_it(no_server, forgery):
+    forgery.rename(forgery.with_name("game.jsonl"))
+    said = run("verify", "game.jsonl", code=1, cwd=forgery.parent).stdout
+    assert f"```text\n{said}```" in (DATA.parents[1] / "docs" / "audit.md").read_text("utf-8")
+
+
+def test_one_bad_file_in_a_folder_does_not_stop_the_others(no_server, tmp_path, forgery):
+    deep = tmp_path / "round" / "2"
+    deep.mkdir(parents=True)
+    for number in range(120):
+        (deep / f"{number:03}.jsonl").write_bytes(stored("unfinished"))
+    (deep / "050.jsonl").write_bytes(b'{"a":' * 100_000)
+    (tmp_path / "renamed.log").write_bytes(stored("clocked"))
+    (tmp_path / "sheet.txt").write_bytes(REFERENCE[0].read_bytes())
+    (tmp_path / "README.md").write_text("Our games")
+    os.mkfifo(tmp_path / "pipe.jsonl")
+    found = run_json("verify", tmp_path, "--jobs", 2, code=1)
+    assert (found["ok"], found["passed"], found["failed"]) == (False, 121, 2)
+    assert [game["source"] for game in found["games"] if not game["ok"]] == [
+        str(forgery),
+        str(deep / "050.jsonl"),
+    ]
+    assert found["games"][2]["not_proved"][0]["code"] == "scoresheet"
+    assert found["skipped"] == [str(tmp_path / "README.md"), str(tmp_path / "pipe.jsonl")]
+
+
+def test_the_progress_bar_keeps_out_of_the_results(no_server, tmp_path):
+    for number in range(60):
+        (tmp_path / f"{number}.jsonl").write_bytes(stored("unfinished"))
+    ours, theirs = pty.openpty()
+    with (tmp_path / ".out").open("w") as out:
+        command, env = [*LITTLETOWN, "verify", tmp_path, "--json"], os.environ | {"TERM": "xterm"}
+        process = subprocess.Popen(command, stdout=out, stderr=theirs, env=env)
+    os.close(theirs)
+    shown = b""
+    with suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
+        while part := terminal.read(4096):
+            shown += part
+    assert process.wait() == 0
+    assert b"60/60" in shown
+    assert json.loads((tmp_path / ".out").read_text())["passed"] == 60
+
+
+def test_nothing_to_check_is_no_pass(no_server, tmp_path):
+    said = run("verify", tmp_path, tmp_path / "gone\npassed.jsonl", code=1).stdout
+    assert "it holds no game" in said
+    assert "gone?passed.jsonl\n  there is no such file" in said
+    assert said.endswith("0 passed, 2 failed.\n")
+
+
+def test_a_receipt_of_no_given_game_is_no_pass(no_server, tmp_path):
+    flags = []
+    for name in ("clocked", "standard"):
+        (tmp_path / name).write_bytes(msgspec.json.encode({"receipt": receipt_for(name, 9)}))
+        flags += ["--receipt", tmp_path / name]
+    said = run("verify", LOGS / "clocked.jsonl", *flags, code=1).stdout
+    assert "agrees with 1 receipt" in said
+    assert "FAILED  1 receipt of game 57a0da4d0001" in said
+    assert run_json("verify", LOGS, *flags)["unmatched_receipts"] == []
+
+
+def test_a_tournaments_archive_is_audited(no_server):
+    archive = next((DATA / "tournaments").glob("*.zip"))
+    assert "standings" in run("verify", archive).stdout
+    assert not run_json("verify", archive, "--key", "0" * 64, code=1)["archives"][0]["ok"]
+
+
+def test_a_stored_game_still_verifies_once_the_key_is_replaced(tmp_path):
+    game = run("import", REFERENCE[0]).stdout.strip()
+    new = run("key", "--replace").stdout.strip()
+    assert "didn't pin" in run("verify", game[:6], "--key", new, code=1).stdout
+    (tmp_path / "keys").write_text(run("key", "--all").stdout)
+    found = run_json("verify", game, "nonesuch", "--key", tmp_path / "keys", code=1)
+    assert {each["source"]: each["pinned"] for each in found["games"]} == {
+        game: True,
+        "nonesuch": False,
+    }
+
+
+def test_diff_shows_where_games_part_and_what_came_of_it(no_server, tmp_path):
+    parent = stored_log("standard")
+    fork = parent.fork(parent.table.moves - 4, "f" * 12)
+    fork.write(resigning(fork.table, "Gold"))
+    fork.settle()
+    while not fork.table.sealed:
+        fork.play("feed")
+    (tmp_path / "fork.jsonl").write_bytes(write_export(fork))
+    games = LOGS / "standard.jsonl", tmp_path / "fork.jsonl"
+    found = run_json("diff", *games)
+    assert (found["at"], found["shared_records"], found["setup"]) == (152, 154, [])
+    assert [e["played"] for e in found["a"]["after"]] == [
+        r.body.move for r in parent.records[154:-1]
+    ]
+    places = [next(p["place"] for p in found[s]["players"] if p["name"] == "Gold") for s in "ab"]
+    assert places == [1, 4]
+    said = run("diff", *games).stdout
+    assert "They part after move 152." in said
+    assert "Gold resigns." in said
+
+
+def test_diff_tells_a_forgery_and_another_deal_from_the_same_game(no_server, forgery):
+    honest = LOGS / "unfinished.jsonl"
+    assert "identical" in run("diff", honest, honest).stdout
+    assert "the same move has other effects" in run("diff", honest, forgery).stdout
+    assert "market" in run_json("diff", honest, LOGS / "clocked.jsonl")["setup"]
