@@ -33,7 +33,7 @@ def play(
     game: Annotated[
         str | None,
         typer.Argument(
-            metavar="[GAME]",
+            metavar="GAME",
             help="A stored game to go on with. Without one, a new game is dealt.",
             autocompletion=complete_game,
         ),

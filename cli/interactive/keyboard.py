@@ -67,7 +67,8 @@ class Pipe:
     def _next_line(self) -> str | None:
         while b"\n" not in self._unread:
             try:
-                more = os.read(0, LONGEST_LINE)
+                # If we were started with no stdin, its number now belongs to something else.
+                more = os.read(0, LONGEST_LINE) if sys.stdin else b""
             except OSError:
                 more = b""
             if not more:
