@@ -1,6 +1,5 @@
 """`littletown show`: one position."""
 
-import sys
 from typing import Annotated
 
 import typer
@@ -12,6 +11,7 @@ from littletown.cli.session import (
     GameArgument,
     JsonOption,
     open_released,
+    print_bytes,
     print_json,
 )
 from littletown.projections.view import view
@@ -42,7 +42,7 @@ def show(
     if svg:
         from littletown.services.pages.poster import position_svg
 
-        sys.stdout.buffer.write(position_svg(seen).encode())
+        print_bytes(position_svg(seen).encode())
         return
     from littletown.cli.render import print_view
 

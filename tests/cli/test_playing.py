@@ -4,9 +4,13 @@ import json
 
 import pytest
 
+from littletown.aggregate.log import Log
+from littletown.aggregate.pack_toml import default_pack
+from littletown.aggregate.setting_up import set_up
 from littletown.cli.new import as_clock
 from littletown.events.errors import InvalidInput
 from littletown.events.records import Clock
+from littletown.services.exports import write_export
 from tests.cli.terminal import BASE
 
 
@@ -98,6 +102,17 @@ def test_a_refused_move_writes_nothing(cli):
     ]:
         assert cause in cli.refusal("move", game, *args)
     assert cli("export", game).out == before
+
+
+def test_a_late_move_is_not_made_for_the_next_player(cli, tmp_path):
+    pack, file = default_pack("base"), tmp_path / "game.jsonl"
+    setup = set_up(pack, ["Red", "Blue"], fixed_order=True, clock=Clock(3_600_000))
+    file.write_bytes(write_export(Log.create("a" * 12, setup, pack, "0" * 64, time=1)))
+    game = cli.id("import", file)
+    assert cli.json("show", game)["move"] == 0
+    assert "Red ran out of time" in cli.refusal("move", game, "gather H5")
+    assert "gather H5" not in cli("log", game).out
+    assert cli.lines("move", game, "gather H5")[0]["by"] == "Blue"
 
 
 def test_a_mistyped_id_gets_the_nearest(cli):
