@@ -20,6 +20,7 @@ from littletown.services.analysis.sections import (
 )
 from littletown.services.analysis.stats import Stats
 
+_A_PLAN = ["explain_key", "explain_value"]
 _VERDICTS = ("red", "", "green")
 _TITLES: dict[type, tuple[str, ...]] = {
     Wins: ("", "95%", "n", "exp."),
@@ -31,6 +32,11 @@ _TITLES: dict[type, tuple[str, ...]] = {
 def print_answer(columns: list[str], rows: list[list[object]]) -> None:
     """No value is cut or wrapped. A table too wide for the terminal is shown row by row."""
     page = Page(terminal())
+    if columns == _A_PLAN:
+        for line in "".join(str(plan) for _, plan in rows).splitlines():
+            page.add([(line, "")])
+        page.print()
+        return
     texts = [[page.shown(column) for column in columns]]
     texts += [[page.shown(_text(value)) for value in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]

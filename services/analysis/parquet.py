@@ -7,13 +7,20 @@ import duckdb
 
 from littletown.events.errors import InvalidInput
 from littletown.services.analysis.schema import TABLES, Database, literal, one_file
+from littletown.services.analysis.sources import SUFFIXES
 
 
 def parquet_folder(path: Path) -> Path | None:
     """The folder of tables that `path` is, or that it is one file of."""
-    if path.is_dir():
-        return path if any((path / f"{table}.parquet").is_file() for table in TABLES) else None
-    return path.parent if path.suffix.lower() == ".parquet" else None
+    if not path.is_dir():
+        return path.parent if path.suffix.lower() == ".parquet" else None
+    there = [(path / f"{table}.parquet").is_file() for table in TABLES]
+    # Among logs, a stray games.parquet is someone's own work and not a broken export.
+    return path if all(there) or (any(there) and not has_logs(path)) else None
+
+
+def has_logs(folder: Path) -> bool:
+    return any(file.suffix.lower() in SUFFIXES for file in folder.iterdir())
 
 
 def read_parquet(database: Database, folder: Path) -> None:

@@ -17,9 +17,9 @@ from littletown.events.canonical import digest
 from littletown.events.errors import InvalidInput, NotFound
 from littletown.services.analysis.cache import Cache, discard
 from littletown.services.analysis.intake import Intake, Track
-from littletown.services.analysis.parquet import parquet_folder, read_parquet
+from littletown.services.analysis.parquet import has_logs, parquet_folder, read_parquet
 from littletown.services.analysis.schema import TABLES, Database, connect, literal
-from littletown.services.analysis.sources import SUFFIXES, Files
+from littletown.services.analysis.sources import Files
 from littletown.services.settings import Settings
 
 UNUSED_DAYS = 30
@@ -49,7 +49,7 @@ def open_tables(
         if path is not None and not path.exists():
             raise NotFound("no-such-file", f"there is no file or folder {path}")
         if path is not None and (folder := parquet_folder(path)):
-            if path == folder and any(file.suffix in SUFFIXES for file in folder.iterdir()):
+            if path == folder and has_logs(folder):
                 tell(f"Reading the Parquet tables in {folder}, and not the files beside them.")
             opened = _from_parquet(folder)
         else:

@@ -151,7 +151,7 @@ def test_damaged_logs_are_named_on_every_run_until_they_are_mended(settings, fol
     (folder / "not.zip").write_text("no")
     (folder / "lost.jsonl").symlink_to("nowhere")
     (folder / "loop").symlink_to(".")
-    (folder / "photo.png").write_text("not looked at")
+    (folder / "games.parquet").write_text("not looked at")
     os.mkfifo(folder / "pipe.jsonl")
     for _ in range(2):
         with open_tables(settings, folder) as tables:
@@ -289,3 +289,23 @@ def test_parquet_gives_the_same_tables_back(settings, folder, tmp_path):
         open_tables(settings, folder),
     ):
         pass
+
+
+def test_a_cache_with_a_rotten_block_never_answers_and_is_rebuilt(settings, folder):
+    save(folder, random_log(1))
+
+    def look():
+        with open_tables(settings, folder) as tables:
+            return dump(tables)
+
+    sound = look()
+    (file,) = settings.data_dir.rglob("*.duckdb")
+    whole = file.read_bytes()
+    for offset in range(20_000, len(whole), 262_144):
+        file.write_bytes(whole[:offset] + b"rot" + whole[offset + 3 :])
+        try:
+            found = look()
+        except InvalidInput as error:
+            assert "run this again" in error.message
+            found = look()
+        assert found == sound
