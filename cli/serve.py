@@ -1,5 +1,6 @@
 """`serve` and `rebuild`."""
 
+import gc
 import os
 from contextlib import suppress
 from typing import Annotated, Any
@@ -56,6 +57,7 @@ def serve(
                 if not token and (made := await OperatorToken(referee.journal).make()):
                     session.say(f"Operator token: {made}")
                     session.say("It is shown this once. `littletown token --operator` replaces it.")
+                _collect_garbage_less()
                 session.say(f"Serving on {server.url}")
                 logger.info("serving", url=server.url, key=referee.key.public)
                 await stopped.wait()
@@ -69,6 +71,13 @@ def serve(
     else:
         with asyncio.Runner(loop_factory=new_event_loop) as runner:
             runner.run(run())
+
+
+def _collect_garbage_less() -> None:
+    """Requests leave few cycles, and each full collection walks every module and cached game."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
 
 
 def _allow_many_connections() -> None:

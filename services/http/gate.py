@@ -16,8 +16,6 @@ from littletown.services.wire import Unauthorized
 # Asked every few seconds by machines, so they would drown the log.
 _QUIET = ("/healthz", "/metrics")
 
-logger = structlog.get_logger()
-
 
 class Gate:
     """Plain ASGI around the whole app, so that no route, and no lack of one, goes round it."""
@@ -25,10 +23,12 @@ class Gate:
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self._app = app
         self._service = service
+        self._logger = structlog.get_logger().bind(front="http")
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         began, id = time.perf_counter(), request_id()
-        state = scope["state"] = {"service": self._service}
+        state: dict[str, Any] = {"service": self._service}
+        scope["state"] = state
         structlog.contextvars.bind_contextvars(request=id)
 
         async def answer(message: Any) -> None:
@@ -61,9 +61,8 @@ class Gate:
         route = f"{scope['method']} {pattern}" if pattern else "none"
         self._service.metrics.answered("http", route, status, seconds)
         named = scope["path"].partition("/games/")[2].partition("/")[0]
-        (logger.debug if pattern in _QUIET and status == 200 else logger.info)(
+        (self._logger.debug if pattern in _QUIET and status == 200 else self._logger.info)(
             "request",
-            front="http",
             route=route,
             game=named if is_game_id(named) else None,
             status=status,

@@ -17,6 +17,7 @@ from littletown.events.errors import (
     LittleTownError,
     quoted,
 )
+from littletown.events.limits import REASON_LENGTH
 from littletown.events.moves import Move
 from littletown.events.notation import parse_move
 from littletown.events.records import (
@@ -28,6 +29,7 @@ from littletown.events.records import (
     Resigned,
     Setup,
 )
+from littletown.events.text import check_text
 from littletown.projections.view import View, view
 from littletown.services.broker import Journal
 from littletown.services.keys import Key
@@ -191,7 +193,9 @@ class Referee:
             game,
             command_id(None, key),
             lambda table: procedure.aborting(table, reason),
-            lambda _, record: isinstance(record.body, Aborted),
+            lambda _, record: (
+                record.body == Aborted(check_text(reason, "the reason", REASON_LENGTH))
+            ),
         )
 
     async def fork(self, parent: Log, at: int) -> Log:

@@ -9,7 +9,7 @@ from littletown.events.errors import NotFound, quoted
 from littletown.events.records import Record, is_game_id
 
 RUNNING_KEPT = 1024
-FINISHED_KEPT = 64
+FINISHED_KEPT = 192
 
 
 class Shelf:

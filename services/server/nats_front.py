@@ -146,8 +146,10 @@ async def _answer(service: Service, message: Msg) -> None:
     service.metrics.answered("nats", operation, refusal.status if refusal else 200, seconds)
     if refusal:
         await _refuse(service, message, refusal)
-    # A line for each accepted move would cost a tenth of the rate, and its record says it all.
-    (logger.info if refusal or operation != "move" else logger.debug)(
+    elif operation == "move":
+        # Its record says all that a line would, and writing one would slow every move.
+        return
+    logger.info(
         "request",
         request=request_id(),
         front="nats",

@@ -1,0 +1,116 @@
+"""The players and readers that load a referee. They are lean, since they share its machine."""
+
+import asyncio
+import random
+import re
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Self
+
+import msgspec
+
+from littletown.aggregate.decide import legal_moves
+from littletown.aggregate.log import Log
+from littletown.aggregate.pack_toml import default_pack
+from littletown.aggregate.setting_up import set_up
+from littletown.services import wire
+from littletown.services.broker import Journal
+
+PLAYERS = ["Red", "Blue"]
+
+Send = Callable[[str, str, str, int], Awaitable[bytes]]
+"""Sends a game, token, move and position, and gives the answer."""
+
+
+@dataclass(frozen=True)
+class Script:
+    """A whole Artisans game, chosen beforehand so that choosing is no part of the measure."""
+
+    seed: int
+    moves: list[tuple[str, str]]
+    lines: list[bytes]
+
+
+@dataclass(frozen=True)
+class Sitting:
+    script: Script
+    game: str
+    tokens: dict[str, str]
+
+
+def script(seed: int) -> Script:
+    chance, pack, moves = random.Random(seed), default_pack("standard"), []
+    log = Log.create("0" * 12, set_up(pack, PLAYERS, "standard"), pack, "0" * 64, seed=seed)
+    while (state := log.table.state) and log.table.status == "playing":
+        move = chance.choice(legal_moves(state))
+        moves.append((state.player.name, str(move)))
+        log.play(move)
+    return Script(seed, moves, log.lines[2:-1])
+
+
+async def sit(journal: Journal, operator: str, script: Script) -> Sitting:
+    asked = {"token": operator, "players": PLAYERS, "variant": "standard", "seed": script.seed}
+    answer = await ask(journal, "create", asked)
+    seated = msgspec.json.decode(answer, type=wire.Seated)
+    return Sitting(script, seated.game, {seat.name: seat.token or "" for seat in seated.seats})
+
+
+async def ask(journal: Journal, operation: str, asked: dict[str, object]) -> bytes:
+    return await journal.link.request(f"littletown.ask.{operation}", msgspec.json.encode(asked))
+
+
+def over_nats(journal: Journal) -> Send:
+    def send(game: str, token: str, move: str, at: int) -> Awaitable[bytes]:
+        asked = {"game": game, "token": token, "move": move, "at": at, "key": str(at)}
+        return ask(journal, "move", asked)
+
+    return send
+
+
+async def play(sitting: Sitting, send: Send) -> list[float]:
+    """Makes each move once the last is accepted, and gives the seconds that each took."""
+    seconds = []
+    for at, (name, move) in enumerate(sitting.script.moves):
+        began = time.perf_counter()
+        answer = await send(sitting.game, sitting.tokens[name], move, at)
+        seconds.append(time.perf_counter() - began)
+        if not answer.startswith(b'{"move":%d,' % (at + 1)):
+            raise RuntimeError(f"a move was refused: {answer!r}")
+    return seconds
+
+
+@dataclass(frozen=True)
+class Connection:
+    """Just enough HTTP/1.1. A full client would cost more for each request than the referee."""
+
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
+
+    @classmethod
+    async def open(cls, port: int) -> Self:
+        return cls(*await asyncio.open_connection("127.0.0.1", port))
+
+    async def send(self, game: str, token: str, move: str, at: int) -> bytes:
+        body = f'{{"move":"{move}","at":{at}}}'
+        self.writer.write(
+            f"POST /v1/games/{game}/moves HTTP/1.1\r\nHost: localhost\r\n"
+            f"Authorization: Bearer {token}\r\nIdempotency-Key: {at}\r\n"
+            f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+        )
+        head = await self.reader.readuntil(b"\r\n\r\n")
+        length = head.partition(b"content-length: ")[2].partition(b"\r")[0]
+        return await self.reader.readexactly(int(length))
+
+    async def follow(self, game: str) -> None:
+        self.writer.write(
+            f"GET /v1/games/{game}/events HTTP/1.1\r\nHost: localhost\r\n"
+            "Connection: close\r\n\r\n".encode()
+        )
+        await self.reader.readuntil(b"\r\n\r\n")
+
+    async def event_ids(self) -> list[int]:
+        """Those of a feed that `follow` opened, once it has ended."""
+        ids = [int(id) for id in re.findall(rb"^id: (\d+)$", await self.reader.read(), re.M)]
+        self.writer.close()
+        return ids
