@@ -12,6 +12,10 @@ from littletown.services.backup.file import Reader
 from littletown.services.backup.taking import Progress
 from littletown.services.broker import Entry, Journal, Overtaken
 from littletown.services.files import naming
+from littletown.services.keys import Key
+from littletown.services.lobby import Lobby
+from littletown.services.referee import Referee
+from littletown.services.server.nats_front import is_answered
 
 # Few enough that a slow disk, which syncs each one, answers for the last in time.
 _AT_ONCE = 64
@@ -55,6 +59,9 @@ async def restore(journal: Journal, backup: Backup, *, progress: Progress | None
     journal.check_size(backup.largest)
     entries, total = backup.entries(), backup.contents.entries
     there, end = await _skip_stored(journal, entries)
+    if there < total and await is_answered(journal):
+        # It would take a game that is half restored for a whole one, and time its players out.
+        raise Conflict("store-in-use", "a referee is serving this store; stop it, then restore")
     done = there
     try:
         for batch in _batches(entries):
@@ -74,6 +81,9 @@ async def restore(journal: Journal, backup: Backup, *, progress: Progress | None
             f"{done:,} of {total:,} entries: run it again before you start a referee"
         )
         raise
+    # From nothing, since a list left by an earlier store would name games that are not in this one.
+    # It signs nothing, so any key will do.
+    await Lobby(Referee(journal, Key())).rebuild()
     return done - there
 
 

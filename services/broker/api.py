@@ -16,6 +16,7 @@ PAUSE = 0.1
 
 NO_MESSAGE = 10037
 NO_STREAM = 10059
+_NAME_IN_USE = 10058
 NOT_A_CLUSTER = 10074
 WRONG_LAST = 10071
 _WRITE_IN_FLIGHT = 10164
@@ -86,6 +87,19 @@ async def ask(link: Link, operation: str, request: dict[str, Any], kind: type[R]
                 return reply
         if time.monotonic() > deadline:
             raise leaderless(link)
+        await asyncio.sleep(PAUSE)
+
+
+async def find_or_make(link: Link, config: dict[str, Any], kind: type[R]) -> R:
+    """A stream's description. On a cluster, one that a rival is making can't be seen at once."""
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        info = await ask(link, f"STREAM.INFO.{config['name']}", {}, kind)
+        if info.error and info.error.err_code == NO_STREAM:
+            info = await ask(link, f"STREAM.CREATE.{config['name']}", config, kind)
+        raced = info.error and info.error.err_code in (NO_STREAM, _NAME_IN_USE)
+        if not raced or time.monotonic() > deadline:
+            return info
         await asyncio.sleep(PAUSE)
 
 

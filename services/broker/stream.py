@@ -12,7 +12,6 @@ from littletown.services.broker.link import Link
 
 INFO = f"STREAM.INFO.{STREAM}"
 _CLUSTER_REPLICAS = 3
-_NAME_IN_USE = 10058
 
 
 class _State(msgspec.Struct):
@@ -56,17 +55,13 @@ async def describe(link: Link, **query: str | int) -> Info:
 
 async def ensure_stream(link: Link, replicas: int | None) -> int:
     """Make or check the stream, and return how many replicas it has."""
-    info = await api.ask(link, INFO, {}, Info)
-    if info.error and info.error.err_code == api.NO_STREAM:
-        info = await _create(link, replicas or _CLUSTER_REPLICAS)
-        if info.error and info.error.err_code == api.NOT_A_CLUSTER:
-            if replicas:
-                raise InvalidInput(
-                    "bad-setting", f"{replicas} replicas need a cluster, and {link.where} is alone"
-                )
-            info = await _create(link, 1)
-        if info.error and info.error.err_code == _NAME_IN_USE:
-            info = await describe(link)
+    info = await _find_or_make(link, replicas or _CLUSTER_REPLICAS)
+    if info.error and info.error.err_code == api.NOT_A_CLUSTER:
+        if replicas:
+            raise InvalidInput(
+                "bad-setting", f"{replicas} replicas need a cluster, and {link.where} is alone"
+            )
+        info = await _find_or_make(link, 1)
     if info.error:
         raise api.refusal(link, info.error)
     if dangers := list(_dangers(info.config, replicas)):
@@ -77,7 +72,7 @@ async def ensure_stream(link: Link, replicas: int | None) -> int:
     return int(info.config["num_replicas"])
 
 
-async def _create(link: Link, replicas: int) -> Info:
+async def _find_or_make(link: Link, replicas: int) -> Info:
     config = {
         "name": STREAM,
         "subjects": [f"{PREFIX}>"],
@@ -89,7 +84,7 @@ async def _create(link: Link, replicas: int) -> Info:
         "deny_purge": True,
         "num_replicas": replicas,
     }
-    return await api.ask(link, f"STREAM.CREATE.{STREAM}", config, Info)
+    return await api.find_or_make(link, config, Info)
 
 
 def _dangers(config: dict[str, Any], replicas: int | None) -> Iterator[str]:

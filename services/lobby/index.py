@@ -6,6 +6,7 @@ leading digits of the game's position are tokens of their own, and a listing wal
 
 import asyncio
 import secrets
+import time
 from collections.abc import AsyncIterator
 
 import msgspec
@@ -22,7 +23,6 @@ END = 16**10
 _DIGITS = 10
 # The last three digits are left in one token, so one listing has at most 4,096 games.
 _LEVELS = 7
-_NAME_IN_USE = 10058
 
 
 class Place(msgspec.Struct, frozen=True, order=True):
@@ -66,19 +66,15 @@ class Index:
 
     async def edition(self) -> str:
         """Makes the stream if it is missing. Each making has a name of its own."""
-        info = await api.ask(self._link, f"STREAM.INFO.{STREAM}", {}, _Info)
-        if info.error and info.error.err_code == api.NO_STREAM:
-            config = {
-                "name": STREAM,
-                "description": secrets.token_hex(6),
-                "subjects": [f"{PREFIX}>"],
-                "storage": "file",
-                "max_msgs_per_subject": 1,
-                "num_replicas": self._journal.replicas,
-            }
-            info = await api.ask(self._link, f"STREAM.CREATE.{STREAM}", config, _Info)
-            if info.error and info.error.err_code == _NAME_IN_USE:
-                info = await api.ask(self._link, f"STREAM.INFO.{STREAM}", {}, _Info)
+        config = {
+            "name": STREAM,
+            "description": secrets.token_hex(6),
+            "subjects": [f"{PREFIX}>"],
+            "storage": "file",
+            "max_msgs_per_subject": 1,
+            "num_replicas": self._journal.replicas,
+        }
+        info = await api.find_or_make(self._link, config, _Info)
         self._check(info)
         return info.config.description
 
@@ -87,11 +83,16 @@ class Index:
         self._check(reply, api.NO_STREAM)
 
     async def put(self, key: str, value: bytes = b"") -> None:
-        try:
-            ack = await self._link.request(PREFIX + key, value)
-        except (NoAnswer, NoListener):
-            raise Unreachable("nats-down", f"the stream {STREAM} doesn't answer") from None
-        self._check(msgspec.json.decode(ack, type=api.Reply))
+        deadline = time.monotonic() + api.PATIENCE
+        # A new stream, or one that has lost its leader, needs a moment before it listens.
+        while time.monotonic() < deadline:
+            try:
+                ack = await self._link.request(PREFIX + key, value)
+            except (NoAnswer, NoListener):
+                await asyncio.sleep(api.PAUSE)
+            else:
+                return self._check(msgspec.json.decode(ack, type=api.Reply))
+        raise Unreachable("nats-down", f"the stream {STREAM} doesn't answer")
 
     async def get(self, pattern: str) -> bytes | None:
         message = await self._last(pattern)

@@ -15,6 +15,8 @@ from nats.aio.msg import Msg
 from littletown.events.errors import LittleTownError, NotFound, Unreachable, quoted
 from littletown.events.records import is_game_id
 from littletown.services import wire
+from littletown.services.broker import Journal
+from littletown.services.broker.link import NoAnswer, NoListener
 from littletown.services.server.access import Caller
 from littletown.services.server.bodies import misshapen, read_json, shaped
 from littletown.services.server.requests import INTERNAL, request_id
@@ -112,6 +114,15 @@ async def answering(service: Service) -> AsyncIterator[None]:
                 if client.is_connected:
                     await subscription.drain()  # type: ignore[no-untyped-call]
                 await asyncio.gather(*in_hand)
+
+
+async def is_answered(journal: Journal) -> bool:
+    """Whether any referee is listening."""
+    try:
+        await journal.link.request(f"{ASK}key", b"")
+    except (NoAnswer, NoListener):
+        return False
+    return True
 
 
 async def _answer(service: Service, message: Msg) -> None:
