@@ -190,6 +190,8 @@ def run(
             progress.start()
 
         playing = Run(director, found.id, allow_code, wait, jobs, seconds, announce, show_progress)
+        if found.rounds:
+            await show_progress(found)
         try:
             with progress:
                 return await playing.to_the_end()

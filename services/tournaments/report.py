@@ -13,8 +13,6 @@ from littletown.events.records import Receipt
 from littletown.projections.tournament_view import in_words
 from littletown.services.audit import Note, Report
 
-_RULINGS_SHOWN = 20
-
 
 class Problem(Struct, frozen=True):
     """`file` is the part of the archive that is at fault, and `seq` the first bad record in it."""
@@ -45,17 +43,6 @@ class ArchiveReport(Struct, frozen=True, kw_only=True):
     proved: tuple[Note, ...] = ()
     not_proved: tuple[Note, ...] = ()
     rulings: tuple[str, ...] = ()
-
-    @property
-    def notes(self) -> list[str]:
-        """All that a person should read of a report that passed, with the first few rulings."""
-        more = len(self.rulings) - _RULINGS_SHOWN
-        return [
-            *(f"Proved: {note.text}." for note in self.proved),
-            *(f"Not proved: {note.text}." for note in self.not_proved),
-            *(f"Decision: {ruling}." for ruling in self.rulings[:_RULINGS_SHOWN]),
-            *([f"--json lists {more} more decisions."] if more > 0 else []),
-        ]
 
 
 def passed(report: ArchiveReport, tournament: Tournament, games: Sequence[Report]) -> ArchiveReport:

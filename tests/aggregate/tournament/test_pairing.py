@@ -133,6 +133,17 @@ def test_in_a_round_robin_at_larger_tables_all_meet_and_play_equally_often(count
     assert start_surplus(rounds) <= 2
 
 
+@quick
+@given(entrants, st.integers(3, 4))
+def test_each_early_round_of_a_large_round_robin_seats_all_and_makes_new_pairs(count, table):
+    met = set()
+    for paired in Desk(count, "round-robin", table, 5).finish():
+        assert len(set(seated(paired))) == count
+        assert not met.issuperset(pairs(paired))
+        assert count < table * table * paired.round or met.isdisjoint(pairs(paired))
+        met.update(pairs(paired))
+
+
 @pytest.mark.parametrize(("count", "table", "rounds"), [(9, 3, 4), (16, 4, 5)])
 def test_a_round_robin_finds_the_perfect_schedules(count, table, rounds):
     assert len(Desk(count, "round-robin", table).finish()) == rounds

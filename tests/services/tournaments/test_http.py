@@ -82,6 +82,17 @@ def test_the_server_runs_a_tournament_of_bots(operator, anyone):
     assert anyone.get(cup, params={"round": 1}).json()["tables"][0]["round"] == 1
 
 
+def test_the_server_answers_for_a_bot_that_faces_a_person(server, operator):
+    cup = opened(operator, "Mixed", [{"name": "Greta", "bot": "greedy"}, "Ann"])
+    (link,) = operator.post(f"{cup}/rounds").json()["links"]
+    with server.client(link["token"]) as ann:
+        deadline = time.monotonic() + 120
+        while (view := ann.view(link["game"])).to_move != "Ann":
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+    assert view.move > 0
+
+
 def test_the_list_comes_in_pages(operator, anyone):
     for name in ("First", "Second"):
         opened(operator, name, ["A", "B"])

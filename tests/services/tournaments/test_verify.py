@@ -8,8 +8,11 @@ import pytest
 from msgspec.structs import replace
 
 from littletown.aggregate.pack_toml import default_pack
+from littletown.aggregate.tournament.chain import replay
+from littletown.events import DamagedLog
 from littletown.events.canonical import digest, encode
 from littletown.events.tournament import read_tournament_record
+from littletown.projections.standings import standings
 from littletown.services.keys import Key
 from littletown.services.tournaments.archive import Manifest, game_logs
 from littletown.services.tournaments.export import write_archive
@@ -171,3 +174,27 @@ def test_bombs_and_broken_zips_are_refused(files, verdict, tmp_path):
         for broken in (whole[:position], whole[:position] + bytes(64) + whole[position + 64 :]):
             path.write_bytes(broken)
             assert not verify_archive(path).ok
+
+
+def mutations(value):
+    yield from (None, 0, -1, 3, 2**70, "", "Eve", "\x1b[2J", [], {})
+    if isinstance(value, dict):
+        for key, child in value.items():
+            yield {k: v for k, v in value.items() if k != key}
+            yield from (value | {key: other} for other in mutations(child))
+    elif isinstance(value, list):
+        yield from (value[1:], value + value)
+        yield from ([other, *value[1:]] for other in mutations(value[0]))
+
+
+def test_no_value_in_a_well_chained_record_crashes_the_replay(files):
+    lines = files[LOG].splitlines()
+    refused = 0
+    for seq, record in enumerate(map(json.loads, lines)):
+        for body in mutations(record["body"]):
+            try:
+                standings(replay([*lines[:seq], json.dumps(record | {"body": body}).encode()]))
+            except DamagedLog as error:
+                assert (error.seq, "\x1b" in error.message) == (seq, False)
+                refused += 1
+    assert refused > 1000
