@@ -89,10 +89,12 @@ def check_nesting(value: object, depth: int = 1) -> None:
 
 def check_versions(format: object, rules: object = RULES) -> None:
     for what, found, known in (("format", format, FORMAT), ("rules", rules, RULES)):
-        if isinstance(found, int) and found > known:
+        if type(found) is not int:
+            raise DamagedLog("bad-version", f"its {what} version is not a whole number")
+        if found > known:
             raise _newer(f"{what} version {found}, and this one reads up to {known}")
         if found != known:
-            raise DamagedLog("bad-version", f"there is no {what} version {quoted(str(found))}")
+            raise DamagedLog("bad-version", f"there is no {what} version {found}")
 
 
 def receipt_message(game: str, seq: int, hash: str) -> bytes:

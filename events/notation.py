@@ -48,7 +48,7 @@ class _Mistake(Exception):
     """What is wrong with the words, to be told together with the whole move."""
 
 
-@lru_cache(maxsize=32768)
+@lru_cache(maxsize=4096)
 def parse_move(text: str) -> Move:
     """The move that `text` names, or `InvalidMove`. Whether it is legal is for the rules to say."""
     if len(text) > limits.MOVE_LENGTH:

@@ -4,7 +4,6 @@ import codecs
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 
 import msgspec
@@ -39,6 +38,7 @@ class Export(NamedTuple):
     pack: Pack
     records: Iterator[tuple[Record, bytes]]
     line_numbers: Sequence[int]
+    """Where each record starts in the file, at least for those that were asked for so far."""
 
 
 class _PackLine(msgspec.Struct, forbid_unknown_fields=True):
@@ -62,11 +62,12 @@ def read_export(data: bytes) -> Log:
 
 
 def is_export(data: bytes) -> bool:
-    """Whether it opens as JSON does, which no scoresheet does."""
+    """Whether it opens as JSON does, which no scoresheet does, or has a log after some text."""
     try:
-        return _OPENING.match(_plain(data)) is not None
+        data = _plain(data)
     except DamagedLog:
         return False
+    return _OPENING.match(data) is not None or b'\n{"format":' in data[:4096]
 
 
 def open_export(data: bytes) -> Export:
@@ -74,18 +75,26 @@ def open_export(data: bytes) -> Export:
         raise DamagedLog("too-large", f"it is over the limit of {limits.GAME_FILE_BYTES >> 20} MiB")
     if untouched := _as_written(data):
         return untouched
-    found = json_entries(data)
-    first = next(found, None)
+    data = _plain(data)
+    # Folding holds the limit too, but only once it gets there.
+    if data.count(b'"prev":') > limits.RECORDS:
+        raise DamagedLog("too-long", f"a game has at most {limits.RECORDS:,} records")
+    entries = json_entries(data)
+    first = next(entries, None)
     if first is None:
         raise DamagedLog("empty", "it is empty")
-    pack = _read_pack(first[1])
-    entries = list(islice(found, limits.RECORDS + 1))
-    if len(entries) > limits.RECORDS:
-        raise DamagedLog("too-long", f"a game has at most {limits.RECORDS:,} records")
-    if not entries:
+    numbers: list[int] = []
+    return Export(_read_pack(first[1]), _records(entries, numbers), numbers)
+
+
+def _records(
+    entries: Iterator[tuple[int, bytes]], numbers: list[int]
+) -> Iterator[tuple[Record, bytes]]:
+    for seq, (number, text) in enumerate(entries):
+        numbers.append(number)
+        yield _read_record(text, seq)
+    if not numbers:
         raise DamagedLog("cut-off", "it is cut off after its pack").at(0)
-    records = (_read_record(text, seq) for seq, (_, text) in enumerate(entries))
-    return Export(pack, records, [number for number, _ in entries])
 
 
 def _as_written(data: bytes) -> Export | None:
@@ -176,8 +185,10 @@ def _read_pack(entry: bytes) -> Pack:
             raise DamagedLog("too-large", "its first line is far larger than any pack")
         canonical = canonical_json(entry)
     except DamagedLog as error:
-        raise DamagedLog(error.code, f"this is no whole littletown log: {error}") from None
+        raise DamagedLog(error.code, f"its first line is no littletown pack: {error}") from None
     loose = msgspec.json.decode(canonical)
+    if isinstance(loose, list):
+        raise DamagedLog("not-a-log", "this is a JSON list, and a littletown log is JSON Lines")
     if not isinstance(loose, dict) or not {"format", "pack"} <= loose.keys():
         raise DamagedLog("not-a-log", "this is no littletown log: its first line is not a pack")
     check_versions(loose["format"])

@@ -117,6 +117,8 @@ def test_the_limits_are_named():
     assert "10,000 records" in audit(DATA + DATA.splitlines(True)[7] * 10_000).failure.message
     assert audit(b"").failure.code == "empty"
     assert audit(b'{"name": "x"}').failure.code == "not-a-log"
+    assert "JSON Lines" in audit(b"[" + b",".join(DATA.splitlines()) + b"]").failure.message
+    assert is_export(b"# the final\n" + DATA)
     with pytest.raises(NewerFormat, match="newer littletown"):
         read_export(b'{"format":2,"pack":[],"more":1}\n')
 
