@@ -106,8 +106,10 @@ def _worker(view: View, player: PlayerView, owner: Owner, number: int) -> Markup
         return described(f"{words}, is at work", figure, class_="home away")
     if player.name != view.viewer:
         return described(words, figure, class_="home")
-    pick = f"worker:{number}"
-    return tag("button", figure, class_="home", aria_label=words, data_pick=pick, data_about=words)
+    name = tag("span", words, class_="unseen")
+    return tag(
+        "button", figure, name, class_="home", data_pick=f"worker:{number}", data_about=words
+    )
 
 
 def _objectives(view: View, player: PlayerView) -> Markup | None:

@@ -28,7 +28,7 @@ def position_svg(view: View) -> str:
     looks = owners([player.name for player in view.players])
     drawn = [
         label(f"{progress(view)} · {headline(view)}", _MARGIN, 34, 24, anchor="start"),
-        placed(_MARGIN, _TOP, board.board(view, looks)),
+        placed(_MARGIN, _TOP, board.land(view.board.rows), board.pieces(view, looks)),
     ]
     left = _TOP + board.HEIGHT + 14
     for pieces, height in (

@@ -27,7 +27,8 @@ def parts(view: View) -> dict[str, str]:
         "headline": joined(headline(view)),
         "purse": joined(stock(players[0]) if view.viewer and view.round else None),
         "scoreboard": joined(summary(view, each, looks[each.name]) for each in view.players),
-        "board": picture(board.WIDTH, board.HEIGHT, board.board(view, looks)),
+        "land": picture(board.WIDTH, board.HEIGHT, board.land(view.board.rows)),
+        "pieces": picture(board.WIDTH, board.HEIGHT, board.pieces(view, looks)),
         "cells": _cells(view),
         "market": _market(view),
         "decks": _decks(view),
@@ -59,9 +60,9 @@ def _market(view: View) -> Markup:
         tag(
             "button",
             picture(*cards.TILE, cards.offer(tile)),
+            tag("span", cards.tell_offer(tile), class_="unseen"),
             data_pick=f"tile:{tile.tile}",
             data_about=cards.tell_offer(tile),
-            aria_label=cards.tell_offer(tile),
         )
         for tile in view.market
     )

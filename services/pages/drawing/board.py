@@ -17,17 +17,18 @@ WIDTH, HEIGHT = len(COLUMNS) * CELL + 2 * FRAME, len(ROWS) * CELL + 2 * FRAME
 TERRAIN = {"F": "forest", "M": "mountain", "L": "lake"}
 
 
-def board(view: View, owners: dict[str, Owner]) -> Markup:
-    pieces = [
+def pieces(view: View, owners: dict[str, Owner]) -> Markup:
+    """All that lies on the `land`."""
+    drawn = [
         placed(*_corner(lot.cell), _lot(lot.tile, lot.text, owners[lot.owner]))
         for lot in view.board.buildings
     ]
     if view.turn.cell:
         ring = rect(3, 3, 94, 94, "none", rx=14, stroke="#fff", stroke_width=6)
-        pieces.append(placed(*_corner(view.turn.cell), ring))
-    pieces += [placed(*_corner(cell), _tick()) for cell in view.turn.used]
-    pieces += [placed(*_corner(w.cell), _standing(owners[w.owner])) for w in view.board.workers]
-    return joined([_land(view.board.rows), pieces])
+        drawn.append(placed(*_corner(view.turn.cell), ring))
+    drawn += [placed(*_corner(cell), _tick()) for cell in view.turn.used]
+    drawn += [placed(*_corner(w.cell), _standing(owners[w.owner])) for w in view.board.workers]
+    return joined(drawn)
 
 
 def _corner(cell: str) -> tuple[int, int]:
@@ -35,7 +36,7 @@ def _corner(cell: str) -> tuple[int, int]:
 
 
 @lru_cache(maxsize=16)
-def _land(rows: tuple[str, ...]) -> Markup:
+def land(rows: tuple[str, ...]) -> Markup:
     drawn = [
         rect(0, 0, WIDTH, HEIGHT, "#7a5230", rx=18),
         rect(FRAME, FRAME, WIDTH - 2 * FRAME, HEIGHT - 2 * FRAME, "#b3d77c"),

@@ -20,10 +20,17 @@ export function offer(newView, choices) {
   if (!sending) ask(!same);
 }
 
+/** What a screen reader calls it. */
+function rename(piece, words) {
+  const caption = piece.querySelector(".unseen");
+  if (caption) caption.textContent = words;
+  else piece.setAttribute("aria-label", words);
+}
+
 function clear() {
   for (const piece of document.querySelectorAll(".lit, .picked, .other")) {
     piece.classList.remove("lit", "picked", "other", "standing");
-    piece.setAttribute("aria-label", piece.dataset.about);
+    rename(piece, piece.dataset.about);
     if (piece.parentElement === byId("cells")) piece.replaceChildren();
   }
   byId("answers").replaceChildren();
@@ -79,7 +86,7 @@ function light(piece, question, choice) {
     piece.classList.add("standing");
     deed = "Use";
   }
-  piece.setAttribute("aria-label", `${deed}: ${piece.dataset.about}`);
+  rename(piece, `${deed}: ${piece.dataset.about}`);
 }
 
 function back() {

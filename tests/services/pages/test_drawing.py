@@ -63,7 +63,7 @@ def test_owners_differ_in_letters_hat_and_colour_whatever_the_turn_order(names):
 def test_a_custom_building_and_awkward_names_are_drawn(tmp_path):
     (tmp_path / "mine.toml").write_text(
         'name = "mine"\nextends = "base"\n[buildings]\n'
-        'zoo = { cost = {}, vp = 1, always = 2, effect = { gain = { fish = 2 } } }\n'
+        "zoo = { cost = {}, vp = 1, always = 2, effect = { gain = { fish = 2 } } }\n"
     )
     pack, names = load_pack(tmp_path / "mine.toml"), ["<script>&", '"><b x="']
     log = Log.create("0" * 12, set_up(pack, names, "base"), pack, "0" * 64)

@@ -34,7 +34,7 @@ def test_the_replay_file_needs_nothing_else(visit, tmp_path):
     viewer.is_at(4, 152)
     viewer.press("To the latest move")
     viewer.sees(".progress", "Game over")
-    scores = [str(player["score"]) for player in expected(SHEET)["players"].values()]
+    scores = [str(after[0]) for after in expected(SHEET)["moves"][-1]["after"]]
     expect(viewer.page.locator(".mat .score")).to_have_text(scores)
     expect(viewer.page.locator("#chart polyline")).to_have_count(4)
     viewer.page.locator("#story li", has_text="The game is dealt").click()

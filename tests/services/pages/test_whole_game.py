@@ -154,10 +154,8 @@ def check_nothing_secret(log, replies):
     checked = 0
     for reply in replies:
         for message in reply.split("\n\n"):
-            text = re.sub(
-                r'"(hash|commitment|pack|game|x-request-id|head|key)"[:,]"[^"]*"', "", message
-            )
-            seq = max(map(int, re.findall(r'"seq":(\d+)', text)), default=0)
-            assert [secret for secret in secrets[seq] if secret in text] == [], (seq, text[:200])
+            seq = max(map(int, re.findall(r'"seq":(\d+)', message)), default=0)
+            words = {*re.findall(r'"[\w-]+"|<b>.*?</b>', message), *re.findall(r"\w+", message)}
+            assert words & secrets[seq] == set(), (seq, message[:200])
             checked += len(secrets[seq]) > 1
     assert checked > log.table.moves
