@@ -66,6 +66,7 @@ def _headlines(stats: Stats) -> str:
         *(("Top card", each.id, each.wins) for each in stats.cards[:1]),
         *(("Top objective", each.id, each.wins) for each in stats.objectives[:1]),
     ]
+    tops = [top for top in tops if top[2] and top[2].edge > 0]
     return "".join(
         f"<div><span>{label}</span><strong>{escape(name or figure(wins))}</strong>"
         f"<small>wins {figure(wins)} ({interval(wins)}) of {wins.n:,}, "
@@ -114,7 +115,8 @@ def _cell(value: Value, most: float) -> str:
     if not isinstance(value, Wins):
         return f"<td><b>{figure(value)}</b><small>{detail}</small></td>"
     return (
-        f'<td><div class="wins"><div><b class="{VERDICTS[value.verdict + 1]}">{figure(value)} '
+        f'<td><div class="wins{" few" * (value.n < FEW)}"><div>'
+        f'<b class="{VERDICTS[value.verdict + 1]}">{figure(value)} '
         f"{mark(value)}</b><small>{detail} · expected {value.expected:.0%}</small></div>"
         f"{whisker(value, most)}</div></td>"
     )

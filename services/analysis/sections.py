@@ -3,13 +3,14 @@
 from typing import NamedTuple
 
 from littletown.events.goods import listed
-from littletown.services.analysis.estimates import Mean, Rate, Wins
+from littletown.services.analysis.estimates import FEW, Mean, Rate, Wins
 from littletown.services.analysis.stats import BoardStats, PieceStats, Stats
 
 Value = str | Rate | Mean | None
 RANKING = (
     "A shared win counts in part. Lists are ranked by wins above the rate expected for the table "
-    "size, discounted for small samples. ▲ and ▼ mark an interval wholly above or below that rate."
+    f"size, discounted for small samples; those under {FEW} come last. "
+    "▲ and ▼ mark an interval wholly above or below that rate."
 )
 
 
