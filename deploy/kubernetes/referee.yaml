@@ -1,0 +1,83 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: referee
+spec:
+  replicas: 2
+  selector:
+    matchLabels: {app: referee}
+  template:
+    metadata:
+      labels: {app: referee}
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        fsGroup: 10001
+        seccompProfile: {type: RuntimeDefault}
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {app: referee}
+      containers:
+        - name: referee
+          image: littletown
+          env:
+            - name: LITTLETOWN_NATS_URL
+              value: nats://nats-0.nats:4222,nats://nats-1.nats:4222,nats://nats-2.nats:4222
+            - {name: LITTLETOWN_NATS_USER, value: referee}
+            - name: LITTLETOWN_NATS_PASSWORD
+              valueFrom:
+                secretKeyRef: {name: passwords, key: NATS_REFEREE_PASSWORD}
+            - {name: LITTLETOWN_NATS_REPLICAS, value: "3"}
+            - name: LITTLETOWN_OPERATOR_TOKEN
+              valueFrom:
+                secretKeyRef: {name: passwords, key: LITTLETOWN_OPERATOR_TOKEN}
+            - {name: LITTLETOWN_KEY_FILE, value: /etc/littletown/referee.key}
+          ports:
+            - {name: http, containerPort: 8000}
+          readinessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+          # Not /healthz: that fails while NATS is away, which a restart doesn't mend.
+          livenessProbe:
+            tcpSocket: {port: http}
+            initialDelaySeconds: 30
+          resources:
+            requests: {cpu: 500m, memory: 512Mi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: key, mountPath: /etc/littletown}
+            - {name: scratch, mountPath: /data, subPath: data}
+            - {name: scratch, mountPath: /tmp, subPath: tmp}
+      volumes:
+        - name: key
+          secret: {secretName: key, defaultMode: 0440}
+        - name: scratch
+          emptyDir: {}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: referee
+spec:
+  selector: {app: referee}
+  ports:
+    - {name: http, port: 80, targetPort: http}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: referee
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app: referee}
