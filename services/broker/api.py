@@ -79,10 +79,13 @@ async def ask(link: Link, operation: str, request: dict[str, Any], kind: type[R]
         try:
             reply = await ask_once(link, operation, request, kind)
         except NoListener:
-            raise no_jetstream(link) from None
+            # A server that is starting, stopping or reloading has none for a moment.
+            if not link.had_jetstream:
+                raise no_jetstream(link) from None
         except NoAnswer:
             pass
         else:
+            link.had_jetstream = True
             if not (reply.error and reply.error.passing):
                 return reply
         if time.monotonic() > deadline:

@@ -38,6 +38,7 @@ class Link:
         self.client = Client()
         self.where = where
         self.lost = asyncio.Event()
+        self.had_jetstream = False
         self._closing = False
         self._failure: Unreachable | None = None
         self._inbox = ""

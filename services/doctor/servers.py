@@ -7,8 +7,7 @@ from littletown.services.broker.condition import Condition
 from littletown.services.doctor.finding import Finding, size_text
 
 _NEARLY_FULL = 0.8
-# Within a record or so of the limit.
-_FULL = 0.99
+_FULL = 0.95
 
 
 def check_servers(condition: Condition) -> Iterator[Finding]:
@@ -59,11 +58,11 @@ def _check_room(condition: Condition) -> Iterator[Finding]:
     if fullness < _NEARLY_FULL:
         yield Finding("ok", "stream", held)
     else:
-        yield Finding(
-            "problem" if fullness >= _FULL else "warning",
-            "store-full",
-            f"{held}, {fullness:.0%} of its limit; raise that, since moves are refused at it",
-        )
+        text = f"{held}, {fullness:.0%} of its limit; raise that, since moves are refused at it"
+        if fullness < _FULL:
+            yield Finding("warning", "store-nearly-full", text)
+        else:
+            yield Finding("problem", "store-full", text)
     if condition.lost:
         yield Finding(
             "problem",
