@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from litestar import Request, Response, Router, get, post
 from litestar.openapi.datastructures import ResponseSpec
-from litestar.params import Parameter
+from litestar.params import JSONBody, PathParameter, QueryParameter
 
 from littletown.aggregate.pack import Pack
 from littletown.aggregate.pack_toml import BUILT_IN, builtin_pack, default_pack
@@ -28,7 +28,7 @@ from littletown.services.tournaments.standings_csv import standings_csv
 from littletown.services.wire import LONGEST_PAGE, PAGE
 
 Asking = Request[Any, Any, Any]
-Id = Annotated[str, Parameter(description="A tournament's id: 12 hexadecimal digits.")]
+Id = Annotated[str, PathParameter(description="A tournament's id: 12 hexadecimal digits.")]
 
 _DIRECTING = refusals(403, 404, 409, 413, 422)
 
@@ -49,8 +49,8 @@ def _file(media_type: str, description: str, *statuses: int) -> dict[int, Respon
 @get("/", responses=refusals(422), summary="List tournaments, newest first")
 async def list_tournaments(
     request: Asking,
-    limit: Annotated[int, Parameter(ge=1, le=LONGEST_PAGE)] = PAGE,
-    after: Annotated[str | None, Parameter(description="The last page's `next`.")] = None,
+    limit: Annotated[int, QueryParameter(ge=1, le=LONGEST_PAGE)] = PAGE,
+    after: Annotated[str | None, QueryParameter(description="The last page's `next`.")] = None,
 ) -> wire.TournamentPage:
     host = _host(request)
     for each in await host.director.summaries():
@@ -69,7 +69,7 @@ async def list_tournaments(
 async def view_tournament(
     request: Asking,
     id: Id,
-    round: Annotated[int | None, Parameter(ge=1, description="Instead of the latest.")] = None,
+    round: Annotated[int | None, QueryParameter(ge=1, description="Instead of the latest.")] = None,
 ) -> TournamentView:
     host = _host(request)
     return host.view(await host.look(id), round)
@@ -104,7 +104,7 @@ async def get_archive(request: Asking, id: Id) -> Response[bytes]:
 
 
 @_directing("/", "Open a tournament", 201)
-async def open_tournament(request: Asking, data: wire.NewTournament) -> TournamentView:
+async def open_tournament(request: Asking, data: JSONBody[wire.NewTournament]) -> TournamentView:
     pack = await _pack(request, data)
     opened = opening(
         data.name,
@@ -133,7 +133,7 @@ async def pair_round(request: Asking, id: Id) -> wire.PairedRound:
 
 
 @_directing("/{id:str}/links", "Replace players' links")
-async def replace_links(request: Asking, id: Id, data: wire.NewLinks) -> list[wire.Link]:
+async def replace_links(request: Asking, id: Id, data: JSONBody[wire.NewLinks]) -> list[wire.Link]:
     director = _host(request).director
     tokens = await director.issue_tokens(await director.catch_up(id), data.names)
     return as_links(tokens, str(request.base_url))
@@ -149,7 +149,7 @@ async def run_tournament(request: Asking, id: Id) -> TournamentView:
 
 @_directing("/{id:str}/entries", "Enter someone late")
 async def enter_late(
-    request: Asking, id: Id, data: wire.NewEntrant, key: Key = None
+    request: Asking, id: Id, data: JSONBody[wire.NewEntrant], key: Key = None
 ) -> TournamentView:
     new = _entrant(data)
     return await _decide(
@@ -159,7 +159,7 @@ async def enter_late(
 
 @_directing("/{id:str}/withdrawals", "Withdraw someone")
 async def withdraw(
-    request: Asking, id: Id, data: wire.Withdrawal, key: Key = None
+    request: Asking, id: Id, data: JSONBody[wire.Withdrawal], key: Key = None
 ) -> TournamentView:
     return await _decide(
         request, id, data, key, lambda t: decisions.withdrawal(t, data.name, data.reason)
@@ -168,14 +168,14 @@ async def withdraw(
 
 @_directing("/{id:str}/no-shows", "Forfeit someone's table")
 async def record_no_show(
-    request: Asking, id: Id, data: wire.NoShow, key: Key = None
+    request: Asking, id: Id, data: JSONBody[wire.NoShow], key: Key = None
 ) -> TournamentView:
     return await _decide(request, id, data, key, lambda t: decisions.no_show(t, data.name))
 
 
 @_directing("/{id:str}/results", "Enter a result from cardboard")
 async def report_result(
-    request: Asking, id: Id, data: wire.CardboardResult, key: Key = None
+    request: Asking, id: Id, data: JSONBody[wire.CardboardResult], key: Key = None
 ) -> TournamentView:
     return await _decide(
         request, id, data, key, lambda t: decisions.cardboard_result(t, data.scores, data.places)
@@ -184,14 +184,16 @@ async def report_result(
 
 @_directing("/{id:str}/corrections", "Correct a table's result")
 async def correct_result(
-    request: Asking, id: Id, data: wire.Correction, key: Key = None
+    request: Asking, id: Id, data: JSONBody[wire.Correction], key: Key = None
 ) -> TournamentView:
     ruling = (data.round, data.scores, data.places, data.reason, data.absent)
     return await _decide(request, id, data, key, lambda t: decisions.correction(t, *ruling))
 
 
 @_directing("/{id:str}/penalties", "Take points off")
-async def penalise(request: Asking, id: Id, data: wire.Penalty, key: Key = None) -> TournamentView:
+async def penalise(
+    request: Asking, id: Id, data: JSONBody[wire.Penalty], key: Key = None
+) -> TournamentView:
     return await _decide(
         request, id, data, key, lambda t: decisions.penalty(t, data.name, data.points, data.reason)
     )
@@ -199,14 +201,14 @@ async def penalise(request: Asking, id: Id, data: wire.Penalty, key: Key = None)
 
 @_directing("/{id:str}/clock", "Set the clock of the coming rounds")
 async def set_clock(
-    request: Asking, id: Id, data: wire.NewClock, key: Key = None
+    request: Asking, id: Id, data: JSONBody[wire.NewClock], key: Key = None
 ) -> TournamentView:
     return await _decide(request, id, data, key, lambda _: ClockSet(data.clock))
 
 
 @_directing("/{id:str}/stop", "End the tournament early")
 async def stop_tournament(
-    request: Asking, id: Id, data: wire.EarlyEnd, key: Key = None
+    request: Asking, id: Id, data: JSONBody[wire.EarlyEnd], key: Key = None
 ) -> TournamentView:
     return await _decide(request, id, data, key, lambda _: decisions.early_end(data.reason))
 

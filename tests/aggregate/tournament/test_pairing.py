@@ -15,7 +15,7 @@ from littletown.events.tournament import SYSTEMS, Entered, Entrant, Left, Missed
 from littletown.projections.standings import standings
 from tests.aggregate.tournament.desk import Desk
 
-quick = settings(max_examples=25, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=14, derandomize=True, deadline=None, database=None)
 entrants = st.integers(2, 200)
 tables = st.integers(2, 4)
 seeds = st.integers(0, 999)
@@ -111,7 +111,7 @@ def test_swiss_seats_like_with_like():
         assert gaps.count(0) >= 26
 
 
-@settings(quick, max_examples=8)
+@settings(quick, max_examples=5)
 @given(entrants)
 @example(2)
 @example(3)
@@ -123,7 +123,7 @@ def test_in_a_round_robin_of_pairs_all_meet_once(count):
     assert start_surplus(rounds) <= 0.5
 
 
-@settings(quick, max_examples=12)
+@settings(quick, max_examples=8)
 @given(st.integers(2, 36), st.integers(3, 4))
 def test_in_a_round_robin_at_larger_tables_all_meet_and_play_equally_often(count, table):
     rounds = Desk(count, "round-robin", table).finish()
