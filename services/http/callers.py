@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
-from litestar.params import Parameter
+from litestar.params import PathParameter
 
 from littletown.services.server.access import Caller
 from littletown.services.server.service import Service
 
 Connection = ASGIConnection[Any, Any, Any, Any]
 
-GameId = Annotated[str, Parameter(description="A game's whole id: 12 hexadecimal digits.")]
+GameId = Annotated[str, PathParameter(description="A game's whole id: 12 hexadecimal digits.")]
 
 
 def service_of(connection: Connection) -> Service:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from litestar import Request, Response, Router, get, post
 from litestar.openapi.datastructures import ResponseSpec
-from litestar.params import Parameter
+from litestar.params import HeaderParameter, JSONBody, QueryParameter
 from litestar.response import Stream
 
 from littletown.aggregate.table import Status
@@ -23,12 +23,12 @@ from littletown.services.http.callers import (
 from littletown.services.http.problems import refusals
 
 Asking = Request[Any, Any, Any]
-At = Annotated[int | None, Parameter(ge=0, description="The position after this many moves.")]
-After = Annotated[int, Parameter(ge=-1, description="The number of the last record you have.")]
+At = Annotated[int | None, QueryParameter(ge=0, description="The position after this many moves.")]
+After = Annotated[int, QueryParameter(ge=-1, description="The number of the last record you have.")]
 Key = Annotated[
     str | None,
-    Parameter(
-        header="Idempotency-Key",
+    HeaderParameter(
+        name="Idempotency-Key",
         description="The same request with the same key gets the first answer again, for good.",
     ),
 ]
@@ -40,7 +40,7 @@ _WRITING = refusals(403, 404, 409, 413, 422)
 
 
 @post("/", guards=[operator_only], responses=refusals(403, 413, 422), summary="Create a game")
-async def create_game(request: Asking, data: wire.NewGame) -> wire.Seated:
+async def create_game(request: Asking, data: JSONBody[wire.NewGame]) -> wire.Seated:
     """For the operator. The seats' tokens are shown this once."""
     return await service_of(request).create(caller_of(request), data)
 
@@ -48,10 +48,10 @@ async def create_game(request: Asking, data: wire.NewGame) -> wire.Seated:
 @get("/", responses=refusals(422), summary="List games, newest first")
 async def list_games(
     request: Asking,
-    status: Annotated[Status | None, Parameter()] = None,
-    player: Annotated[str | None, Parameter(description="A name, in any case.")] = None,
-    limit: Annotated[int, Parameter(ge=1, le=wire.LONGEST_PAGE)] = wire.PAGE,
-    after: Annotated[str | None, Parameter(description="The last page's `next`.")] = None,
+    status: Annotated[Status | None, QueryParameter()] = None,
+    player: Annotated[str | None, QueryParameter(description="A name, in any case.")] = None,
+    limit: Annotated[int, QueryParameter(ge=1, le=wire.LONGEST_PAGE)] = wire.PAGE,
+    after: Annotated[str | None, QueryParameter(description="The last page's `next`.")] = None,
 ) -> wire.GamePage:
     return await service_of(request).lobby.page(status, player, limit, after)
 
@@ -69,7 +69,7 @@ async def list_moves(request: Asking, id: GameId, at: At = None) -> list[str]:
 
 @post("/{id:str}/moves", status_code=200, responses=_WRITING, summary="Make a move")
 async def make_move(
-    request: Asking, id: GameId, data: wire.NewMove, key: Key = None
+    request: Asking, id: GameId, data: JSONBody[wire.NewMove], key: Key = None
 ) -> wire.Played:
     """For the seat to move. It gives 409 if `at` is stale, and 422 if the move is illegal."""
     return await service_of(request).move(caller_of(request), id, data, key)
@@ -77,7 +77,7 @@ async def make_move(
 
 @post("/{id:str}/join", status_code=200, responses=_WRITING, summary="Join a waiting game")
 async def join_game(
-    request: Asking, id: GameId, data: wire.Joining, key: Key = None
+    request: Asking, id: GameId, data: JSONBody[wire.Joining], key: Key = None
 ) -> wire.Recorded:
     """For a seat. The nonce goes into the deal, which is made when the last player has joined."""
     return await service_of(request).join(caller_of(request), id, data, key)
@@ -97,7 +97,7 @@ async def resign_game(request: Asking, id: GameId, key: Key = None) -> wire.Reco
     summary="End a game with no result",
 )
 async def abort_game(
-    request: Asking, id: GameId, data: wire.Aborting, key: Key = None
+    request: Asking, id: GameId, data: JSONBody[wire.Aborting], key: Key = None
 ) -> wire.Recorded:
     """For the operator. The reason is public."""
     return await service_of(request).abort(caller_of(request), id, data, key)
@@ -110,13 +110,13 @@ async def abort_game(
     responses=refusals(403, 404, 413),
     summary="Replace a seat's token",
 )
-async def replace_token(request: Asking, id: GameId, data: wire.NewToken) -> wire.Seat:
+async def replace_token(request: Asking, id: GameId, data: JSONBody[wire.NewToken]) -> wire.Seat:
     """For the operator. The seat's old token stops working."""
     return await service_of(request).replace_token(caller_of(request), id, data)
 
 
 @post("/{id:str}/forks", responses=refusals(403, 404, 413, 422), summary="Fork a game")
-async def fork_game(request: Asking, id: GameId, data: wire.NewFork) -> wire.Seated:
+async def fork_game(request: Asking, id: GameId, data: JSONBody[wire.NewFork]) -> wire.Seated:
     """For anyone once the deal is public, and until then for the operator."""
     return await service_of(request).fork(caller_of(request), id, data)
 
@@ -139,7 +139,7 @@ async def follow_game(
     request: Asking,
     id: GameId,
     after: After = -1,
-    last: Annotated[int | None, Parameter(header="Last-Event-ID", ge=-1)] = None,
+    last: Annotated[int | None, HeaderParameter(name="Last-Event-ID", ge=-1)] = None,
 ) -> Stream:
     """Server-sent events: `id` is a record's number and `data` an Event. It ends after the seal."""
     service, caller = service_of(request), caller_of(request)

@@ -33,6 +33,10 @@ class _Info(api.Reply):
     num_pending: int = 0
 
 
+class _Names(api.Reply):
+    consumers: list[str] | None = None
+
+
 class Consumer:
     """One acknowledgement covers all before it, so it is sent only when all of that is taken."""
 
@@ -65,8 +69,12 @@ class Consumer:
             if last.metadata.sequence.stream >= end:
                 return
 
-    async def delete(self) -> None:
-        await api.ask(self._link, f"CONSUMER.DELETE.{self._name}", {}, api.Reply)
+    async def retire_others(self) -> None:
+        """Deletes the consumers that fed earlier editions."""
+        listed = await api.ask(self._link, f"CONSUMER.NAMES.{STREAM}", {}, _Names)
+        for name in listed.consumers or ():
+            if name.startswith("lobby-") and f"{STREAM}.{name}" != self._name:
+                await api.ask(self._link, f"CONSUMER.DELETE.{STREAM}.{name}", {}, api.Reply)
 
     async def _info(self) -> _Info:
         info = await api.ask(self._link, f"CONSUMER.INFO.{self._name}", {}, _Info)

@@ -18,6 +18,7 @@ from littletown.projections.view import ForkView
 from littletown.services.lobby.consumer import Consumer
 from littletown.services.lobby.index import END, Index, Place
 from littletown.services.referee import Referee
+from littletown.services.referee.line import Line
 from littletown.services.wire import LONGEST_PAGE, PAGE, GamePage, Standing, Summary
 
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -37,7 +38,7 @@ class Lobby:
     def __init__(self, referee: Referee) -> None:
         self._referee = referee
         self._index = Index(referee.journal)
-        self._catching_up = asyncio.Lock()
+        self._catching_up = Line()
         self._rounds_begun = self._thorough_round = 0
 
     async def page(
@@ -87,20 +88,16 @@ class Lobby:
             # Callers who queued are all served by one round that began after they came.
             if self._thorough_round > begun:
                 return
-            journal = self._referee.journal
-            if not journal.connection.is_connected:
-                raise journal.link.down()
             self._rounds_begun += 1
-            consumer = Consumer(journal, await self._index.edition())
+            consumer = Consumer(self._referee.journal, await self._index.edition())
             await consumer.deliver(self._take, thorough=thorough)
             if thorough:
                 self._thorough_round = self._rounds_begun
 
     async def rebuild(self) -> int:
         """Starts again from nothing, and gives the number of games. Referees may be running."""
-        old = Consumer(self._referee.journal, await self._index.edition())
         await self._index.drop()
-        await old.delete()
+        await Consumer(self._referee.journal, await self._index.edition()).retire_others()
         await self.catch_up()
         count = 0
         async for _ in self._index.newest("status.*", END):

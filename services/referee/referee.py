@@ -34,7 +34,7 @@ from littletown.projections.view import View, view
 from littletown.services.broker import Journal
 from littletown.services.keys import Key
 from littletown.services.referee.kinship import ForkIds, is_released
-from littletown.services.referee.shelves import Shelf, Shelves
+from littletown.services.referee.shelves import Shelves
 from littletown.services.referee.store import GameStore
 from littletown.services.referee.writing import Accepted as Accepted
 from littletown.services.referee.writing import IsRepeat, Propose, Writer, command_id
@@ -83,7 +83,7 @@ class Referee:
             tournament=tournament,
         )
         shelf = self.shelves.get(log.id)
-        async with _Holding(shelf, self.journal):
+        async with shelf.lock:
             try:
                 # A game that lacks its deal is sound, and is dealt by whoever settles it next.
                 await self.store.put(shelf, log, hidden=False)
@@ -96,7 +96,7 @@ class Referee:
     async def load(self, game: str, *, position: int | None = None) -> Log:
         """The game with this whole id, up to date, or at least up to that journal `position`."""
         shelf = self.shelves.get(game)
-        async with _Holding(shelf, self.journal):
+        async with shelf.lock:
             if not shelf.sealed if position is None else shelf.position < position:
                 await self.store.read_on(shelf)
             return self.shelves.keep(shelf)
@@ -104,7 +104,7 @@ class Referee:
     async def settle(self, game: str) -> Log:
         """Loads the game and writes all that is owed: a deal, time-out, default move or seal."""
         shelf = self.shelves.get(game)
-        async with _Holding(shelf, self.journal):
+        async with shelf.lock:
             if not shelf.sealed:
                 await self.store.read_on(shelf)
                 await self._writer.settle(shelf)
@@ -209,7 +209,7 @@ class Referee:
     async def put(self, log: Log) -> Log:
         """Stores a log that is known to be sound, or what is missing of it, and settles it."""
         shelf = self.shelves.get(log.id)
-        async with _Holding(shelf, self.journal):
+        async with shelf.lock:
             await self.store.put(shelf, log)
             await self._writer.settle(shelf)
             return self.shelves.keep(shelf)
@@ -234,31 +234,12 @@ class Referee:
         self, game: str, command: str, propose: Propose, is_repeat: IsRepeat
     ) -> Accepted:
         shelf = self.shelves.get(game)
-        async with _Holding(shelf, self.journal):
+        async with shelf.lock:
             try:
                 return await self._writer.write(shelf, command, propose, is_repeat)
             finally:
                 if shelf.whole:
                     self.shelves.keep(shelf)
-
-
-class _Holding:
-    """A shelf's lock. With NATS away, those in line for it give up together and not one by one."""
-
-    __slots__ = ("_journal", "_lock")
-
-    def __init__(self, shelf: Shelf, journal: Journal) -> None:
-        self._lock, self._journal = shelf.lock, journal
-
-    async def __aenter__(self) -> None:
-        queued = self._lock.locked()
-        await self._lock.acquire()
-        if queued and not self._journal.connection.is_connected:
-            self._lock.release()
-            raise self._journal.link.down()
-
-    async def __aexit__(self, *_: object) -> None:
-        self._lock.release()
 
 
 def _check_position(table: Table, at: int) -> None:

@@ -1,12 +1,12 @@
 """What a referee remembers of the games it has read: a bounded cache, and nothing else."""
 
-import asyncio
 from collections import OrderedDict
 from weakref import WeakValueDictionary
 
 from littletown.aggregate.log import Log
 from littletown.events.errors import NotFound, quoted
 from littletown.events.records import Record, is_game_id
+from littletown.services.referee.line import Line
 
 RUNNING_KEPT = 1024
 FINISHED_KEPT = 192
@@ -18,7 +18,7 @@ class Shelf:
     def __init__(self, id: str) -> None:
         self.id = id
         self.subject = f"game.{id}"
-        self.lock = asyncio.Lock()
+        self.lock = Line()
         self.clear()
 
     def clear(self) -> None:

@@ -118,11 +118,13 @@ class Access:
     async def admit(self, token: str | None, address: str) -> Caller:
         """The caller, who is charged for one request. A wrong token is never a spectator's."""
         caller = Caller(address) if token is None else self._recall(token, address)
+        caller = caller or await self._look_up(token or "", address)
+        # Wrong tokens have an allowance apart, so that they can't use up that of a right one.
+        self._quotas.charge(caller.account if caller else f"wrong tokens from {address}")
         if caller is None:
-            # Looking a token up costs a read, so whoever guesses pays for it from their address.
-            self._quotas.charge(f"tokens from {address}")
-            caller = await self._look_up(token or "", address)
-        self._quotas.charge(caller.account)
+            raise Unauthorized(
+                "bad-token", "this token is not known here; it may have been replaced"
+            )
         return caller
 
     def notice(self, entry: Entry) -> None:
@@ -141,7 +143,7 @@ class Access:
         known = self._given or (stored if time.monotonic() < until else None)
         return Caller(address, operator=True) if token_hash(token) == known else None
 
-    async def _look_up(self, token: str, address: str) -> Caller:
+    async def _look_up(self, token: str, address: str) -> Caller | None:
         if game := game_of(token):
             if name := await self._seats.holder(game, token):
                 return Caller(address, game=game, name=name)
@@ -152,4 +154,4 @@ class Access:
                 self._stored = (stored, time.monotonic() + TRUSTED_SECONDS)
             if token_hash(token) == stored:
                 return Caller(address, operator=True)
-        raise Unauthorized("bad-token", "this token is not known here; it may have been replaced")
+        return None

@@ -121,6 +121,22 @@ async def test_a_write_whose_answer_was_lost_is_found_by_its_retry(referee, jour
     assert accepted.move == (await referee.load(game)).table.moves == 1
 
 
+async def test_callers_in_line_give_up_with_the_first(referee, journal, monkeypatch):
+    game, tries = await new_game(referee), []
+
+    async def away(*_, **__):
+        tries.append(await asyncio.sleep(0.01))
+        raise Unreachable("nats-down", "away")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(journal, "read", away)
+        errors = await asyncio.gather(
+            *(referee.load(game) for _ in range(9)), return_exceptions=True
+        )
+    assert ([error.code for error in errors], len(tries)) == (["nats-down"] * 9, 1)
+    assert (await referee.load(game)).id == game
+
+
 async def test_a_waiting_game_is_dealt_once_when_all_have_joined(referee, another):
     game = await new_game(referee, NAMES, waits=True)
     with pytest.raises(IllegalMove, match="waiting for Red, Blue"):

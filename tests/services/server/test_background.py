@@ -106,6 +106,17 @@ async def test_one_of_racing_referees_makes_the_operator_token(journal):
     assert token[9:].encode() not in (await journal.last("operator")).data
 
 
+async def test_guessing_at_tokens_locks_no_seat_out(referee, journal):
+    game = await new_game(referee)
+    async with running(Referee(journal, Key()), Limits(rate=1)) as service:
+        token = (await service.seats.issue(game, ["Red"]))["Red"]
+        guesses = (service.access.admit(f"{game}-{n}", "here") for n in range(200))
+        refusals = await asyncio.gather(*guesses, return_exceptions=True)
+        assert {each.code for each in refusals} == {"bad-token", "too-fast"}
+        service.seats.forget(game)
+        assert (await service.access.admit(token, "here")).name == "Red"
+
+
 def test_each_caller_has_an_allowance_that_comes_back():
     now = 0.0
     allowed = quotas.Quotas(Limits(rate=2, forks=1), lambda: now)
