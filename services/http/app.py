@@ -1,16 +1,13 @@
 """The routers, put together as one application."""
 
-from importlib.metadata import version
 from typing import Any
 
-from litestar import Litestar, MediaType, Request
-from litestar.openapi import OpenAPIConfig
-from litestar.openapi.plugins import JsonRenderPlugin
-from litestar.openapi.spec import Components, SecurityScheme
+from litestar import Litestar, Request
 from litestar.types import ControllerRouterHandler
 
 from littletown.events import limits
 from littletown.services.http import about, games, tournaments
+from littletown.services.http.document import document
 from littletown.services.http.gate import Gate
 from littletown.services.http.problems import refuse
 from littletown.services.pages import api as page_api
@@ -39,25 +36,13 @@ class _Request(Request[Any, Any, Any]):
 
 
 def make_app(service: Service) -> Gate:
-    document = OpenAPIConfig(
-        title="littletown",
-        version=version("littletown"),
-        description="A referee for the board game Little Town. With no token you are a spectator.",
-        path="/openapi.json",
-        # The other renderers are pages that load scripts from someone else's server.
-        render_plugins=[JsonRenderPlugin(path="/", media_type=MediaType.JSON)],
-        use_handler_docstrings=True,
-        operation_id_creator=lambda handler, *_: handler.handler_name,
-        components=Components(security_schemes={"token": SecurityScheme("http", scheme="bearer")}),
-        security=[{}, {"token": []}],
-    )
     app = Litestar(
         ROUTERS,
         request_class=_Request,
         request_max_body_size=limits.REQUEST_BYTES,
         exception_handlers={Exception: refuse},
         logging_config=None,
-        openapi_config=document,
+        openapi_config=document(),
         debug=False,
     )
     return Gate(app, service)

@@ -23,9 +23,10 @@ _MEANINGS = {
     413: "The request is too large.",
     422: "The request is understood, and breaks a rule.",
     429: "The caller is past a limit. `Retry-After` says how long to wait.",
+    500: "A stored log is damaged.",
     503: "NATS is out of reach. Try again later.",
 }
-_ON_EVERY_ROUTE = (400, 401, 429, 503)
+_ON_EVERY_ROUTE = (400, 401, 429, 500, 503)
 
 logger = structlog.get_logger()
 

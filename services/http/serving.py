@@ -12,6 +12,7 @@ import uvicorn
 
 from littletown.events.errors import InvalidInput, quoted
 from littletown.services.http.app import make_app
+from littletown.services.http.protocol import BoundedProtocol
 from littletown.services.referee import open_referee
 from littletown.services.server.limits import Limits
 from littletown.services.server.running import running
@@ -74,6 +75,7 @@ async def serving(
                 make_app(service),
                 interface="asgi3",
                 lifespan="off",
+                http=BoundedProtocol,
                 ws="none",
                 log_config=None,
                 access_log=False,

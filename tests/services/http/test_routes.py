@@ -118,6 +118,13 @@ async def test_every_refusal_is_a_problem_and_writes_nothing(shared, http):
     assert (after.keys(), after[f"game.{game}"], after[f"seats.{game}"]) == (before.keys(), 2, 1)
 
 
+def test_endless_headers_are_refused(shared, http):
+    assert http.get("/v1/key", headers={"Padding": "x" * 60_000}).status_code == 200
+    with socket.create_connection(("127.0.0.1", shared.port), 60) as connection:
+        connection.sendall(b"GET / HTTP/1.1\r\nPadding: ".ljust(64 * 1024, b"x"))
+        assert connection.recv(100).startswith(b"HTTP/1.1 431")
+
+
 def test_a_wrong_token_is_refused_on_every_route(shared, http):
     game, tokens = shared.create()
     routes = [

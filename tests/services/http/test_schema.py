@@ -41,6 +41,7 @@ def finished_game(shared):
 
 def test_no_reply_is_a_server_error_or_breaks_the_schema(shared):
     schema = schemathesis.openapi.from_url(f"{shared.url}/openapi.json")
+    assert schema.raw_schema["components"]["schemas"]["Clock"]["additionalProperties"] is False
     finished, statuses = finished_game(shared), defaultdict(set)
     with shared.http(shared.operator) as http:
         entrants = [{"name": name} for name in "ABCD"]
