@@ -52,7 +52,8 @@ class GameStore:
             raise NotFound("no-such-pack", f"there is no pack {quoted(hash, 64)}")
         if digest(entry.data) != hash:
             raise DamagedLog("wrong-pack", f"the stored pack {hash} does not match its hash")
-        return self._keep(stored_pack(entry.data))
+        # After a restart many games ask at once, and checking a pack is slow.
+        return self._packs.get(hash) or self._keep(stored_pack(entry.data))
 
     async def put_pack(self, pack: Pack) -> None:
         if pack.hash not in self._packs:
