@@ -5,8 +5,8 @@ littletown simulate --bots examples/builder.py:Builder,random
 
 from collections.abc import Sequence
 
-from littletown.events.moves import Move
-from littletown.projections.view import View
+from littletown.events import Move
+from littletown.projections import View
 
 
 class Builder:

@@ -1,0 +1,21 @@
+"""What talks to the world: the store, the referee, HTTP, the audit, tournaments, bots, analysis."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from littletown.services.bots.bot import Bot
+    from littletown.services.client import Client
+    from littletown.services.files import load_game
+    from littletown.services.packs import load_pack
+
+__all__ = ["Bot", "Client", "load_game", "load_pack"]
+
+_HOMES = {"Bot": "bots.bot", "Client": "client", "load_game": "files", "load_pack": "packs"}
+
+if not TYPE_CHECKING:
+    # Every command imports this package, and few of them should wait for an HTTP client.
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from littletown.aggregate.game import Game
 from littletown.aggregate.log import Log
 from littletown.events import limits
 from littletown.events.errors import InvalidInput, LittleTownError, NotFound
@@ -38,6 +39,14 @@ def read_game(path: Path) -> Log:
     with naming(path):
         data = read_bytes(path, limits.GAME_FILE_BYTES)
         return read_export(data) if is_export(data) else scoresheet_in(data, path)
+
+
+def load_game(path: str | Path, at: int | None = None) -> Game:
+    """The position in an exported log or a scoresheet: the last, or that after `at` moves."""
+    state = read_game(Path(path)).at(at).state
+    if state is None:
+        raise InvalidInput("bad-position", f"{path}: the game has not been dealt")
+    return Game(state)
 
 
 def scoresheet_in(data: bytes, path: Path) -> Log:
