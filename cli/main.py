@@ -38,6 +38,7 @@ COMMANDS = {
     "key": ("Audit", "key:key"),
     "sql": ("Analyse", "sql:sql"),
     "stats": ("Analyse", "stats:stats"),
+    "review": ("Analyse", "review:review"),
     "serve": ("Serve", "serve:serve"),
     "join": ("Serve", "seats:join"),
     "resign": ("Serve", "seats:resign"),

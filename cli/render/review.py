@@ -1,0 +1,150 @@
+"""A review: the chart of chances, and the costly turns with the commands to try them again."""
+
+import shlex
+from itertools import zip_longest
+
+from rich.cells import cell_len
+
+from littletown.cli.render import terminal
+from littletown.cli.render.colours import player_colours
+from littletown.cli.render.page import Line, Page, glued, width_of
+from littletown.events.goods import counted
+from littletown.services.review.report import (
+    Chance,
+    CostlyTurn,
+    Played,
+    PlayerReview,
+    Review,
+    TurnChance,
+)
+
+LABEL = 8
+"""The columns for `round 1`."""
+AROUND_TRACK = 7
+"""The columns of a player's that are not the track: the figure before it, and a mark after."""
+LONGEST_TRACK = 41
+_STATUS = {"waiting": "not dealt", "playing": "unfinished"}
+_PLACES = ("1st", "2nd", "3rd", "4th")
+
+
+def print_review(review: Review, program: str, source: str) -> None:
+    """`program` and `source`, which names the game, are quoted for a shell."""
+    page = Page(terminal())
+    status = _STATUS.get(review.status, review.status)
+    page.paragraph([(f"Review of {review.game}", "bold"), (f" ({status}, seed {review.seed})", "")])
+    if any(player.chances for player in review.players):
+        colours = player_colours([player.name for player in review.players])
+        _chart(page, review, colours)
+        _costliest(page, review, colours, program, source)
+        page.add()
+        caveat = (
+            "These are the figures of greedy bots, who play on from what the player could see. "
+            "People play otherwise, and the intervals don't cover that. "
+            "More --playouts narrow them."
+        )
+        page.paragraph([(caveat, "dim")])
+    else:
+        page.paragraph([("There is no whole turn to review.", "")])
+    page.print()
+
+
+def _chart(page: Page, review: Review, colours: dict[str, str]) -> None:
+    page.heading([("Chance to win, after each of the player's own turns", "bold")])
+    marks = {turn.at: str(rank) for rank, turn in enumerate(review.costliest[:9], 1)}
+    # Where the terminal is too narrow for all, the players take turns.
+    abreast = min(len(review.players), (page.width - LABEL) // (AROUND_TRACK + 9))
+    track = min((page.width - LABEL) // abreast - AROUND_TRACK, LONGEST_TRACK)
+    width = track + AROUND_TRACK
+
+    def row(label: str, cells: list[Line]) -> None:
+        line: Line = [(label.ljust(LABEL), "dim")]
+        for cell in cells:
+            line += [*cell, (" " * (width - width_of(cell)), "")]
+        page.add(line)
+
+    def cell(player: PlayerReview, turn: TurnChance | None) -> Line:
+        if turn is None:
+            return []
+        drawn = _track(turn, track, colours[player.name])
+        return [(f"{turn.chance:4.0%} ", ""), *drawn, (marks.get(turn.at, ""), "bold")]
+
+    for first in range(0, len(review.players), abreast):
+        players = review.players[first : first + abreast]
+        row("", [[(page.cut(p.name, width - 1), f"bold {colours[p.name]}")] for p in players])
+        for number in sorted({turn.round for player in players for turn in player.chances}):
+            columns = [[t for t in player.chances if t.round == number] for player in players]
+            for index, turns in enumerate(zip_longest(*columns)):
+                cells = [cell(*pair) for pair in zip(players, turns, strict=True)]
+                row("" if index else f"round {number}", cells)
+        label = "result" if review.status == "finished" else "so far"
+        row(label, [[(page.cut(_result(player), width - 1), "")] for player in players])
+    page.add()
+    key = f"Each track runs from 0 to 100%. ─●─ is the 95% interval of {review.playouts} playouts."
+    page.paragraph([(key + (" A digit marks a turn below." if marks else ""), "dim")])
+    for player in review.players:
+        if player.lost_turns:
+            lost = counted(player.lost_turns, "turn")
+            page.paragraph([(f"Not judged: {lost} that the referee played for {player.name}.", "")])
+
+
+def _track(chance: Chance, width: int, colour: str) -> Line:
+    low, high, at = (round(share * (width - 1)) for share in (*chance.interval, chance.chance))
+    interval = "─" * (at - low) + "●" + "─" * (high - at)
+    return [("·" * low, "dim"), (interval, colour), ("·" * (width - 1 - high), "dim")]
+
+
+def _result(player: PlayerReview) -> str:
+    if player.resigned:
+        return "resigned"
+    points = counted(player.score, "point")
+    return f"{_PLACES[player.place - 1]}, {points}" if player.place else points
+
+
+def _costliest(
+    page: Page, review: Review, colours: dict[str, str], program: str, source: str
+) -> None:
+    page.heading([("Costliest turns, in points of final lead over the best rival", "bold")])
+    if not review.costliest:
+        page.paragraph([("None to show.", "")])
+    for rank, turn in enumerate(review.costliest, 1):
+        if rank > 1:
+            page.add()
+        name = (turn.player, f"bold {colours[turn.player]}")
+        page.paragraph([(f"{rank}. ", "bold"), name, *_verdict(turn)], hang=3)
+        page.paragraph(_moves("played", turn.played), indent=3, hang=8)
+        page.paragraph(_moves("better" if turn.clear else "or try", turn.better), indent=3, hang=8)
+        chances = f"{_percent(turn.played)} as played, {_percent(turn.better)} the other way"
+        page.paragraph([("chance  ", "dim"), (chances, "")], indent=3, hang=8)
+        _command(page, [f"game=$({program}", "fork", source, f"--at {turn.at})"])
+        _command(page, [program, "move", '"$game"', *map(shlex.quote, turn.better.moves)])
+
+
+def _verdict(turn: CostlyTurn) -> Line:
+    low, high = turn.interval
+    what = f"'s {turn.kind} in round {turn.round} {'cost' if turn.clear else 'may have cost'} "
+    return [
+        (what, ""),
+        (glued(f"{turn.loss:.1f} points"), "bold"),
+        (" " + glued(f"(95%: {low:.1f} to {high:.1f})"), ""),
+        ("" if turn.clear else ", which is within the noise", ""),
+    ]
+
+
+def _moves(label: str, played: Played) -> Line:
+    return [(f"{label}  ", "dim"), (", ".join(played.moves), "")]
+
+
+def _percent(chance: Chance) -> str:
+    low, high = chance.interval
+    return glued(f"{chance.chance:.0%} ({low * 100:.0f}–{high:.0%})")
+
+
+def _command(page: Page, words: list[str]) -> None:
+    """It is broken only where a shell would join it again."""
+    line = f"   {words[0]}"
+    for word in words[1:]:
+        if cell_len(f"{line} {word} \\") > page.width:
+            page.add([(f"{line} \\", "cyan")])
+            line = "    "
+        line += f" {word}"
+    page.add([(line, "cyan")])

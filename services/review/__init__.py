@@ -1,0 +1,6 @@
+"""Where a game was lost: each player's chances, and the turns that cost most."""
+
+from littletown.services.review.report import Review
+from littletown.services.review.reviewing import review
+
+__all__ = ["Review", "review"]
