@@ -236,16 +236,17 @@ class Client:
 
     def _recover(self, error: Exception, waiting: Iterator[float]) -> None:
         """Waits until it is time for another try, or raises."""
-        pause = next(waiting, None)
+        pause, failed = next(waiting, None), self._urls[0]
+        # Also when it gives up, so that the caller's own next try goes to another referee.
+        if not isinstance(error, wire.TooFast):
+            self._urls.append(self._urls.pop(0))
         if pause is None or getattr(error, "code", None) in ("not-a-referee", "internal"):
             if isinstance(error, LittleTownError):
                 raise error from None
             cause = quoted(str(error) or type(error).__name__, 120)
-            raise Unreachable("server-down", f"can't reach {self._urls[0]}: {cause}") from None
+            raise Unreachable("server-down", f"can't reach {failed}: {cause}") from None
         if isinstance(error, wire.TooFast):
             pause = min(error.seconds, self._patience)
-        else:
-            self._urls.append(self._urls.pop(0))
         time.sleep(pause)
 
     def _check(self, response: httpx.Response) -> None:
