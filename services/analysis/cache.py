@@ -1,26 +1,40 @@
-"""One source's tables in a DuckDB file, with a note of what they were made from."""
+"""One source's tables as Parquet segments, and a manifest of what they were made from.
 
-from contextlib import suppress
+A segment never changes, and counts only once the manifest names it. So a kill at any moment leaves
+the cache as it was after some batch.
+"""
+
+import secrets
+import shutil
+import zlib
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypeVar
 
-import duckdb
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from littletown.events.canonical import digest
 from littletown.projections.rows import Rows
-from littletown.services.analysis.schema import TABLES, connect, creation, insertion, literal
-
-T = TypeVar("T")
+from littletown.services.analysis.schema import (
+    SPILL,
+    TABLES,
+    Database,
+    from_json,
+    from_parquet,
+    literal,
+    no_rows,
+)
+from littletown.services.files import write_whole
 
 REVISION = 1
 """Raise it when the same log gets other values in the same columns."""
 BATCH_BYTES = 32 * 1024 * 1024
-"""Of rows as JSON, in one transaction. It bounds memory, and what a kill can lose."""
+"""Of rows as JSON, in one segment. It bounds memory, and what a kill can lose."""
+SMALL_SEGMENT = 200
+"""One with fewer games is merged into the next, so that games which trickle in make few files."""
 
+_MANIFEST = "manifest"
 _encoder = msgspec.json.Encoder()
 
 
@@ -42,110 +56,140 @@ class Loaded(Struct, frozen=True, gc=False, array_like=True):
     relatives_ended: bool
 
 
-class Cache:
-    """Only for whoever holds the file's lock. Rows and notes change in the same transaction."""
+class _Segment(Struct, frozen=True):
+    """A folder with one file for each table."""
 
-    def __init__(self, path: Path, scratch: Path) -> None:
-        self._path, self._scratch = path, scratch
-        self._database = connect(scratch)
+    name: str
+    games: frozenset[str]
+    checksum: int
+
+
+class _Manifest(Struct):
+    shape: str
+    anchor: str = ""
+    items: dict[str, Item] = field(default_factory=dict)
+    loaded: dict[str, Loaded] = field(default_factory=dict)
+    segments: list[_Segment] = field(default_factory=list)
+
+
+class Cache:
+    """Only for whoever holds the folder's lock. One that is not as it was left starts anew."""
+
+    def __init__(self, folder: Path, database: Database) -> None:
+        self._folder, self._database = folder, database
         self._rows: dict[str, dict[str, bytes]] = {}
         self._size = 0
         self._stale: set[str] = set()
-        self._notes: dict[tuple[str, str], object] = {}
-        try:
-            self._database.execute(f"ATTACH {literal(path)} AS cache; USE cache")
-            fits = self._read("about", str).get("shape") == _shape()
-        except (duckdb.Error, msgspec.DecodeError):
-            fits = False
-        if not fits:
-            self.start_anew()
-        self.items = self._read("item", Item)
-        self.loaded = self._read("game", Loaded)
-        self.anchor = self._read("about", str).get("anchor", "")
+        self._changed = False
+        self._adopt(self._stored() or _Manifest(_shape()))
+        self._sweep()
 
     def start_anew(self) -> None:
-        self.close()
-        discard(self._path)
-        self._database = connect(self._scratch)
-        self._database.execute(f"ATTACH {literal(self._path)} AS cache; USE cache; BEGIN")
-        for table in TABLES:
-            self._database.execute(creation(table))
-        self._database.execute("CREATE TABLE notes (kind VARCHAR, name VARCHAR, note VARCHAR)")
-        self._database.execute("COMMIT")
-        self.items, self.loaded, self.anchor = {}, {}, ""
-        self._notes = {("about", "shape"): _shape()}
+        self._adopt(_Manifest(_shape()))
+        self._changed = True
 
-    def close(self) -> None:
-        self._database.close()
+    def _adopt(self, manifest: _Manifest) -> None:
+        self._manifest, self.items, self.loaded = manifest, manifest.items, manifest.loaded
 
-    def _read(self, kind: str, note: type[T]) -> dict[str, T]:
-        decode = msgspec.json.Decoder(note).decode
-        found = self._database.execute("SELECT name, note FROM notes WHERE kind = ?", [kind])
-        return {name: decode(text) for name, text in found.fetchall()}
+    def _stored(self) -> _Manifest | None:
+        try:
+            check, _, data = (self._folder / _MANIFEST).read_bytes().partition(b"\n")
+            manifest = msgspec.json.decode(data, type=_Manifest)
+            sound = check == digest(data).encode() and manifest.shape == _shape()
+            if sound and all(self._checksum(s.name) == s.checksum for s in manifest.segments):
+                return manifest
+        except (OSError, ValueError, msgspec.DecodeError):
+            pass
+        return None
+
+    @property
+    def anchor(self) -> str:
+        return self._manifest.anchor
 
     def set_anchor(self, anchor: str) -> None:
-        if anchor != self.anchor:
-            self.anchor = self._notes["about", "anchor"] = anchor
+        self._changed |= anchor != self.anchor
+        self._manifest.anchor = anchor
 
     def set_item(self, name: str, item: Item | None) -> None:
-        if item != self.items.get(name):
-            self._notes["item", name] = item
-            if item is None:
-                del self.items[name]
-            else:
-                self.items[name] = item
+        self._changed |= item != self.items.get(name)
+        if item is None:
+            self.items.pop(name, None)
+        else:
+            self.items[name] = item
 
     def drop_game(self, game: str) -> None:
         if self.loaded.pop(game, None):
-            self._notes["game", game] = None
+            self._changed = True
             self._rows.pop(game, None)
             self._stale.add(game)
 
     def put_game(self, game: str, loaded: Loaded, rows: Rows) -> None:
         self.drop_game(game)
-        self.loaded[game] = self._notes["game", game] = loaded
+        self.loaded[game], self._changed = loaded, True
         self._rows[game] = {table: _encoder.encode_lines(getattr(rows, table)) for table in TABLES}
         self._size += sum(map(len, self._rows[game].values()))
         if self._size > BATCH_BYTES:
             self.commit()
 
     def commit(self) -> None:
-        if not self._notes:
+        if not self._changed:
             return
-        database, batch = self._database, self._scratch / "batch.jsonl"
-        database.execute("BEGIN")
+        segments, small = [], []
+        for segment in self._manifest.segments:
+            if segment.games <= self._stale:
+                continue
+            if self._rows and len(segment.games) < SMALL_SEGMENT:
+                small.append(segment)
+            else:
+                untouched = segment.games.isdisjoint(self._stale)
+                segments.append(segment if untouched else self._write([segment], {}))
+        if self._rows:
+            segments.append(self._write(small, self._rows))
+        self._manifest.segments = segments
+        data = _encoder.encode(self._manifest)
+        write_whole(self._folder / _MANIFEST, digest(data).encode() + b"\n" + data)
+        self._rows, self._size, self._stale, self._changed = {}, 0, set(), False
+        self._sweep()
+
+    def create_views(self) -> None:
         for table in TABLES:
-            if self._stale:
-                database.execute(
-                    f"DELETE FROM {table} WHERE game IN (SELECT unnest(string_split(?, ' ')))",
-                    [" ".join(self._stale)],
-                )
-            if parts := [rows[table] for rows in self._rows.values() if rows[table]]:
-                with batch.open("wb") as file:
-                    file.writelines(parts)
-                database.execute(insertion(table, batch))
-        # As one JSON text, because DuckDB takes a list's values from Python very slowly.
-        notes = [
-            [kind, name, None if note is None else _encoder.encode(note).decode()]
-            for (kind, name), note in self._notes.items()
-        ]
-        database.execute(
-            "CREATE OR REPLACE TEMP TABLE news AS SELECT n[1] AS kind, n[2] AS name, n[3] AS note "
-            "FROM (SELECT unnest(?::JSON::VARCHAR[][]) AS n)",
-            [_encoder.encode(notes).decode()],
-        )
-        database.execute(
-            "DELETE FROM notes USING news WHERE notes.kind = news.kind AND notes.name = news.name;"
-            "INSERT INTO notes FROM news WHERE note IS NOT NULL; COMMIT"
-        )
-        self._rows, self._size, self._stale, self._notes = {}, 0, set(), {}
+            paths = [self._file(segment.name, table) for segment in self._manifest.segments]
+            rows = from_parquet(table, paths) if paths else no_rows(table)
+            self._database.execute(f"CREATE VIEW {table} AS {rows}")
 
+    def _write(self, old: list[_Segment], new: dict[str, dict[str, bytes]]) -> _Segment:
+        """A segment with what is still good of the `old` ones, and the `new` games."""
+        name = secrets.token_hex(8)
+        batch = self._folder / name / "batch.jsonl"
+        batch.parent.mkdir()
+        stale = f"(SELECT unnest(string_split({literal(' '.join(self._stale))}, ' ')))"
+        for table in TABLES:
+            with batch.open("wb") as file:
+                file.writelines(rows[table] for rows in new.values())
+            query = from_json(table, batch)
+            if old:
+                kept = from_parquet(table, [self._file(segment.name, table) for segment in old])
+                query = f"{kept} WHERE t.game NOT IN {stale} UNION ALL {query}"
+            self._database.execute(f"COPY ({query}) TO {literal(self._file(name, table))}")
+        batch.unlink()
+        games = {game for segment in old for game in segment.games} - self._stale
+        return _Segment(name, frozenset(games | new.keys()), self._checksum(name))
 
-def discard(path: Path) -> None:
-    # The write-ahead log goes first: left alone, it would be played into the next file.
-    for file in (path.with_name(f"{path.name}.wal"), path):
-        with suppress(FileNotFoundError):
-            file.unlink()
+    def _file(self, segment: str, table: str) -> Path:
+        return self._folder / segment / f"{table}.parquet"
+
+    def _checksum(self, segment: str) -> int:
+        checksum = 0
+        for table in TABLES:
+            checksum = zlib.crc32(self._file(segment, table).read_bytes(), checksum)
+        return checksum
+
+    def _sweep(self) -> None:
+        """Removes replaced segments, and whatever a killed command left."""
+        wanted = {segment.name for segment in self._manifest.segments}
+        for path in self._folder.iterdir():
+            if path.is_dir() and path.name not in wanted and path.name != SPILL:
+                shutil.rmtree(path)
 
 
 @cache

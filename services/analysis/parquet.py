@@ -6,7 +6,7 @@ from pathlib import Path
 import duckdb
 
 from littletown.events.errors import InvalidInput
-from littletown.services.analysis.schema import TABLES, Database, literal, one_file
+from littletown.services.analysis.schema import TABLES, Database, from_parquet, literal
 from littletown.services.analysis.sources import SUFFIXES
 
 
@@ -24,7 +24,7 @@ def has_logs(folder: Path) -> bool:
 
 
 def read_parquet(database: Database, folder: Path) -> None:
-    for table, columns in TABLES.items():
+    for table in TABLES:
         path = folder / f"{table}.parquet"
         if not path.is_file():
             raise InvalidInput(
@@ -32,10 +32,8 @@ def read_parquet(database: Database, folder: Path) -> None:
                 f"{path} is missing; keep together all the files that "
                 "`littletown export --format parquet` writes",
             )
-        typed = ", ".join(f"t.{name}::{type} AS {name}" for name, type, _ in columns)
-        file = f"read_parquet({one_file(path)}, hive_partitioning = false)"
         try:
-            database.execute(f"CREATE VIEW {table} AS SELECT {typed} FROM {file} t")
+            database.execute(f"CREATE VIEW {table} AS {from_parquet(table, [path])}")
         except duckdb.Error as error:
             cause = str(error).splitlines()[0]
             raise InvalidInput("bad-parquet", f"{path} is not our {table} table: {cause}") from None

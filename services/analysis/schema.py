@@ -12,6 +12,7 @@ from littletown.events.errors import InvalidInput, quoted
 from littletown.projections.rows import Rows, Time
 
 Database = duckdb.DuckDBPyConnection
+SPILL = "spill"
 
 _TYPES = {str: "VARCHAR", int: "BIGINT", float: "DOUBLE", bool: "BOOLEAN"}
 
@@ -49,31 +50,34 @@ def connect(scratch: Path) -> Database:
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
-            "temp_directory": str(scratch / "spill"),
+            "temp_directory": str(scratch / SPILL),
         }
     )
     database.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
     return database
 
 
-def creation(table: str) -> str:
-    columns = ", ".join(f"{column.name} {column.type}" for column in TABLES[table])
-    return f"CREATE TABLE {table} ({columns})"
+def no_rows(table: str) -> str:
+    return f"SELECT {', '.join(f'NULL::{c.type} AS {c.name}' for c in TABLES[table])} LIMIT 0"
 
 
-def insertion(table: str, path: Path) -> str:
-    """From a file with one row's JSON on each line."""
+def from_json(table: str, path: Path) -> str:
+    """A query for the rows in a file that has one row's JSON on each line."""
     stored, values = [], []
     for name, type, default in TABLES[table]:
         stored.append(f"'{name}': '{'BIGINT' if type == 'TIMESTAMP' else type}'")
-        if type == "TIMESTAMP":
-            values.append(f"epoch_ms({name})")
-        else:
-            values.append(name if default is None else f"coalesce({name}, {default})")
+        value = f"t.{name}" if default is None else f"coalesce(t.{name}, {default})"
+        values.append(f"{f'epoch_ms({value})' if type == 'TIMESTAMP' else value} AS {name}")
     return (
-        f"INSERT INTO {table} SELECT {', '.join(values)} FROM read_ndjson({one_file(path)}, "
-        f"columns = {{{', '.join(stored)}}}, hive_partitioning = false)"
+        f"SELECT {', '.join(values)} FROM read_ndjson({_one_file(path)}, "
+        f"columns = {{{', '.join(stored)}}}, hive_partitioning = false) t"
     )
+
+
+def from_parquet(table: str, paths: list[Path]) -> str:
+    typed = ", ".join(f"t.{name}::{type} AS {name}" for name, type, _ in TABLES[table])
+    files = ", ".join(map(_one_file, paths))
+    return f"SELECT {typed} FROM read_parquet([{files}], hive_partitioning = false) t"
 
 
 def literal(path: Path | str) -> str:
@@ -85,6 +89,6 @@ def literal(path: Path | str) -> str:
     return "'" + str(path).replace("'", "''") + "'"
 
 
-def one_file(path: Path) -> str:
+def _one_file(path: Path) -> str:
     """DuckDB's readers take `*`, `?` and `[` in a path as a pattern."""
     return literal(glob.escape(str(path.absolute())))

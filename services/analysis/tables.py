@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,15 +15,14 @@ from filelock import FileLock, Timeout
 
 from littletown.events.canonical import digest
 from littletown.events.errors import InvalidInput, NotFound
-from littletown.services.analysis.cache import Cache, discard
+from littletown.services.analysis.cache import Cache
 from littletown.services.analysis.intake import Intake, Track
 from littletown.services.analysis.parquet import has_logs, parquet_folder, read_parquet
-from littletown.services.analysis.schema import TABLES, Database, connect, literal
+from littletown.services.analysis.schema import SPILL, Database, connect
 from littletown.services.analysis.sources import Files
 from littletown.services.settings import Settings
 
 UNUSED_DAYS = 30
-_FILE = "tables.duckdb"
 
 
 @dataclass(frozen=True)
@@ -78,59 +77,31 @@ def _from_logs(
 ) -> Iterator[Tables]:
     source = os.fsencode(path.resolve()) if path else ",".join(sorted(settings.servers)).encode()
     folder = settings.data_dir / "analysis" / digest(source)[:24]
-    file, scratch = folder / _FILE, folder / "scratch"
     settings.data_dir.mkdir(0o700, parents=True, exist_ok=True)
     folder.parent.mkdir(0o700, exist_ok=True)
     with _locked(folder, tell):
-        # This also clears what a killed command left, and marks the folder as in use.
-        shutil.rmtree(scratch, ignore_errors=True)
-        scratch.mkdir(parents=True)
+        folder.mkdir(exist_ok=True)
+        os.utime(folder)
         _forget_unused(folder.parent)
-        try:
-            try:
-                intake = asyncio.run(_take_in(settings, path, file, scratch, track))
-            except duckdb.Error:
-                discard(file)
-                intake = asyncio.run(_take_in(settings, path, file, scratch, track))
-            with connect(scratch) as database:
-                database.execute(f"ATTACH {literal(file)} AS cache (READ_ONLY)")
-                for table in TABLES:
-                    database.execute(f"CREATE VIEW {table} AS FROM cache.{table}")
-                left_out = sorted(intake.left_out.values())
-                yield Tables(database, len(intake.cache.loaded), left_out, intake.read)
-        except Exception as error:
-            if _is_corruption(error):
-                discard(file)
-                raise InvalidInput(
-                    "bad-tables", "the cached tables were damaged; run this again to rebuild them"
-                ) from None
-            raise
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+        shutil.rmtree(folder / SPILL, ignore_errors=True)
+        with connect(folder) as database:
+            cache = Cache(folder, database)
+            intake = asyncio.run(_take_in(settings, path, cache, track))
+            cache.create_views()
+            yield Tables(database, len(cache.loaded), sorted(intake.left_out.values()), intake.read)
 
 
-def _is_corruption(error: Exception) -> bool:
-    cause = error if isinstance(error, duckdb.Error) else error.__cause__
-    return isinstance(cause, duckdb.Error) and "Corrupt database file" in str(cause)
-
-
-async def _take_in(
-    settings: Settings, path: Path | None, file: Path, scratch: Path, track: Track
-) -> Intake:
-    with closing(Cache(file, scratch)) as cache:
+async def _take_in(settings: Settings, path: Path | None, cache: Cache, track: Track) -> Intake:
+    async with AsyncExitStack() as stack:
         if path is not None:
-            with Files(path) as files:
-                intake = Intake(cache, files)
-                await intake.run(track)
-            return intake
+            intake = Intake(cache, stack.enter_context(Files(path)))
+        else:
+            from littletown.services.analysis.stored import Stored
+            from littletown.services.broker import open_journal
 
-        from littletown.services.analysis.stored import Stored
-        from littletown.services.broker import open_journal
-
-        async with open_journal(settings) as journal:
-            intake = Intake(cache, Stored(journal))
-            await intake.run(track)
-        return intake
+            intake = Intake(cache, Stored(await stack.enter_async_context(open_journal(settings))))
+        await intake.run(track)
+    return intake
 
 
 @contextmanager

@@ -79,15 +79,19 @@ def test_no_statement_changes_the_tables(settings, tmp_path):
         before = dump(tables)
         for query in (
             "DROP TABLE games",
-            "DELETE FROM cache.moves",
+            "DELETE FROM moves",
             "INSERT INTO players FROM players",
-            "DROP TABLE cache.notes",
+            "UPDATE players SET score = 0",
         ):
             with pytest.raises(InvalidInput, match="read-only"):
                 ask(tables.database, query)
         ask(tables.database, "DROP VIEW games")
     with open_tables(settings, path) as tables:
         assert (tables.read, dump(tables)) == (0, before)
+        (cached,) = settings.data_dir.rglob("players.parquet")
+        ask(tables.database, f"COPY (FROM players LIMIT 1) TO '{cached}'")
+    with open_tables(settings, path) as tables:
+        assert (tables.read, dump(tables)) == (1, before)
 
 
 def test_the_manuals_queries_give_what_it_shows(settings):

@@ -92,10 +92,12 @@ def test_the_reference_games_add_up_to_their_expected_results(settings):
             assert rows(tables, f"SELECT {', '.join(c.name for c in columns)} FROM {table} LIMIT 1")
 
 
+@pytest.mark.parametrize("small_segment", [1, 200])
 def test_tables_built_bit_by_bit_equal_tables_built_from_nothing(
-    settings, folder, tmp_path, monkeypatch
+    settings, folder, tmp_path, monkeypatch, small_segment
 ):
     monkeypatch.setattr(cache, "BATCH_BYTES", 60_000)
+    monkeypatch.setattr(cache, "SMALL_SEGMENT", small_segment)
     whole, parent = random_log(1, "standard", 3), random_log(2, "advanced")
     fork = finish(parent.fork(10, "f" * 12))
 
@@ -232,8 +234,11 @@ def test_a_cache_of_another_shape_or_a_broken_one_is_made_anew(settings, folder,
     first = look()
     monkeypatch.setattr(cache, "_shape", lambda: "a later release")
     assert look() == first
-    (file,) = settings.data_dir.rglob("*.duckdb")
-    file.write_bytes(file.read_bytes()[:20_000])
+    for name, old, new in (("manifest", b"true", b"false"), ("facts.parquet", b"paid", b"raid")):
+        (file,) = settings.data_dir.rglob(name)
+        file.write_bytes(file.read_bytes().replace(old, new))
+        assert look() == first
+    next(settings.data_dir.rglob("moves.parquet")).unlink()
     assert look() == first
     assert look() == (0, first[1])
 
@@ -247,14 +252,14 @@ def test_two_commands_at_once_finish_what_a_killed_one_began(settings, folder, t
         from littletown.services.analysis import cache, tables
         from littletown.services.settings import load_settings
 
-        cache.BATCH_BYTES, insertion, batches = 1, cache.insertion, []
+        cache.BATCH_BYTES, from_json, batches = 1, cache.from_json, []
         def stall(table, path):
             batches.append(table)
             if batches.count("facts") == 3:
                 Path(sys.argv[2]).touch()
                 time.sleep(150)
-            return insertion(table, path)
-        cache.insertion = stall
+            return from_json(table, path)
+        cache.from_json = stall
         with tables.open_tables(load_settings(), Path(sys.argv[1])):
             pass
     """
@@ -289,23 +294,3 @@ def test_parquet_gives_the_same_tables_back(settings, folder, tmp_path):
         open_tables(settings, folder),
     ):
         pass
-
-
-def test_a_cache_with_a_rotten_block_never_answers_and_is_rebuilt(settings, folder):
-    save(folder, random_log(1))
-
-    def look():
-        with open_tables(settings, folder) as tables:
-            return dump(tables)
-
-    sound = look()
-    (file,) = settings.data_dir.rglob("*.duckdb")
-    whole = file.read_bytes()
-    for offset in range(20_000, len(whole), 262_144):
-        file.write_bytes(whole[:offset] + b"rot" + whole[offset + 3 :])
-        try:
-            found = look()
-        except InvalidInput as error:
-            assert "run this again" in error.message
-            found = look()
-        assert found == sound
