@@ -38,7 +38,7 @@ def mat(view: View, player: PlayerView, owner: Owner) -> Markup:
         "to move" if moving else "",
         "resigned" if player.resigned else "",
         _PLACES[player.place or 0],
-        ("joined" if player.joined else "not here yet") if view.status == "waiting" else "",
+        ("joined" if player.joined else "not joined") if view.status == "waiting" else "",
     ]
     heading = tag(
         "header",
@@ -132,7 +132,7 @@ def _points(player: PlayerView) -> Markup:
     rows = []
     for source, group in groupby(player.points, key=lambda points: points.source):
         parts = list(group)
-        detail = ", ".join(f"{title(part.what)} {part.points}" for part in parts if part.what)
+        detail = ", ".join(f"{title(part.what)}: {part.points}" for part in parts if part.what)
         what = tag("th", SOURCES[source].capitalize(), " ", tag("small", detail), scope="row")
         rows.append(tag("tr", what, tag("td", sum(part.points for part in parts))))
     hidden = player.hidden_objectives

@@ -26,8 +26,9 @@ _ACROSS = 8
 
 def position_svg(view: View) -> str:
     looks = owners([player.name for player in view.players])
+    heading = f"{progress(view)} · {headline(view)}"
     drawn = [
-        label(f"{progress(view)} · {headline(view)}", _MARGIN, 34, 24, anchor="start"),
+        label(heading, _MARGIN, 34, min(24, 2400 / len(heading)), anchor="start"),
         placed(_MARGIN, _TOP, board.land(view.board.rows), board.pieces(view, looks)),
     ]
     left = _TOP + board.HEIGHT + 14
@@ -57,7 +58,8 @@ def position_svg(view: View) -> str:
         font_family=FONT,
         font_weight="bold",
     )
-    return f"{svg}\n"
+    # A name may hold these two, which XML forbids.
+    return f"{svg}\n".replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")
 
 
 def _mat(view: View, player: PlayerView, owner: Owner) -> tuple[Markup, int]:

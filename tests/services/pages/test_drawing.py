@@ -65,12 +65,14 @@ def test_a_custom_building_and_awkward_names_are_drawn(tmp_path):
         'name = "mine"\nextends = "base"\n[buildings]\n'
         "zoo = { cost = {}, vp = 1, always = 2, effect = { gain = { fish = 2 } } }\n"
     )
-    pack, names = load_pack(tmp_path / "mine.toml"), ["<script>&", '"><b x="']
+    pack, names = load_pack(tmp_path / "mine.toml"), ["<script>&\uffff", '"><b x="']
     log = Log.create("0" * 12, set_up(pack, names, "base"), pack, "0" * 64)
     log.play("build zoo B2")
     seen = view(log.table, names[0])
     words = [element.text for element in ElementTree.fromstring(position_svg(seen)).iter()]
     assert words.count("Zoo") == 3
-    assert set(names) <= set(words)
-    page = ElementTree.fromstring(f"<body>{''.join(parts(seen).values())}</body>")
-    assert [element.text for element in page.iter("bdi")] == names
+    assert {"<script>&\ufffd", names[1]} <= set(words)
+    page = ElementTree.fromstring(
+        f"<body>{''.join(parts(seen).values())}</body>".replace("\uffff", "")
+    )
+    assert [element.text for element in page.iter("bdi")] == ["<script>&", names[1]]
