@@ -11,7 +11,7 @@ from littletown.cli.session import JsonOption, print_json, say, tell, with_refer
 
 if TYPE_CHECKING:
     from littletown.services.referee import Referee
-    from littletown.services.wire import GameSummary
+    from littletown.services.wire import Summary
 
 _PAGE = 200
 
@@ -33,7 +33,7 @@ def list_games(
 ) -> None:
     """List the games, the newest first."""
 
-    async def from_lobby(referee: "Referee") -> list["GameSummary"]:
+    async def from_lobby(referee: "Referee") -> list["Summary"]:
         from littletown.services.lobby import Lobby
 
         lobby = Lobby(referee)
@@ -58,7 +58,7 @@ def list_games(
         tell("No game fits." if status or player else "No games yet. Try `littletown demo`.")
 
 
-def _line(game: "GameSummary") -> str:
+def _line(game: "Summary") -> str:
     """The names come last, where their widths can't upset the columns."""
     created = moment(game.created)[:16] if game.created else "-"
     state = f"round {game.round}" if game.status == "playing" else game.status
