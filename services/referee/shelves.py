@@ -1,5 +1,6 @@
 """What a referee remembers of the games it has read: a bounded cache, and nothing else."""
 
+import time
 from collections import OrderedDict
 from weakref import WeakValueDictionary
 
@@ -9,7 +10,10 @@ from littletown.events.records import Record, is_game_id
 from littletown.services.referee.line import Line
 
 RUNNING_KEPT = 1024
-FINISHED_KEPT = 192
+FINISHED_KEPT = 32
+# A game that has just ended is read again at once, by the lobby and by its players.
+JUST_FINISHED_KEPT = 256
+JUST_FINISHED_SECONDS = 1.5
 
 
 class Shelf:
@@ -19,6 +23,7 @@ class Shelf:
         self.id = id
         self.subject = f"game.{id}"
         self.lock = Line()
+        self.used = 0.0
         self.clear()
 
     def clear(self) -> None:
@@ -71,13 +76,19 @@ class Shelves:
 
     def keep(self, shelf: Shelf) -> Log:
         """Caches a game that exists. Finished games never push running ones out."""
-        log = shelf.log
-        cache, most = self._running, RUNNING_KEPT
+        log, running, finished = shelf.log, self._running, self._finished
+        shelf.used = now = time.monotonic()
+        cache = running
         if log.table.sealed:
-            cache.pop(shelf.id, None)
-            cache, most = self._finished, FINISHED_KEPT
+            running.pop(shelf.id, None)
+            cache = finished
         cache[shelf.id] = shelf
         cache.move_to_end(shelf.id)
-        if len(cache) > most:
-            cache.popitem(last=False)
+        if len(running) > RUNNING_KEPT:
+            running.popitem(last=False)
+        while len(finished) > FINISHED_KEPT and (
+            len(finished) > JUST_FINISHED_KEPT
+            or next(iter(finished.values())).used < now - JUST_FINISHED_SECONDS
+        ):
+            finished.popitem(last=False)
         return log

@@ -204,6 +204,19 @@ async def test_the_cache_is_bounded_and_forgetting_changes_nothing(referee, monk
     assert [(await referee.load(game)).table.moves for game in games] == [1] * 5
 
 
+async def test_finished_games_leave_the_cache_and_push_no_running_one_out(referee, monkeypatch):
+    monkeypatch.setattr(shelves, "FINISHED_KEPT", 1)
+    monkeypatch.setattr(shelves, "JUST_FINISHED_KEPT", 3)
+    monkeypatch.setattr(shelves, "JUST_FINISHED_SECONDS", 1000)
+    running = await referee.load(await new_game(referee))
+    for _ in range(5):
+        await referee.abort(await new_game(referee), "enough")
+    assert len(referee.shelves) == 1 + 3
+    monkeypatch.setattr(shelves, "JUST_FINISHED_SECONDS", 0)
+    assert await referee.load(running.id) is running
+    assert len(referee.shelves) == 1 + 1
+
+
 async def test_racing_replacements_of_tokens_all_count(journal):
     game = "a" * 12
     old = await Seats(journal).issue(game, NAMES)
