@@ -8,6 +8,8 @@ from tests.services.pages.visitors import Visitor
 from tests.serving import Served
 
 AXE = Path(__file__).parents[3] / "node_modules/axe-core/axe.min.js"
+# Even headless, Chromium would give each window an address bar that is a web page of its own.
+FRUGAL = ["--disable-gpu", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI"]
 
 
 def lacking(reason):
@@ -24,7 +26,7 @@ def browser():
     chromium = shutil.which("chromium") or lacking("the pages' tests need chromium on PATH")
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        yield playwright.chromium.launch(executable_path=chromium, args=FRUGAL)
 
 
 @pytest.fixture(scope="package")

@@ -50,7 +50,7 @@ def main(path):
         browser = tools.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-gpu", "--disable-lcd-text"]
         )
-        page = Visitor(browser, play_to_the_middle(site)).page
+        page = Visitor(browser, play_to_the_middle(site), device_scale_factor=1).page
         page.set_viewport_size({"width": 1440, "height": 920})
         page.locator(".answer").first.click()
         page.mouse.move(0, 0)

@@ -60,7 +60,7 @@ def exhibits(site, tmp_path_factory):
     placing = next(
         table.moves
         for _, table in log.steps()
-        if table.moves > 50
+        if table.moves > 10
         and table.state.phase == "work"
         and len(table.state.player.free) > 1
         and not table.state.turn.action

@@ -84,7 +84,7 @@ def test_two_people_and_a_bot_play_while_a_spectator_watches(site, visit, tmp_pa
                 continue
             if (view := client.view(game)).status == "finished":
                 break
-            red.page.wait_for_timeout(30)
+            red.page.wait_for_timeout(100)
     for visitor in (*players, spectator):
         visitor.is_at(view.move)
         visitor.sees("#headline", view.winners[0])
@@ -131,7 +131,8 @@ def test_two_people_and_a_bot_play_while_a_spectator_watches(site, visit, tmp_pa
     red.sees("#links", "Forked at move 38")
     with site.client() as client:
         while client.view(forked.partition("#")[0].rpartition("/")[2]).move < 50:
-            click_something(red, chance)
+            if not click_something(red, chance):
+                red.page.wait_for_timeout(100)
         assert client.view(game).move == view.move
 
 

@@ -7,6 +7,8 @@ from tests.commands import run
 
 DESK = {"viewport": {"width": 1440, "height": 900}}
 PHONE = {"viewport": {"width": 375, "height": 740}, "is_mobile": True, "has_touch": True}
+# The same layout with fewer pixels to paint, which is most of what a test costs.
+COARSE = {"device_scale_factor": 0.5}
 OFFERED = ".cells .lit, .market .lit, .answer"
 
 
@@ -14,7 +16,7 @@ class Visitor:
     """`refusals` are expected: the browser notes each failed request in its console."""
 
     def __init__(self, browser, address, *, refusals=False, prepare=None, **options):
-        self.page = browser.new_context(**(DESK | options)).new_page()
+        self.page = browser.new_context(**(DESK | COARSE | options)).new_page()
         self.page.set_default_timeout(60_000)
         self.errors = []
         self.refusals = refusals
