@@ -4,6 +4,7 @@ from hashlib import sha256
 from typing import Any
 
 from litestar import Request, Response, Router, get
+from litestar.params import FromPath
 
 from littletown.events.errors import NotFound, quoted
 from littletown.services.pages.documents import GAME_STYLES, served_page, static_files
@@ -50,7 +51,7 @@ async def tournament_page(request: _Request) -> Response[bytes]:
 
 
 @get("/static/{name:str}")
-async def static_file(request: _Request, name: str) -> Response[bytes]:
+async def static_file(request: _Request, name: FromPath[str]) -> Response[bytes]:
     if name not in static_files():
         raise NotFound("no-such-file", f"the pages have no file {quoted(name)}")
     return _reply(request, static_files()[name], _TYPES[name.rpartition(".")[2]])

@@ -8,7 +8,15 @@ from littletown.projections.board import CardView, DeckView, OfferView
 from littletown.projections.describe import ROMAN
 from littletown.services.pages.drawing.buildings import building, title
 from littletown.services.pages.drawing.captions import Sign, caption, cost_line, effect_lines
-from littletown.services.pages.drawing.markup import PAPER, joined, label, placed, rect, use
+from littletown.services.pages.drawing.markup import (
+    PAPER,
+    Attribute,
+    joined,
+    label,
+    placed,
+    rect,
+    use,
+)
 
 TILE = 110, 138
 CARD = 80, 96
@@ -45,7 +53,11 @@ def _points(points: int, x: float, y: float, size: float) -> Markup:
 @lru_cache(maxsize=1024)
 def card(artisan: CardView | None) -> Markup:
     if artisan is None:
-        dashes = {"stroke": _EDGE, "stroke_width": 2, "stroke_dasharray": "6 5"}
+        dashes: dict[str, Attribute] = {
+            "stroke": _EDGE,
+            "stroke_width": 2,
+            "stroke_dasharray": "6 5",
+        }
         return rect(1, 1, 78, 94, _EDGE, rx=8, fill_opacity=0.2, **dashes)
     strong, pale = _KINDS[artisan.kind]
     cubes = [Sign("", cube) for cube in artisan.cubes]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 from msgspec import Struct
 
-from littletown.services.pages.drawing.markup import INK, label, placed, tag
+from littletown.services.pages.drawing.markup import INK, Attribute, label, placed, tag
 
 # A player who is named for a colour gets it.
 _COLOURS = {
@@ -68,7 +68,7 @@ def _letters(names: Sequence[str]) -> list[str]:
 
 def worker(owner: Owner, text: str | None = None) -> Markup:
     """40 wide and 50 high. It wears the owner's letters, unless given other `text`."""
-    outline = {"stroke_width": 1.6, "stroke_linejoin": "round"}
+    outline: dict[str, Attribute] = {"stroke_width": 1.6, "stroke_linejoin": "round"}
     text = text or owner.letters
     return tag(
         "g",
