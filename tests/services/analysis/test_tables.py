@@ -234,7 +234,7 @@ def test_a_cache_of_another_shape_or_a_broken_one_is_made_anew(settings, folder,
     first = look()
     monkeypatch.setattr(cache, "_shape", lambda: "a later release")
     assert look() == first
-    for name, old, new in (("manifest", b"true", b"false"), ("facts.parquet", b"paid", b"raid")):
+    for name, old, new in (("manifest", b"true", b"false"), ("facts.parquet", b"\2", b"\3")):
         (file,) = settings.data_dir.rglob(name)
         file.write_bytes(file.read_bytes().replace(old, new))
         assert look() == first
