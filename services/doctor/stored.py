@@ -9,7 +9,8 @@ from littletown.events.errors import DamagedLog, NotFound
 from littletown.services.audit import check_log
 from littletown.services.broker import Entry, Journal
 from littletown.services.doctor.finding import Finding
-from littletown.services.referee.store import RECEIPT, GameStore, Shelf
+from littletown.services.referee.shelves import Shelf
+from littletown.services.referee.store import RECEIPT, GameStore
 from littletown.services.tournaments.log import TournamentLogs
 
 _RECENT = 50

@@ -1,0 +1,63 @@
+"""The long fault test. It starts all that it breaks, on loopback and in a temporary folder."""
+
+import argparse
+import shutil
+import signal
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from littletown.services.logs import configure_logs
+from tests.faults.faults import KINDS
+from tests.faults.trial import trial
+
+
+def main():
+    parser = argparse.ArgumentParser("scripts/faults", description=__doc__)
+    parser.add_argument("--moves", type=int, default=50_000, help="at least this many")
+    parser.add_argument("--faults", type=int, default=100)
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS, metavar="KIND")
+    parser.add_argument("--tables", type=int, default=32, help="games played at once")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--nats-server", dest="program", type=_program, help="the one to test")
+    parser.add_argument("--no-guard", dest="guard", action="store_false", help="it must then fail")
+    options = parser.parse_args()
+    # So that the servers are stopped too.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    configure_logs("error")
+    folder = tempfile.mkdtemp(prefix="littletown-faults-")
+    print(f"Stores and logs are in {folder}, and stay there if the run fails.", file=sys.stderr)
+    outcome = trial(folder, tell=lambda line: print(line, file=sys.stderr), **vars(options))
+    report(outcome)
+    if outcome.problems:
+        sys.exit(1)
+    shutil.rmtree(folder)
+
+
+def _program(name):
+    if found := shutil.which(name):
+        return Path(found).absolute()
+    raise argparse.ArgumentTypeError(f"{name} is no program")
+
+
+def report(outcome):
+    print(f"nats-server {outcome.version}, {outcome.seconds:.0f} seconds, {outcome.games:,} games")
+    print(f"{outcome.moves:,} moves acknowledged, and {outcome.refused:,} refused")
+    kinds = ", ".join(f"{count} {kind}" for kind, count in sorted(outcome.faults.items()))
+    print(f"{outcome.faults.total()} faults: {kinds}")
+    print(f"{outcome.strays} stray messages, which readers skip")
+    for kind, stops in sorted(outcome.stops.items()):
+        first, last = (
+            f"{median(times):.1f} s (at most {max(times):.1f})"
+            for times in zip(*stops, strict=True)
+        )
+        print(f"After {len(stops)} {kind}: the first table moved in {first}, and all in {last}")
+    for kind, problems in outcome.problems.items():
+        print(f"FAILED, {kind}: {len(problems)}", *problems[:5], sep="\n  ")
+    if not outcome.problems:
+        print("Passed: no move lost or doubled, every log audited, the lobby equal to its rebuild")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""What must hold once the faults are over. Each check gives the ways in which it does not."""
+
+from collections import Counter, defaultdict
+
+from littletown.events.canonical import digest
+from littletown.events.errors import LittleTownError
+from littletown.events.records import Moved
+from littletown.services.audit import audit
+from littletown.services.client import Client
+from littletown.services.exports import write_export
+from littletown.services.lobby import Lobby
+from littletown.services.lobby.lobby import summary
+from littletown.services.referee.writing import command_id
+from tests.deployed import replica
+from tests.faults.site import Stuck, wait_for
+
+
+async def stored_logs(referee, problems):
+    """Every game, as a referee with nothing cached reads it."""
+    logs = {}
+    for subject in await referee.journal.subjects("game.*"):
+        try:
+            log = await referee.settle(subject.removeprefix("game."))
+            logs[log.id] = log
+        except LittleTownError as error:
+            problems["unreadable"].append(str(error))
+    return logs
+
+
+def check_moves(logs, attempts, problems):
+    stored = defaultdict(list)
+    for log in logs.values():
+        for record, line in zip(log.records, log.lines, strict=True):
+            if isinstance(record.body, Moved):
+                stored[log.id, record.command].append((record.seq, digest(line), record.body.move))
+    asked = {(a.game, command_id(a.player, a.key)): a for a in attempts}
+    for name, attempt in asked.items():
+        found, receipt = stored.get(name, []), attempt.receipt
+        if len(found) > 1:
+            problems["doubled"].append(f"{attempt}: {found}")
+        elif receipt and found != [(receipt.seq, receipt.hash, attempt.move)]:
+            problems["lost"].append(f"{attempt}: {found}")
+        elif found and not receipt:
+            problems["refused but stored"].append(f"{attempt}: {found}")
+    for name in stored.keys() - asked.keys():
+        problems["never asked for"].append(f"{name}: {stored[name]}")
+
+
+def check_audits(logs, players, key, problems):
+    receipts = defaultdict(set)
+    for attempt in players.attempts:
+        if attempt.receipt:
+            receipts[attempt.game].add(attempt.receipt)
+    for game in set(players.games) - logs.keys():
+        problems["lost"].append(f"the whole of game {game}")
+    for game, log in logs.items():
+        # A game whose creation went unanswered was never played, and so has no seal.
+        keys = [key] if game in players.games else []
+        report = audit(write_export(log), receipts=receipts[game], keys=keys)
+        if not report.ok or set(report.receipts) != receipts[game]:
+            problems["failed audit"].append(f"game {game}: {report.failure}")
+
+
+def check_feeds(logs, feeds, problems):
+    for game, heard in feeds.items():
+        if game in logs and heard != list(range(len(logs[game].lines))):
+            problems["feed"].append(f"game {game} has {len(logs[game].lines)} records: {heard}")
+
+
+async def check_lobby(referee, logs, url, problems):
+    lobby = Lobby(referee)
+    with Client(url) as client:
+        listed = sorted(client.games(), key=lambda row: row.game)
+    wanted = [summary(logs[game]) for game in sorted(logs)]
+    if listed != wanted:
+        odd = [row.game for row in (*listed, *wanted) if row not in listed or row not in wanted]
+        problems["lobby"].append(f"the list differs from the logs in {odd}")
+    before = await lobby.dump()
+    await lobby.rebuild()
+    if differences := before.items() ^ (await lobby.dump()).items():
+        problems["lobby"].append(f"a rebuild differs in {sorted(dict(differences))}")
+
+
+def check_replicas(servers, problems):
+    def states():
+        found = [replica(server)["state"] for server in servers]
+        return {(state["last_seq"], state["messages"]) for state in found}
+
+    try:
+        wait_for("the replicas to agree", lambda: len(states()) == 1, seconds=30)
+    except Stuck:
+        problems["replicas"].append(f"their last positions and counts differ: {states()}")
+
+
+async def count_strays(journal, logs):
+    """Messages that are no part of their game's log."""
+    counts = Counter(await journal.subjects("game.*"))
+    return sum(counts[f"game.{game}"] - len(log.lines) for game, log in logs.items())

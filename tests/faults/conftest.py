@@ -1,0 +1,1 @@
+from tests.services.broker.conftest import program as program

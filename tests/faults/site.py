@@ -1,0 +1,130 @@
+"""What is under test: three NATS servers and two referees, with a proxy on every client's way."""
+
+import asyncio
+import signal
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from tests.deployed import Deployed, monitor, replica
+from tests.faults.proxy import Proxy, Trap
+from tests.servers import free_port
+from tests.serving import Served
+
+PATIENCE = 240
+"""Seconds after which whatever has not recovered is taken never to."""
+
+
+class Stuck(Exception):
+    pass
+
+
+def wait_for(what, condition, seconds=PATIENCE):
+    deadline = time.monotonic() + seconds
+    while not (met := condition()):
+        if time.monotonic() > deadline:
+            raise Stuck(f"waited {seconds} seconds for {what}")
+        time.sleep(0.05)
+    return met
+
+
+class Site:
+    def __init__(self, folder, program=None, *, guard=True):
+        self.folder = Path(folder)
+        self.cluster = Deployed(folder, program=program)
+        self.operator = self.cluster.secrets["LITTLETOWN_OPERATOR_TOKEN"]
+        self.publishes = Trap(b"HPUB littletown.log.game.")
+        self.moves = Trap(b"/moves HTTP/1.1")
+        self._guard = guard
+
+    def __enter__(self):
+        with ExitStack() as stack:
+            stack.enter_context(self.cluster)
+            asyncio.run(self.cluster.ready())
+            ports = [
+                stack.enter_context(Proxy(server.port, self.publishes)).port
+                for server in self.cluster.servers
+            ]
+            self.referees = [self._referee(number, ports) for number in range(2)]
+            stack.callback(self._end_referees)
+            self.start_referees()
+            self.urls = [
+                f"http://127.0.0.1:{stack.enter_context(Proxy(referee.port, self.moves)).port}"
+                for referee in self.referees
+            ]
+            self._running = stack.pop_all()
+        return self
+
+    def __exit__(self, *_):
+        self._running.close()
+
+    def _referee(self, number, ports):
+        env = {"LITTLETOWN_KEY_FILE": str(self.cluster.key_file), "LITTLETOWN_LOG_LEVEL": "warning"}
+        referee = Served(
+            self.folder / f"referee{number}",
+            nats=self.cluster.referee_url(ports),
+            operator=self.operator,
+            port=free_port(),
+            env=env,
+        )
+        if not self._guard:
+            referee.program = [sys.executable, "-P", Path(__file__).with_name("unguarded.py")]
+        return referee
+
+    def start_referees(self):
+        """As a supervisor would: one that finds NATS away exits, and is started again."""
+
+        def started(referee):
+            with suppress(RuntimeError):
+                return referee.start()
+
+        dead = [each for each in self.referees if not _alive(each)]
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda each: wait_for("a referee", lambda: started(each)), dead))
+
+    def mend(self):
+        """Undoes a fault that was broken off."""
+        for server in self.cluster.servers:
+            if _alive(server):
+                server.resume()
+            else:
+                server.start()
+        self.start_referees()
+
+    def _end_referees(self):
+        for referee in self.referees:
+            if referee.process:
+                referee.process.send_signal(signal.SIGKILL)
+                referee.data_dir.with_suffix(".log").write_text(referee.stderr())
+                referee.__exit__()
+
+    def deaths(self):
+        """The processes that are not running."""
+        servers = [each.folder.name for each in self.cluster.servers if not _alive(each)]
+        return servers + [each.data_dir.name for each in self.referees if not _alive(each)]
+
+    def leader(self):
+        def leading():
+            for server in self.cluster.servers:
+                detail = replica(server) or {}
+                if detail.get("cluster", {}).get("leader") == server.folder.name:
+                    return server
+            return None
+
+        return wait_for("a leader", leading)
+
+    def wait_until_whole(self):
+        """Until every server has caught up, so that the next fault leaves a majority."""
+
+        for server in self.cluster.servers:
+            try:
+                wait_for("health", lambda server=server: monitor(server, "healthz").is_success)
+            except Stuck:
+                said = monitor(server, "healthz").text
+                raise Stuck(f"{server.folder.name} didn't catch up: {said}") from None
+
+
+def _alive(one):
+    return one.process is not None and one.process.poll() is None

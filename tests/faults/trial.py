@@ -1,0 +1,84 @@
+"""One run: play, break things, mend them, and check what is left."""
+
+import asyncio
+import random
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from littletown.services.broker import open_journal
+from littletown.services.keys import load_key
+from littletown.services.referee import Referee
+from tests.faults import checks
+from tests.faults.faults import KINDS, Faults, schedule
+from tests.faults.players import Players
+from tests.faults.site import Site, Stuck, wait_for
+
+
+@dataclass
+class Outcome:
+    """`moves` were acknowledged, and `problems` is empty if the service held."""
+
+    version: str = ""
+    moves: int = 0
+    refused: int = 0
+    games: int = 0
+    strays: int = 0
+    seconds: float = 0
+    faults: Counter = field(default_factory=Counter)
+    stops: dict = field(default_factory=dict)
+    problems: dict = field(default_factory=lambda: defaultdict(list))
+
+
+def trial(
+    folder, *, program=None, moves, faults, kinds=KINDS, seed=0, tables=8, guard=True, tell=print
+):
+    """The seed fixes the faults and their order. When each one strikes is up to the machine."""
+    outcome, chance, began = Outcome(), random.Random(seed), time.monotonic()
+    with Site(folder, program, guard=guard) as site:
+        with Players(site.urls, site.operator, seed, tables) as players:
+            breaker = Faults(site, players, chance)
+            share = moves // (faults + 1)
+
+            def play_until(count):
+                while players.moves < count and not players.surprises:
+                    made = players.moves
+                    wait_for("a move", lambda made=made: players.moves > made or players.surprises)
+
+            try:
+                for number, kind in enumerate(schedule(chance, faults, kinds), 1):
+                    play_until(max(share * number, players.moves + tables))
+                    if players.surprises:
+                        break
+                    tell(f"{time.monotonic() - began:5.0f} s {players.moves:7,} moves  {kind}")
+                    getattr(breaker, kind)()
+                    outcome.faults[kind] += 1
+                    site.wait_until_whole()
+                    if dead := site.deaths():
+                        raise Stuck(f"{', '.join(dead)} exited unasked")
+                play_until(max(moves, players.moves + tables))
+            except Stuck as error:
+                outcome.problems["stuck"].append(str(error))
+                tell(f"Stuck: {error}")
+                site.mend()
+        outcome.seconds, outcome.stops = time.monotonic() - began, breaker.stops
+        asyncio.run(_check(site, players, outcome))
+    return outcome
+
+
+async def _check(site, players, outcome):
+    problems = outcome.problems
+    if players.surprises:
+        problems["surprise"] = players.surprises
+    outcome.moves = len({attempt.receipt for attempt in players.attempts} - {None})
+    outcome.refused = sum(not attempt.receipt for attempt in players.attempts)
+    async with open_journal(site.cluster.settings) as journal:
+        outcome.version = ".".join(map(str, (await journal.condition()).version))
+        referee = Referee(journal, load_key(site.cluster.key_file.parent))
+        logs = await checks.stored_logs(referee, problems)
+        outcome.games, outcome.strays = len(logs), await checks.count_strays(journal, logs)
+        await checks.check_lobby(referee, logs, site.urls, problems)
+    checks.check_moves(logs, players.attempts, problems)
+    checks.check_audits(logs, players, referee.key.public, problems)
+    checks.check_feeds(logs, players.feeds, problems)
+    checks.check_replicas(site.cluster.servers, problems)
