@@ -5,6 +5,7 @@ import random
 import re
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
@@ -16,6 +17,7 @@ from littletown.aggregate.pack_toml import default_pack
 from littletown.aggregate.setting_up import set_up
 from littletown.services import wire
 from littletown.services.broker import Journal
+from littletown.services.broker.link import NoAnswer
 
 PLAYERS = ["Red", "Blue"]
 
@@ -57,7 +59,12 @@ async def sit(journal: Journal, operator: str, script: Script) -> Sitting:
 
 
 async def ask(journal: Journal, operation: str, asked: dict[str, object]) -> bytes:
-    return await journal.link.request(f"littletown.ask.{operation}", msgspec.json.encode(asked))
+    subject, data = f"littletown.ask.{operation}", msgspec.json.encode(asked)
+    # On a busy machine an answer can be late. Asking again is safe, and the wait is counted.
+    for _ in range(10):
+        with suppress(NoAnswer):
+            return await journal.link.request(subject, data)
+    raise RuntimeError("the referee doesn't answer")
 
 
 def over_nats(journal: Journal) -> Send:
