@@ -67,7 +67,7 @@ def new(
     from littletown.services.tournaments.opening import opening
 
     try:
-        field = read_entrants(entrants, partial(check_bot, allow_code=allow_code))
+        field = read_entrants(entrants, partial(check_bot, allow_code=allow_code), tell)
     except InvalidInput as error:
         error.message += f"; {_ALLOW}" if error.code == "code-not-allowed" else ""
         raise

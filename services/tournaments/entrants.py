@@ -17,13 +17,27 @@ CheckBot = Callable[[str], str]
 """Gives a bot as it is stored, or refuses it."""
 
 _SEPARATORS = ",;\t"
-_NAME_HEADERS = ("name", "names", "player name", "full name", "player", "players", "entrant")
+_MAY_BE_A_NAME = ("player", "entrant", "participant")
+_NAME_HEADERS = (
+    *("name", "names", "player name", "full name", "nickname"),
+    *_MAY_BE_A_NAME,
+    *("players", "entrants", "participants"),
+)
 _BOT_HEADERS = ("bot", "bots")
 _NO_BOT = ("", "-", "human", "none", "no")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MOST_PROBLEMS = 10
 # Excel's hint, comments, and the fence around a list that was pasted from a chat.
 _NOT_A_ROW = re.compile(r'^("?sep=."?|# [^,;\t\n]*|```\w*)$', re.IGNORECASE | re.MULTILINE)
+_LIKE_A_TITLE = (
+    re.compile(
+        r"\b(tournament|tourney|championships?|cup|league|open|swiss|knockout|club|night|round"
+        r"|little ?town|entrants|entries|players|participants|list|roster|sign-?ups?)\b",
+        re.IGNORECASE,
+    ),
+    re.compile(r"\b20\d\d\b"),
+    re.compile(r":$"),
+)
 
 
 class _Row(NamedTuple):
@@ -32,6 +46,10 @@ class _Row(NamedTuple):
 
     def cell(self, column: int | None) -> str:
         return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+    @property
+    def text(self) -> str:
+        return ", ".join(filter(None, self.cells))
 
     @property
     def headings(self) -> list[str]:
@@ -43,17 +61,20 @@ class _Sheet(NamedTuple):
     rows: list[_Row]
     name: int = 0
     bot: int | None = None
+    guess: str | None = None
+    """What was made of a row that may be a title or a name."""
 
 
-def read_entrants(path: Path, check_bot: CheckBot) -> list[Entrant]:
+def read_entrants(path: Path, check_bot: CheckBot, tell: Callable[[str], None]) -> list[Entrant]:
     try:
-        return parse_entrants(read_bytes(path, limits.ENTRANTS_FILE_BYTES), check_bot)
+        data = read_bytes(path, limits.ENTRANTS_FILE_BYTES)
+        return parse_entrants(data, check_bot, lambda guess: tell(f"{path}: {guess}"))
     except LittleTownError as error:
         error.message = f"{path}: {error.message}"
         raise
 
 
-def parse_entrants(data: bytes, check_bot: CheckBot) -> list[Entrant]:
+def parse_entrants(data: bytes, check_bot: CheckBot, tell: Callable[[str], None]) -> list[Entrant]:
     """All the entrants, or a refusal that lists the bad rows."""
     sheet = _sheet(_text(data))
     if len(sheet.rows) > limits.ENTRANTS:
@@ -79,6 +100,8 @@ def parse_entrants(data: bytes, check_bot: CheckBot) -> list[Entrant]:
         raise InvalidInput(problems[0][0], "\n".join(listed))
     if not entrants:
         raise InvalidInput("too-few-entrants", "it has no names")
+    if sheet.guess:
+        tell(f"{sheet.guess}. A header `name` above the first name leaves no doubt.")
     return entrants
 
 
@@ -93,7 +116,7 @@ def _entrant(sheet: _Sheet, row: _Row, check_bot: CheckBot) -> Entrant:
         fix = "add a heading for each column" if sheet.header else "add the header `name,bot`"
         raise InvalidInput(
             "unnamed-column",
-            f"{quoted(', '.join(filter(None, row.cells)))} has a cell under no heading; {fix},"
+            f"{quoted(row.text)} has a cell under no heading; {fix},"
             " or put double quotes around a name with a comma or semicolon in it",
         )
     name, bot = check_name(row.cell(sheet.name)), row.cell(sheet.bot)
@@ -108,7 +131,7 @@ def _sheet(text: str) -> _Sheet:
     readings = readings or [_rows(text, ",")]
     if headed := list(filter(None, map(_under_header, readings))):
         return max(headed, key=_plausibility)
-    return max((_without_margin(rows) for rows in readings), key=_plausibility)
+    return max(map(_bare_list, readings), key=_plausibility)
 
 
 def _plausibility(sheet: _Sheet) -> tuple[int, ...]:
@@ -134,11 +157,8 @@ def _under_header(rows: list[_Row]) -> _Sheet | None:
     # A title such as "Players" may stand above the real header.
     header = max(candidates, key=lambda row: ("name" in row.headings, sum(map(bool, row.cells))))
     # In a bare list, someone may be called "Player", and those above are not a title.
-    if (
-        "name" not in header.headings
-        and sum(map(bool, header.cells)) == 1
-        and header is not rows[0]
-    ):
+    above = rows[: rows.index(header)]
+    if name_key(header.text) in _MAY_BE_A_NAME and not all(_title_signs(row) for row in above):
         return None
     for heading in ("name", "bot"):
         if header.headings.count(heading) > 1:
@@ -152,7 +172,27 @@ def _column(row: _Row, names: tuple[str, ...]) -> int | None:
     return next((headings.index(name) for name in names if name in headings), None)
 
 
-def _without_margin(rows: list[_Row]) -> _Sheet:
+def _bare_list(rows: list[_Row]) -> _Sheet:
+    """It takes two signs to make a title, as a name may have one, and empty rows are allowed."""
+    gaps = [n for n in range(1, len(rows)) if rows[n].number > rows[n - 1].number + 1]
+    top = gaps[0] if gaps and gaps[0] <= 3 and all(map(_title_signs, rows[: gaps[0]])) else 1
+    if len(rows) < top + 2:
+        return _Sheet(None, _without_margin(rows))
+    # What the names below have too, as in "Club A" and "Club B", tells nothing.
+    below = {sign for row in rows[top : top + 50] for sign in _title_signs(row)}
+    signs = min(len(_title_signs(row) - below) for row in rows[:top]) + (gaps == [top])
+    if signs > 1:
+        title = quoted(" / ".join(row.text for row in rows[:top]), 120)
+        return _Sheet(None, _without_margin(rows[top:]), guess=f"{title} was taken for a title")
+    guess = f"{quoted(rows[0].text)} was taken for a name" if signs else None
+    return _Sheet(None, _without_margin(rows), guess=guess)
+
+
+def _title_signs(row: _Row) -> set[re.Pattern[str]]:
+    return {sign for sign in _LIKE_A_TITLE if sign.search(row.text)}
+
+
+def _without_margin(rows: list[_Row]) -> list[_Row]:
     """A list need not start in the first column."""
     margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in rows), default=0)
-    return _Sheet(None, [_Row(row.number, row.cells[margin:]) for row in rows])
+    return [_Row(row.number, row.cells[margin:]) for row in rows]

@@ -13,8 +13,8 @@ def known_bot(bot):
     return "greedy"
 
 
-def read(text, encoding="utf-8"):
-    return parse_entrants(text.encode(encoding), known_bot)
+def read(text, encoding="utf-8", tell=print):
+    return parse_entrants(text.encode(encoding), known_bot, tell)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
@@ -47,6 +47,30 @@ def test_a_list_of_names(text):
 
 
 @pytest.mark.parametrize(
+    ("top", "names", "guess"),
+    [
+        ("Spring Cup\n\n", [], "'Spring Cup' was taken for a title"),
+        ("Spring Cup 2026\n", [], "a title"),
+        ("Who is coming:\n\n", [], "a title"),
+        ("Spring Cup, 2nd edition\n3 May 2026\n\n", [], "edition / 3 May 2026' was"),
+        ("Entrants\n", [], None),
+        ("Spring Fling\nParticipants\n", [], None),
+        ("Spring Cup\n\nPlayer\n", [], None),
+        ("Dee\n\n", ["Dee"], "'Dee' was taken for a name"),
+        ("Cup Holder\n", ["Cup Holder"], "a name"),
+        ("Cup Holder\nDee\n\n", ["Cup Holder", "Dee"], "a name"),
+        ("Club 2025\nClub 2026\n", ["Club 2025", "Club 2026"], None),
+        ("Dee\n\nEve\n\n", ["Dee", "Eve"], None),
+    ],
+)
+def test_a_title_is_told_from_a_name_and_no_guess_is_silent(top, names, guess):
+    told = []
+    found = read(f"{top}Ann\nBob\n", tell=told.append)
+    assert [entrant.name for entrant in found] == [*names, "Ann", "Bob"]
+    assert [guess in each for each in told] == ([True] if guess else [])
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("Cup\nname\nZoë\n\nBob\nZOE\u0308\n", "row 6: ZOË is already in row 3"),
@@ -74,7 +98,7 @@ def test_a_refusal_names_the_row(text, message):
 )
 def test_no_file_crashes_the_reader(parts):
     try:
-        entrants = parse_entrants(b"".join(parts), known_bot)
+        entrants = parse_entrants(b"".join(parts), known_bot, print)
     except InvalidInput:
         return
     assert len({entrant.name for entrant in entrants}) == len(entrants) > 0
