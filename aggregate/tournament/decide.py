@@ -193,7 +193,9 @@ def _check_no_show(tournament: Tournament, missed: stored.Missed) -> None:
         raise Conflict("not-seated", f"{missed.name} has no table in round {missed.round}")
     if missed.name in table.absent:
         raise Conflict("already-absent", f"{missed.name} has already forfeited {table}")
-    _open(table)
+    # Whoever won by forfeit may not have come either.
+    if table.source != "forfeit" or missed.round < len(tournament.rounds):
+        _open(table)
 
 
 def _check_correction(tournament: Tournament, corrected: stored.Corrected) -> None:

@@ -148,7 +148,8 @@ class Tournament:
                 placed = {result.name for result in body.results}
                 table.absent = tuple(name for name in table.players if name not in placed)
             case stored.Missed():
-                self._forfeit(body.name)
+                if seated := self.round(body.round).table_of(body.name):
+                    seated.forfeit(body.name)
             case stored.Penalised():
                 self.players[body.name].penalty += body.points
             case stored.ClockSet():
@@ -166,9 +167,6 @@ class Tournament:
 
     def _leave(self, name: str) -> None:
         self.players[name].withdrawn = True
-        self._forfeit(name)
-
-    def _forfeit(self, name: str) -> None:
         for table in self.open_tables:
             if name in table.present:
                 table.forfeit(name)

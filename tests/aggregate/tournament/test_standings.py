@@ -74,6 +74,21 @@ def test_a_no_show_forfeits_and_a_correction_puts_it_right():
     assert rated["Ann"].uncertainty < 8.33
 
 
+@pytest.mark.parametrize("system", ["swiss", "round-robin", "knockout"])
+def test_a_table_to_which_nobody_came_has_no_winner(system):
+    desk = Desk(FOUR, system, rounds=2)
+    empty, other = (table.players for table in desk.pair().tables)
+    for name in empty:
+        desk.add(stored.Missed(1, name))
+    desk.add(stored.Missed(1, other[0]))
+    assert {name for name, won in desk.state.points().items() if won} == {other[1]}
+    assert standings(desk.state)[0].name == other[1]
+    if system != "knockout":
+        desk.pair()
+        with pytest.raises(LittleTownError, match="already has a result"):
+            desk.add(stored.Missed(1, other[1]))
+
+
 def test_a_no_show_at_a_table_of_four_is_last_whatever_the_game_says():
     desk = Desk(FOUR, table=4, rounds=1)
     (game,) = desk.pair().tables[0].games
