@@ -16,7 +16,7 @@ from littletown.aggregate.decide import advance
 from littletown.aggregate.pack import Pack
 from littletown.events.errors import LittleTownError
 from littletown.events.notation import parse_move
-from littletown.services.bots.search import play_out
+from littletown.services.review.policy import play_on
 from littletown.services.review.turns import Moves, SeenTurn
 
 Progress = Callable[[str, int, int], None]
@@ -56,10 +56,11 @@ class _Game(NamedTuple):
         seat = state.seat
         for move in trial.moves:
             advance(state, parse_move(move))
-        end = play_out(state, chance)
-        out = (seat, *end.withdrawn)
-        best = max(player.score for other, player in enumerate(end.players) if other not in out)
-        return Ending((end.places[seat] == 1) / end.places.count(1), end.players[seat].score - best)
+        play_on(state, chance)
+        out = (seat, *state.withdrawn)
+        best = max(player.score for other, player in enumerate(state.players) if other not in out)
+        win = (state.places[seat] == 1) / state.places.count(1)
+        return Ending(win, state.players[seat].score - best)
 
     def endings(self, batch: tuple[Trial, range]) -> list[Ending]:
         return [self.ending(batch[0], number) for number in batch[1]]

@@ -16,9 +16,9 @@ from littletown.services.review.playouts import Ending, Playouts, Progress, Tria
 from littletown.services.review.report import CostlyTurn, Played, PlayerReview, Review, TurnChance
 from littletown.services.review.turns import SeenTurn, seen_turns
 
-FRESH = 4
+FRESH = 3
 """How many times `playouts` a reported turn gets, and its better turn too."""
-HEATS = ((0.1, 0.4, 4), (0.2, 0.5, 3), (0.4, 0.5, 2), (1.0, 0.35, 2), (2.0, 0.0, 1))
+HEATS = ((0.06, 0.4, 4), (0.15, 0.5, 3), (0.3, 0.5, 2), (0.6, 0.35, 2), (1.25, 0.0, 1))
 """Each heat's playouts as a part of `playouts`, the part of the field that goes on, and how many
 of those may belong to one turn."""
 
