@@ -1,5 +1,6 @@
 """A tournament's tables, standings and list, for a terminal."""
 
+import sys
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
@@ -98,4 +99,8 @@ def _table(
 ) -> None:
     titles: list[Line] = [[(title, "dim")] for title in header]
     cells: list[list[Line]] = [[[(str(cell), "")] for cell in row] for row in rows]
-    page.table([titles, *cells], right)
+    # In a file or a pipe a row stays on one line, so that a search for a name finds it.
+    whole = Page(page.console)
+    whole.width = page.width if page.console.is_terminal else sys.maxsize
+    whole.table([titles, *cells], right)
+    page.lines += whole.lines

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from littletown.cli.session import JsonOption, print_json, tell, with_referee
+from littletown.cli.session import JsonOption, print_bytes, print_json, tell, with_referee
 from littletown.cli.tournament.directing import Name, load, with_tournament
 
 if TYPE_CHECKING:
@@ -75,7 +75,9 @@ def standings(
 
 def export(
     name: Name,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="A zip file.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="A zip file, or -.")
+    ],
 ) -> None:
     """Write one signed archive, which `littletown verify` checks with no server."""
     from littletown.aggregate.tournament.pairing import status
@@ -83,8 +85,13 @@ def export(
     from littletown.services.tournaments.export import write_archive
 
     async def write(director: "Director", tournament: "Tournament") -> None:
-        write_whole(output, await write_archive(director, tournament.id))
-        tell(f"Wrote {output}, signed by the key {director.referee.key.public}.")
+        archive, piped = await write_archive(director, tournament.id), str(output) == "-"
+        if piped:
+            print_bytes(archive)
+        else:
+            write_whole(output, archive)
+        where = "the archive" if piped else output
+        tell(f"Wrote {where}, signed by the key {director.referee.key.public}.")
         if status(tournament) != "finished":
             tell(f"{tournament.name} has not finished. Tables that are still open are left out.")
 

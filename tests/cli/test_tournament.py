@@ -74,6 +74,17 @@ def test_names_stay_text_and_a_run_does_not_hang_on_people(say):
     assert json.loads(say("tournament standings 'a.b *' --json"))[0]["name"] == "=1+1"
 
 
+def test_a_pipe_gets_whole_names_and_the_archive(say):
+    names = [f"{first} Maria Mueller-Luedenscheidt Jr" for first in ("Ann", "Bea", "Cyd")]
+    Path("names.txt").write_text("\n".join(["Spring Cup", "", *names]))
+    say("tournament new Cup --format swiss --table 3 --entrants names.txt --cardboard")
+    for printed in say("tournament next Cup"), say("tournament standings Cup"):
+        assert all(name in printed for name in names)
+    say("tournament export Cup -o cup.zip")
+    piped = subprocess.check_output([*LITTLETOWN, "tournament", "export", "Cup", "-o", "-"])
+    assert piped == Path("cup.zip").read_bytes()
+
+
 def test_a_swiss_of_64_bots_is_killed_halfway_resumes_and_is_verified(say):
     field = [f"Bot {n},{'random' if n % 8 else 'greedy'}" for n in range(64)]
     Path("bots.csv").write_text("\n".join(["name,bot", *field]))
