@@ -9,6 +9,7 @@ from littletown.aggregate.pack import Pack
 from littletown.aggregate.pack_toml import default_pack
 from littletown.aggregate.setting_up import as_variant, box_for, set_up
 from littletown.aggregate.state import State, initial_state
+from littletown.events.errors import InvalidInput, InvalidMove
 from littletown.events.moves import Move
 from littletown.events.notation import parse_move
 
@@ -36,6 +37,8 @@ class Game:
     ) -> "Game":
         """Deals a game, turn order included. A seed deals as it does in `littletown new`."""
         pack = pack or default_pack(as_variant(variant))
+        if not isinstance(pack, Pack):
+            raise InvalidInput("bad-pack", "`pack` takes what littletown.services.load_pack gives")
         setup = set_up(
             pack, players, variant, board=board, market=market, new_buildings=new_buildings
         )
@@ -45,8 +48,13 @@ class Game:
 
     def play(self, move: Move | str) -> "Game":
         """The game after `move`. Raises `InvalidMove` for bad notation, or `IllegalMove`."""
+        if not isinstance(move, Move):
+            if not isinstance(move, str):
+                kind = type(move).__name__
+                raise InvalidMove("invalid-move", f"a move is a Move or its notation, not {kind}")
+            move = parse_move(move)
         state = self._state.copy()
-        advance(state, parse_move(move) if isinstance(move, str) else move)
+        advance(state, move)
         return Game(state)
 
     @property

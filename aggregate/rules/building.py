@@ -57,7 +57,10 @@ def _not_on_offer(state: State, tile: str) -> IllegalMove:
     on_offer = f"; it has {', '.join(state.market)}" if state.market else ""
     if tile in state.box.tiles:
         return IllegalMove("not-in-market", f"{tile} is not in this game's market{on_offer}")
-    hint = did_you_mean(tile, state.market) or on_offer
+    # Among all the tiles, or a misspelt one that wasn't drawn would be taken for another.
+    hint = did_you_mean(tile, state.box.tiles)
+    if not hint or hint != did_you_mean(tile, state.market):
+        hint = f"{hint} It is not on offer{on_offer}" if hint else on_offer
     return IllegalMove("no-such-building", f"the market has no {quoted(tile)}{hint}")
 
 

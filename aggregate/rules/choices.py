@@ -66,6 +66,20 @@ class LegalMoves(Sequence[Move]):
         except InvalidMove:
             return False
 
+    def index(self, value: Any, start: int = 0, stop: int | None = None) -> int:
+        """Like `in`, it takes a move or its notation."""
+        if value in self:
+            move = parse_move(value) if isinstance(value, str) else value
+            return super().index(move, start, self._length if stop is None else stop)
+        raise ValueError(f"{value} is not among the legal moves")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, LegalMoves | list | tuple):
+            return NotImplemented
+        return list(self) == list(other)
+
+    __hash__ = None  # type: ignore[assignment]
+
     def __repr__(self) -> str:
         more = f", … {self._length - 3} more" if self._length > 3 else ""
         return f"<LegalMoves: {', '.join(map(str, self[:3]))}{more}>"

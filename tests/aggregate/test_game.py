@@ -4,7 +4,7 @@ from littletown.aggregate import Game
 from littletown.aggregate.log import Log
 from littletown.aggregate.pack_toml import default_pack
 from littletown.aggregate.setting_up import set_up
-from littletown.events import InvalidInput, InvalidMove
+from littletown.events import IllegalMove, InvalidInput, InvalidMove, parse_move
 from littletown.services.files import read_game
 from tests.games import NAMES, REFERENCE, expected
 
@@ -41,14 +41,35 @@ def test_legal_moves_are_a_whole_sequence():
     assert "Gather b2 from 1" in moves
     assert "gather A1 from 1" not in moves
     assert "nonsense" not in moves
+    assert (
+        moves[moves.index("gather b2 from 1")] == moves[moves.index(parse_move("gather B2 from 1"))]
+    )
+    with pytest.raises(ValueError, match="not among"):
+        moves.index("nonsense")
+    assert moves == everything == Game.new(["Red", "Blue"], "advanced", seed=1).legal_moves
+    assert moves != everything[1:]
     for index in (len(moves), -len(moves) - 1):
         with pytest.raises(IndexError):
             moves[index]
 
 
-def test_invalid_is_not_illegal():
+@pytest.mark.parametrize("move", ["gahter B2", None, 3, b"end"])
+def test_invalid_is_not_illegal(move):
     with pytest.raises(InvalidMove):
-        Game.new(["Red", "Blue"]).play("gahter B2")
+        Game.new(["Red", "Blue"]).play(move)
+
+
+@pytest.mark.parametrize(
+    ("tile", "words"),
+    [
+        ("bakry", r"did you mean bakery\?$"),
+        ("cathedal", r"did you mean cathedral\? It is not on offer; it has wheat-field, "),
+        ("zzz", "'zzz'; it has wheat-field, "),
+    ],
+)
+def test_a_misspelt_tile_gets_the_nearest_even_if_it_was_not_drawn(tile, words):
+    with pytest.raises(IllegalMove, match=words):
+        Game.new(["Red", "Blue"], market="starter").play(f"build {tile} B2")
 
 
 def test_a_seed_deals_as_it_does_on_the_server():
@@ -103,6 +124,7 @@ def test_only_the_chosen_new_buildings_join_the_draw():
         (NAMES, {"market": "well, well"}, "twice"),
         (NAMES, {"new_buildings": "mill"}, "with Artisans"),
         (NAMES, {"variant": "standard", "pack": default_pack("base")}, "no cards"),
+        (NAMES, {"pack": "mybox.toml"}, "load_pack"),
     ],
 )
 def test_a_bad_set_up_names_the_cause(players, options, words):
