@@ -47,14 +47,24 @@ def _layers(found: str | Path) -> list[Layer]:
         if layer.extends is None:
             return layers[::-1]
         try:
-            found = _find(layer.extends, found.parent)
+            found = _extended(layer.extends, found)
         except LittleTownError as error:
             raise InvalidInput("bad-pack", f"{layer.source}: extends: {error}") from None
     return [*builtin_layers(found), *layers[::-1]]
 
 
+def _extended(name: str, by: Path) -> str | Path:
+    """An owner's copy of a built-in pack wins, or their edits to it would be lost in silence."""
+    found = _find(name, by.parent)
+    if isinstance(found, str):
+        copy = by.with_name(f"{found}.toml")
+        if os.path.isfile(copy) and not copy.samefile(by):  # noqa: PTH113 (it never raises)
+            return copy
+    return found
+
+
 def _find(source: str | Path, folder: Path) -> str | Path:
-    """A built-in pack's name, or a path. The name wins, so that it means one thing everywhere."""
+    """A built-in pack's name, or a path."""
     name = str(source).strip()
     if isinstance(source, str) and name.lower() in BUILT_IN:
         return name.lower()

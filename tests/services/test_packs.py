@@ -347,3 +347,14 @@ def test_the_example_in_the_manual_is_a_pack():
     manual = (Path(__file__).parents[2] / "docs" / "packs.md").read_text(encoding="utf-8")
     pack = load_pack(saved(re.search(r"(?s)```toml\n(.*?)```", manual)[1]))
     assert (pack.name, pack.rounds, pack.boards[-1].id) == ("club rules", 5, "lakeside")
+
+
+def test_an_edited_copy_of_a_built_in_pack_is_the_one_that_its_neighbours_extend():
+    saved(builtin_text("artisans"), "artisans.toml")
+    saved(builtin_text("base").replace("rounds = 4", "rounds = 2"), "base.toml")
+    assert load_pack("artisans.toml").rounds == changed("").rounds == 2
+    assert load_pack("artisans").rounds == 4
+    saved('extends = "base"\ntoll = 2', "base.toml")
+    assert (changed("").rounds, changed("").toll) == (4, 2)
+    saved('extends = "artisans"', "base.toml")
+    assert "it is circular" in refusal("artisans.toml")
