@@ -53,13 +53,10 @@ def export(
 
 
 @app.command()
-def check(
-    source: Annotated[str, typer.Argument(metavar="PACK", help="A pack's file, or its name.")],
-    as_json: JsonOption = False,
-) -> None:
+def check(source: PackOrGame, as_json: JsonOption = False) -> None:
     """Check that a pack can be played, and count the stand-ins left in it."""
-    pack = load_pack(source)
-    extended = pack_layers(source)[-2::-1]
+    pack = _pack_of(source)
+    extended = [] if _is_a_game(source) else pack_layers(source)[-2::-1]
     left = stand_ins(pack)
     if as_json:
         report = {
@@ -102,8 +99,12 @@ def show(
     print_cards(pack, [chosen] if chosen else _variants(pack))
 
 
+def _is_a_game(source: str) -> bool:
+    return source.lower().endswith(".jsonl")
+
+
 def _pack_of(source: str) -> Pack:
-    return read_game(Path(source)).pack if source.lower().endswith(".jsonl") else load_pack(source)
+    return read_game(Path(source)).pack if _is_a_game(source) else load_pack(source)
 
 
 def _variants(pack: Pack) -> list[Variant]:

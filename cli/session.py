@@ -108,13 +108,19 @@ def is_file(game: str) -> bool:
 
 def open_game(game: str) -> "Log":
     """The whole log, secrets included, of a file or a stored game."""
-    return _read(game) if is_file(game) else with_referee(lambda referee: load(referee, game))
+    if is_file(game):
+        from littletown.services.files import read_game
+
+        return read_game(Path(game))
+    return with_referee(lambda referee: load(referee, game))
 
 
 def open_released(game: str) -> tuple["Log", bool]:
     """The log, and whether its secrets are public. Those of a finished file are."""
     if is_file(game):
-        log = _read(game)
+        from littletown.services.files import read_uncut_game
+
+        log = read_uncut_game(Path(game))
         return log, log.table.status == "finished"
 
     async def opened(referee: "Referee") -> tuple["Log", bool]:
@@ -126,12 +132,6 @@ def open_released(game: str) -> tuple["Log", bool]:
 
 async def load(referee: "Referee", prefix: str) -> "Log":
     return await referee.load(await referee.store.find(prefix))
-
-
-def _read(path: str) -> "Log":
-    from littletown.services.files import read_game
-
-    return read_game(Path(path))
 
 
 def print_bytes(data: bytes) -> None:

@@ -1,18 +1,15 @@
 """`littletown verify`."""
 
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from littletown.cli.session import JsonOption, is_file, with_referee
-from littletown.events.errors import (
-    DamagedLog,
-    InvalidInput,
-    NotFound,
-)
+from littletown.cli.session import JsonOption, is_file, tell, with_referee
+from littletown.events.errors import DamagedLog, InvalidInput, NotFound
 
 if TYPE_CHECKING:
     from littletown.services.audit import Report
@@ -66,6 +63,9 @@ def verify(
 
         verdicts.archive(verify_archive(Path(path), receipts=receipts, keys=keys, jobs=jobs))
     if not verdicts.close(work.skipped):
+        if not sys.stdout.isatty():
+            sys.stdout.flush()
+            tell("littletown: the audit failed; the report says why")
         raise typer.Exit(1)
 
 

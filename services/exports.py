@@ -61,6 +61,14 @@ def read_export(data: bytes) -> Log:
     return log
 
 
+def missing_seal(log: Log) -> DamagedLog | None:
+    """Every export of a game that has ended is sealed, so one that isn't has lost its end."""
+    if log.table.status != "finished" or log.table.sealed:
+        return None
+    cause = "it is cut off: the game has ended and its seal is missing; export it again"
+    return DamagedLog("cut-off", cause).at(len(log.lines))
+
+
 def is_export(data: bytes) -> bool:
     """Whether it opens as JSON does, which no scoresheet does, or has a log after some text."""
     try:

@@ -1,6 +1,7 @@
 """Games as files: reading a log or a scoresheet, and writing any file whole or not at all."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,9 +12,12 @@ from littletown.aggregate.log import Log
 from littletown.events import limits
 from littletown.events.errors import InvalidInput, LittleTownError, NotFound
 from littletown.events.text import decode_text
-from littletown.services.exports import is_export, read_export
+from littletown.services.exports import is_export, missing_seal, read_export
 
 _FIRST_READ = 256 * 1024
+
+GAME_ENDINGS = (".jsonl", ".ndjson", ".txt", ".zip")
+_START_OF_GAMES = re.compile(rb'"pack"\s*:\s*\{|^PK\x03\x04.{,26}manifest\.json', re.DOTALL)
 
 
 def read_bytes(path: Path, most: int) -> bytes:
@@ -34,6 +38,15 @@ def read_bytes(path: Path, most: int) -> bytes:
     return data
 
 
+def starts_like_games(path: str) -> bool:
+    """Whether a file of any name is a log or a tournament's archive, or can't be looked into."""
+    try:
+        with Path(path).open("rb") as file:
+            return _START_OF_GAMES.search(file.read(1024).replace(b"\0", b"")) is not None
+    except OSError:
+        return True
+
+
 def read_game(path: Path) -> Log:
     """An exported log or a scoresheet, told apart by content. An error names the file."""
     with naming(path):
@@ -41,9 +54,18 @@ def read_game(path: Path) -> Log:
         return read_export(data) if is_export(data) else scoresheet_in(data, path)
 
 
+def read_uncut_game(path: Path) -> Log:
+    """For whoever tells a result: a game that has ended must have its seal."""
+    log = read_game(path)
+    with naming(path):
+        if cut_off := missing_seal(log):
+            raise cut_off
+    return log
+
+
 def load_game(path: str | Path, at: int | None = None) -> Game:
     """The position in an exported log or a scoresheet: the last, or that after `at` moves."""
-    state = read_game(Path(path)).at(at).state
+    state = read_uncut_game(Path(path)).at(at).state
     if state is None:
         raise InvalidInput("bad-position", f"{path}: the game has not been dealt")
     return Game(state)

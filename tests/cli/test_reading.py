@@ -94,6 +94,7 @@ def test_a_game_that_waits_for_its_players_can_be_read(files_only, tmp_path):
 def test_a_replay_tells_how_a_game_ended_after_its_last_move(files_only, tmp_path):
     log, file = random_log(moves=3), tmp_path / "game.jsonl"
     log.write(aborting(log.table, "the hall closed"))
+    log.settle()
     file.write_bytes(write_export(log))
     assert "Aborted: the hall closed" in files_only("replay", file).out
 
@@ -142,3 +143,23 @@ def test_a_foreign_file_gets_one_line(files_only, settings, tmp_path, content):
     for command in ("show", "moves", "replay", "log", "export"):
         assert re.fullmatch(r"littletown: .*game\.txt: .+\n", files_only.refusal(command, file))
     assert not any(settings.data_dir.iterdir())
+
+
+@pytest.mark.parametrize("command", ["show", "replay", "export"])
+def test_a_log_that_lost_its_seal_is_never_shown_as_finished(files_only, tmp_path, command):
+    *lines, _seal = (DATA / "logs" / "forked.jsonl").read_bytes().splitlines(keepends=True)
+    (tmp_path / "cut.jsonl").write_bytes(b"".join(lines))
+    assert "cut.jsonl: it is cut off" in files_only.refusal(command, tmp_path / "cut.jsonl")
+
+
+def test_the_pack_in_a_log_can_be_checked(files_only):
+    log = DATA / "logs" / "forked.jsonl"
+    assert files_only.json("pack", "check", log)["hash"] == files_only.json("show", log)["pack"]
+
+
+def test_a_failed_audit_is_told_to_whoever_redirected_its_report(files_only, tmp_path):
+    (tmp_path / "empty.jsonl").touch()
+    said = files_only("verify", tmp_path / "empty.jsonl", "--json", code=1)
+    assert json.loads(said.out)["failed"] == 1
+    assert said.err == "littletown: the audit failed; the report says why\n"
+    assert files_only("verify", BASE).err == ""
