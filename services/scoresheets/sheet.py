@@ -19,6 +19,8 @@ from littletown.services.scoresheets.turns import (
 
 TITLE_LINES = 100
 
+_FEWEST_IN_A_MARKET = 8
+"""With this many words after `market`, a line is sooner a list of buildings than a title."""
 _SETTINGS = ("players", "variant", "board", "market", "pack", "pack hash")
 _HEADER_WORDS = (*_SETTINGS, "objectives", "deck")
 _LABEL = re.compile(f"([^{COLONS}{HASHES}]{{1,200}})[{COLONS}]")
@@ -166,8 +168,8 @@ def _check_title(line: Line, players: Players, *, may_be_one: bool) -> None:
         raise line.refusal("a deck is gather or build and a level from 1 to 4: `deck gather 2:`")
     if label and (hint := _nearest_header(label, players)):
         raise line.refusal(f"{quoted(label)} is no header line{hint}")
-    is_short = len(words) == 2 or "," in line.text
-    if not label and words and words[0] in _HEADER_WORDS and (is_short or not may_be_one):
+    starts_as_a_header = not label and words and words[0] in _HEADER_WORDS
+    if starts_as_a_header and (not may_be_one or _lacks_only_its_colon(words, players)):
         raise line.refusal(f"`{words[0]}` needs a colon; if the line is a note, start it with #")
     if may_be_one and not looks_like_a_turn(line.text):
         return
@@ -181,6 +183,21 @@ def _check_title(line: Line, players: Players, *, may_be_one: bool) -> None:
         f"{quoted(line.text)} is neither a header line nor a turn, such as "
         f"`{players.names[0]}: gather B2`; if it is a note, start it with #{hashed}"
     )
+
+
+def _lacks_only_its_colon(words: list[str], players: Players) -> bool:
+    """`board 2` does. `Board game night, table 2` is a title."""
+    word, *value = words
+    match word:
+        case "market":
+            return value in (["starter"], ["random"]) or len(value) >= _FEWEST_IN_A_MARKET
+        case "objectives":
+            names = [folded(name) for name in players.names]
+            return any(" ".join(value).startswith(name) for name in names)
+        case "deck":
+            return value[:1] in (["gather"], ["build"])
+    # The players were listed on another line. The id of a board or a pack may be any word.
+    return word != "players" and len(value) == 1
 
 
 def _nearest_header(label: str, players: Players) -> str:

@@ -93,6 +93,9 @@ MESSY = {
     "crlf": CLEAN.replace("\n", "\r\n"),
     "line separators": CLEAN.replace("\n", "\u2028"),
     "title": "Board game night\nRed vs Blue, the end\nVenue: Room B2\n=====\n" + CLEAN,
+    "titles that start as headers do": (
+        "Board game night, table 2\nMarket Street club, round 2\nPlayers night\n" + CLEAN
+    ),
     "headings": CLEAN.replace("# Round 1", "--- Round 1: ---"),
     "comments": CLEAN.replace("\n", "  # Blue: gather H2, maybe...\n"),
     "semicolons": CLEAN.replace(",", ";"),
@@ -196,6 +199,10 @@ def test_a_turn_of_a_player_called_number_one_is_no_comment():
         (HEAD + "Red: gather B2\nRed: gather C2", "line 3: `gather C2`: it is Blue's turn"),
         (HEAD + "Blue: ...", "line 2: it is Red's turn"),
         (HEAD + "Red: end", "line 2: `end`: "),
+        ("board 2\n" + HEAD, "line 1: `board` needs a colon"),
+        ("market " + "well, " * 12 + "\n" + HEAD, "line 1: `market` needs a colon"),
+        ("objectives Red mason\n" + HEAD, "line 1: `objectives` needs a colon"),
+        ("deck gather 1 g1c\n" + HEAD, "line 1: `deck` needs a colon"),
         pytest.param("note\n" * 101 + HEAD, "line 101: ", id="title"),
         pytest.param(HEAD + "#\n" * 50_000, "at most 50,000 lines", id="lines"),
         pytest.param(HEAD + "x" * 10**6, "line 2: a scoresheet has at most", id="size"),
