@@ -15,11 +15,10 @@ from littletown.events.cells import COLUMNS, ROWS
 from littletown.events.errors import DamagedLog, LittleTownError, did_you_mean, quoted
 from littletown.events.goods import counted
 from littletown.events.moves import Build
-from littletown.events.notation import parse_move
+from littletown.events.notation import LIKE_A_CELL, parse_move
 from littletown.events.text import check_name
 
 _ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
-_LIKE_A_CELL = re.compile(r"[a-z][0-9]+|[0-9]+[a-z]")
 _ID_LENGTH = 40
 _ID_RULE = f"up to {_ID_LENGTH} of a-z and 0-9, with single hyphens between words"
 _RESERVED = ("none", "starter", "random")
@@ -123,7 +122,7 @@ def _check_building(building: Building) -> None:
 
 def _can_be_named(id: str) -> bool:
     try:
-        return not _LIKE_A_CELL.fullmatch(id) and parse_move(f"build {id} C2") == Build(id, "C2")
+        return not LIKE_A_CELL.fullmatch(id) and parse_move(f"build {id} C2") == Build(id, "C2")
     except LittleTownError:
         return False
 

@@ -38,7 +38,7 @@ FORMS = {
 _CLAUSES = {verb: re.findall(r"\[(\w+)", form) for verb, form in FORMS.items()}
 _RESOURCE = {spelling: r for r in RESOURCES for spelling in (r, f"{r}s")}
 _LEVELS = {"1": 1, "2": 2, "3": 3, "4": 4, "i": 1, "ii": 2, "iii": 3, "iv": 4}
-_LIKE_A_CELL = re.compile(r"[a-z][0-9]+|[0-9]+[a-z]")
+LIKE_A_CELL = re.compile(r"[a-z][0-9]+|[0-9]+[a-z]")
 _SPLIT_CELL = re.compile(r"(?<!\S)([a-i])\s+([0-9])(?!\S)")
 _JOINED_COUNT = re.compile(rf"(?<!\S)([0-9]+)(?={'|'.join(RESOURCES)})")
 _DASHES = re.compile("[_\u2010-\u2015\u2212]")
@@ -99,7 +99,7 @@ def _move(words: list[str]) -> Move:
 
 def _end_of_tile(words: list[str]) -> int:
     for index, word in enumerate(words):
-        if index and _LIKE_A_CELL.fullmatch(word):
+        if index and LIKE_A_CELL.fullmatch(word):
             return index
         if not word.isprintable():
             raise _Mistake("it has a control character")
@@ -140,7 +140,7 @@ def _cell(after: str, words: list[str]) -> str:
     if word in CELLS:
         return word
     hint = ""
-    if _LIKE_A_CELL.fullmatch(word.lower()):
+    if LIKE_A_CELL.fullmatch(word.lower()):
         column = min(word.strip("0123456789"), COLUMNS[-1])
         row = min(max(int(re.sub("[A-Z]", "", word)), 1), len(ROWS))
         hint = f"; did you mean {column}{row}?"

@@ -17,8 +17,9 @@ from littletown.events.goods import RESOURCES, Goods
 from littletown.events.moves import Build, Cycle, End, Feed, Gather, Hire, Upgrade, Use, UseCard
 from littletown.events.records import VARIANTS, Moved
 from littletown.services.exports import read_export, write_export
+from littletown.services.packs import load_pack
 from tests.aggregate.invariants import check_game, positions
-from tests.games import random_log
+from tests.games import DATA, NAMES, random_log
 
 everywhere = pytest.mark.parametrize(
     ("variant", "players"), [(variant, n) for variant in VARIANTS for n in (2, 3, 4)]
@@ -50,23 +51,44 @@ def near_misses(game, chance):
             yield move
 
 
+def judged(game, chance):
+    """Checks that the list and the rules agree here, and gives the verdicts that came up."""
+    listed, verdicts = set(game.legal_moves), set()
+    assert len(listed) == len(game.legal_moves)
+    for move in chance.choices(game.legal_moves, k=min(len(listed), 15)):
+        assert parse_move(str(move)) == move
+        game.play(move)
+    for move in near_misses(game, chance):
+        try:
+            accepted = game.play(move) is not None
+        except IllegalMove:
+            accepted = False
+        assert accepted == (spelled_out(game._state, move) in listed), move
+        verdicts.add(accepted)
+    return verdicts
+
+
 @everywhere
 def test_a_move_is_accepted_exactly_when_it_is_listed(variant, players):
     chance, verdicts = random.Random(players), set()
     for seed in range(2):
         for game, _ in positions(variant, players, seed):
-            listed = set(game.legal_moves)
-            assert len(listed) == len(game.legal_moves)
-            for move in chance.choices(game.legal_moves, k=min(len(listed), 15)):
-                assert parse_move(str(move)) == move
-                game.play(move)
-            for move in near_misses(game, chance):
-                try:
-                    accepted = game.play(move) is not None
-                except IllegalMove:
-                    accepted = False
-                assert accepted == (spelled_out(game._state, move) in listed), move
-                verdicts.add(accepted)
+            verdicts |= judged(game, chance)
+    assert verdicts == {True, False}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_so_it_is_with_effects_that_no_built_in_pack_has(variant, seed=0):
+    pack, chance = load_pack(DATA / "packs" / "odd.toml"), random.Random(seed)
+    game, verdicts = Game.new(NAMES[: 2 + seed % 3], variant, seed=seed, pack=pack), set()
+    while not game.finished:
+        verdicts |= judged(game, chance)
+        game = game.play(chance.choice(game.legal_moves))
+        state = game._state
+        held = [player.stock for player in state.players]
+        held += [Goods.of(card.cubes) for player in state.players for card in player.row if card]
+        assert min(count for goods in (*held, state.supply) for count in goods.counts) >= 0
+        assert sum(held, state.supply).counts == (pack.supply,) * 4
     assert verdicts == {True, False}
 
 
