@@ -16,6 +16,7 @@ from littletown.services.referee.store import is_milestone
 Take = Callable[[dict[str, int]], Awaitable[None]]
 """Is given the games whose rows may have changed, each with the position of its last change."""
 
+_GAMES = f"{PREFIX}game."
 _BATCH = 1024
 _ACK_SECONDS = 10
 _NO_CONSUMER = 10014
@@ -79,9 +80,9 @@ class Consumer:
     async def _info(self) -> _Info:
         info = await api.ask(self._link, f"CONSUMER.INFO.{self._name}", {}, _Info)
         if info.error and info.error.err_code == _NO_CONSUMER:
+            # No filter: nearly every message is a game's, so the server need not match any.
             config = {
                 "durable_name": self._name.partition(".")[2],
-                "filter_subject": f"{PREFIX}game.*",
                 "deliver_policy": "all",
                 "ack_policy": "all",
                 "ack_wait": _ACK_SECONDS * 10**9,
@@ -145,5 +146,5 @@ def _milestones(messages: list[Msg]) -> dict[str, int]:
     return {
         message.subject.rpartition(".")[2]: message.metadata.sequence.stream
         for message in messages
-        if is_milestone(message.data, message.headers or {})
+        if message.subject.startswith(_GAMES) and is_milestone(message.data, message.headers or {})
     }
