@@ -103,6 +103,6 @@ def _without_ground(style: str) -> str:
 
 def _rule(page: Page, corners: str, step: int) -> None:
     if not page.coloured:
-        left, middle, right = corners
+        left, middle, right = tuple(corners)
         inner = middle.join(["─" * (step - 1)] * len(COLUMNS))
         page.add([(f"{' ' * _MARGIN}{left}{inner}{right}", "dim")])
