@@ -39,7 +39,7 @@ def opened(source: Path | None) -> Iterator["Tables"]:
         if tables.left_out:
             damaged = many(len(tables.left_out), "damaged log")
             tell(f"The tables have {many(tables.games, 'game')}; {damaged} left out.")
-        if not tables.games and source:
+        elif not tables.games and source:
             tell(f"There are no games in {source}. Logs end in .jsonl, and scoresheets in .txt.")
         elif not tables.games:
             tell("There are no games in the store. Try `littletown demo`, or --from FOLDER.")

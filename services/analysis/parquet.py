@@ -7,7 +7,7 @@ import duckdb
 
 from littletown.events.errors import InvalidInput
 from littletown.services.analysis.schema import TABLES, Database, from_parquet, literal
-from littletown.services.analysis.sources import SUFFIXES
+from littletown.services.files import GAME_ENDINGS
 
 
 def parquet_folder(path: Path) -> Path | None:
@@ -20,7 +20,7 @@ def parquet_folder(path: Path) -> Path | None:
 
 
 def has_logs(folder: Path) -> bool:
-    return any(file.suffix.lower() in SUFFIXES for file in folder.iterdir())
+    return any(file.suffix.lower() in GAME_ENDINGS for file in folder.iterdir())
 
 
 def read_parquet(database: Database, folder: Path) -> None:

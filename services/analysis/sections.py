@@ -89,9 +89,8 @@ def _pieces(key: str, title: str, noun: str, verb: str, pieces: list[PieceStats]
         key,
         title,
         f"Wins of the seats that had it, how often it was {verb} in the games that offered it, "
-        "and what one copy gave its owner, before any price. The command "
-        "`littletown pack show` says what "
-        "each does, and which values are stand-ins.",
+        "and what one copy gave its owner, before any price. "
+        "`littletown pack show` says what each does, and which values are stand-ins.",
         (noun, "wins", verb, "points", "resources", "coins"),
         [(p.id, p.wins, p.taken, p.points, p.resources, p.coins) for p in pieces],
     )

@@ -12,7 +12,13 @@ from littletown.events import limits
 from littletown.events.errors import InvalidInput, LittleTownError
 from littletown.events.text import decode_text
 from littletown.services.exports import is_export, read_export
-from littletown.services.files import naming, read_bytes, scoresheet_in
+from littletown.services.files import (
+    GAME_ENDINGS,
+    naming,
+    read_bytes,
+    scoresheet_in,
+    starts_like_games,
+)
 from littletown.services.scoresheets.sheet import read_sheet
 from littletown.services.tournaments.archive import (
     LOG,
@@ -21,8 +27,6 @@ from littletown.services.tournaments.archive import (
     is_archive,
     open_archive,
 )
-
-SUFFIXES = (".jsonl", ".txt", ".zip")
 
 
 class Source(Protocol):
@@ -63,7 +67,7 @@ class Files(ExitStack):
             try:
                 found = os.stat(path)  # noqa: PTH116 (pathlib would triple the cost of a look)
                 stamp = f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns} {found.st_ino}"
-                if path.lower().endswith(".zip") or (path == root and is_archive(self._root)):
+                if _may_be_an_archive(path, path == root):
                     members = [each for each in self._archive(path).members if _is_game(each)]
                 elif path != root and os.path.isdir(path):  # noqa: PTH112
                     os.listdir(path)  # noqa: PTH208
@@ -127,13 +131,24 @@ class Files(ExitStack):
             if name.startswith((".", "__MACOSX")) or (name == LOG and MANIFEST in entries):
                 continue
             try:
-                is_folder, is_game = entry.is_dir(), entry.is_file() or entry.is_symlink()
+                is_folder, is_file = entry.is_dir(), entry.is_file()
             except OSError:
-                is_folder, is_game = False, True
+                is_folder = is_file = False
             if is_folder:
                 yield from self._walk(entry.path, seen)
-            elif is_game and name.lower().endswith(SUFFIXES):
+            elif name.lower().endswith(GAME_ENDINGS):
+                # A broken link is named as damaged. A pipe would never answer.
+                if is_file or entry.is_symlink():
+                    yield entry.path
+            elif is_file and starts_like_games(entry.path):
                 yield entry.path
+
+
+def _may_be_an_archive(path: str, given: bool) -> bool:
+    """A log in a folder is not opened to find out, as that would slow every query."""
+    if path.lower().endswith(".zip"):
+        return True
+    return (given or not path.lower().endswith(GAME_ENDINGS)) and is_archive(Path(path))
 
 
 def _is_game(member: str) -> bool:

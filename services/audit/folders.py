@@ -1,12 +1,11 @@
 """Which files in a folder are games."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-_GAME_ENDINGS = (".jsonl", ".ndjson", ".txt", ".zip")
-_PACK_LINE = re.compile(rb'"pack"\s*:\s*\{')
+from littletown.services.files import GAME_ENDINGS, starts_like_games
+from littletown.services.tournaments.archive import is_archive
 
 
 def games_in(folder: str, skip: Callable[[str], None]) -> Iterator[str]:
@@ -16,6 +15,10 @@ def games_in(folder: str, skip: Callable[[str], None]) -> Iterator[str]:
     """
     unreadable: list[OSError] = []
     for parent, folders, files in os.walk(folder, onerror=unreadable.append):
+        if is_archive(Path(parent)):
+            folders.clear()
+            yield parent
+            continue
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         for name in folders:
             if (link := Path(parent, name)).is_symlink():
@@ -32,14 +35,8 @@ def games_in(folder: str, skip: Callable[[str], None]) -> Iterator[str]:
 
 
 def _is_game(path: str) -> bool:
-    named = path.lower().endswith(_GAME_ENDINGS)
+    named = path.lower().endswith(GAME_ENDINGS)
     if not os.path.isfile(path):  # noqa: PTH113
         # A broken link fails its audit. A pipe would never answer.
         return named and not os.path.exists(path)  # noqa: PTH110
-    if named:
-        return True
-    try:
-        with Path(path).open("rb") as file:
-            return _PACK_LINE.search(file.read(1024).replace(b"\0", b"")) is not None
-    except OSError:
-        return True
+    return named or starts_like_games(path)

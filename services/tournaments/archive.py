@@ -1,7 +1,6 @@
 """A tournament as one zip file, and reading one that may have been made to do harm."""
 
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -20,7 +19,6 @@ MANIFEST = "manifest.json"
 LOG = "tournament.jsonl"
 STANDINGS = "standings.json"
 
-_GAME = re.compile(r"games/[0-9a-f]{12}\.jsonl")
 # Logs shrink about tenfold. A bomb shrinks a thousandfold.
 _MOST_SHRINKING = 100
 _LARGEST_READ = 64 * 1024 * 1024
@@ -51,21 +49,14 @@ def game_member(game: str) -> str:
 
 
 def is_archive(path: Path) -> bool:
-    """By its content, whatever it is called."""
+    """By its content, whatever it is called. Some browsers unpack what they download."""
     try:
         if not path.is_file():
-            return False
+            return (path / MANIFEST).is_file() and (path / LOG).is_file()
         with path.open("rb") as file:
             return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
     except OSError:
         return False
-
-
-def game_logs(path: Path) -> Iterator[tuple[str, bytes]]:
-    """Each game's name in the archive, and its export. None of them has been audited."""
-    with open_archive(path) as archive:
-        for name in filter(_GAME.fullmatch, archive.members):
-            yield name, archive.read(name, limits.GAME_FILE_BYTES)
 
 
 class Archive:
@@ -104,23 +95,37 @@ class Archive:
 @contextmanager
 def open_archive(path: Path) -> Iterator[Archive]:
     try:
-        size = path.stat().st_size
-        file = _ShortReads(io.FileIO(path))
+        file = _zipped(path) if path.is_dir() else _ShortReads(io.FileIO(path))
+        size = file.seek(0, io.SEEK_END)
     except FileNotFoundError:
         raise NotFound("no-such-file", "there is no such file") from None
     except OSError as error:
         raise InvalidInput("unreadable", f"it can't be read: {error.strerror}") from None
     with file:
-        if size > limits.ARCHIVE_BYTES:
-            raise DamagedLog(
-                "too-large", f"it is over the limit of {limits.ARCHIVE_BYTES >> 30} GiB"
-            )
+        _check_size(size)
         try:
             zipped = zipfile.ZipFile(file)
         except _ZIP_FAULTS as error:
             raise _unzippable(error) from None
         with zipped:
             yield Archive(zipped, size)
+
+
+def _zipped(folder: Path) -> io.BytesIO:
+    """An unpacked archive as a zip again, so that there is one reader."""
+    files = sorted(file for file in folder.rglob("[!.]*") if file.is_file())
+    _check_size(sum(file.stat().st_size for file in files))
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as zipped:
+        for file in files:
+            name = file.relative_to(folder).as_posix().encode(errors="replace").decode()
+            zipped.writestr(name, file.read_bytes())
+    return buffer
+
+
+def _check_size(size: int) -> None:
+    if size > limits.ARCHIVE_BYTES:
+        raise DamagedLog("too-large", f"it is over the limit of {limits.ARCHIVE_BYTES >> 30} GiB")
 
 
 class _ShortReads(io.BufferedReader):

@@ -32,7 +32,8 @@ _NOT_A_ROW = re.compile(r'^("?sep=."?|# [^,;\t\n]*|```\w*)$', re.IGNORECASE | re
 _LIKE_A_TITLE = (
     re.compile(
         r"\b(tournament|tourney|championships?|cup|league|open|swiss|knockout|club|night|round"
-        r"|little ?town|entrants|entries|players|participants|list|roster|sign-?ups?)\b",
+        r"|little ?town|entrants|entries|players|participants|names|list|roster|sign-?ups?"
+        r"|registrations?|report|export)\b",
         re.IGNORECASE,
     ),
     re.compile(r"\b20\d\d\b"),

@@ -1,7 +1,10 @@
 import shutil
+import zipfile
 
+from littletown.services.exports import write_export
+from littletown.services.files import read_game
 from tests.commands import run, run_json
-from tests.games import REFERENCE
+from tests.games import DATA, REFERENCE
 
 SHEET = """players: =1+1, [bold]x
 =1+1: gather B2
@@ -25,6 +28,22 @@ def test_names_stay_text_and_damaged_logs_are_counted(tmp_path):
     assert "1 game; 1 damaged log left out" in done.stderr
     done = run("sql", "-", "--csv", "--from", tmp_path, input="SELECT min(name) AS n FROM players")
     assert done.stdout == 'n\n"\'=1+1"\n'
+
+
+def test_sql_and_verify_find_the_same_games_in_a_folder(tmp_path):
+    folder = tmp_path / "games"
+    folder.mkdir()
+    shutil.copy(DATA / "tournaments" / "format-1.zip", folder / "cup.archive")
+    for number, name in enumerate(["one.ndjson", "two.log"]):
+        (folder / name).write_bytes(write_export(read_game(REFERENCE[number])))
+    shutil.copy(REFERENCE[0].with_suffix(".json"), folder)
+    with zipfile.ZipFile(folder / "entrants.xlsx", "w") as workbook:
+        workbook.writestr("sheet.xml", "")
+    audited = run_json("verify", folder, "--jobs", "1")
+    (archive,) = audited["archives"]
+    assert len(audited["games"]) == 2
+    done = run("sql", "SELECT count(*) AS n FROM games", "--csv", "--from", folder)
+    assert (done.stdout, done.stderr) == (f"n\n{archive['games'] + 2}\n", "")
 
 
 def test_wrong_sql_gets_duckdbs_message_and_the_tables():

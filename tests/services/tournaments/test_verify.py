@@ -13,8 +13,9 @@ from littletown.events import DamagedLog
 from littletown.events.canonical import digest, encode
 from littletown.events.tournament import read_tournament_record
 from littletown.projections.standings import standings
+from littletown.services.audit.folders import games_in as games_in_folder
 from littletown.services.keys import Key
-from littletown.services.tournaments.archive import Manifest, game_logs
+from littletown.services.tournaments.archive import Manifest
 from littletown.services.tournaments.export import write_archive
 from littletown.services.tournaments.verify import verify_archive
 from tests.services.tournaments.conftest import open_cup
@@ -72,7 +73,17 @@ def test_the_stored_archive_passes():
     assert report.problems == ()
     assert (report.status, report.rounds, report.games, report.pinned) == ("finished", 2, 6, True)
     assert "Cy lost 3 points: slow play" in report.rulings
-    assert len(list(game_logs(STORED))) == 6
+
+
+def test_an_unpacked_archive_is_verified_as_one(tmp_path):
+    folder = tmp_path / "downloads" / "cup"
+    with zipfile.ZipFile(STORED) as stored:
+        stored.extractall(folder)
+    assert list(games_in_folder(str(folder.parent), pytest.fail)) == [str(folder)]
+    assert verify_archive(folder, keys=[KEY]).ok
+    game = min((folder / "games").iterdir())
+    game.unlink()
+    assert first_problem(verify_archive(folder)) == ("missing-file", f"games/{game.name}")
 
 
 def test_it_passes_when_unpacked_saved_anew_and_zipped_in_its_folder(files, verdict):
