@@ -34,10 +34,10 @@ def pair_round(tournament: Tournament) -> Paired:
     if waiting := tournament.open_tables:
         numbers = ", ".join(str(table.number) for table in waiting[:20])
         more = f" and {len(waiting) - 20} more" if len(waiting) > 20 else ""
-        tables = "tables" if waiting[1:] else "table"
+        noun = "tables" if waiting[1:] else "table"
         raise Conflict(
             "round-unfinished",
-            f"round {len(tournament.rounds)} still has no result at {tables} {numbers}{more}",
+            f"round {len(tournament.rounds)} still has no result at {noun} {numbers}{more}",
         )
     if status(tournament) == "finished":
         raise Conflict("tournament-finished", f"{tournament.name} has finished")

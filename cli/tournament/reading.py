@@ -76,7 +76,7 @@ def standings(
 def export(
     name: Name,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="A zip file, or -.")
+        Path, typer.Option("--output", "-o", metavar="FILE", help="A zip file, or - for stdout.")
     ],
 ) -> None:
     """Write one signed archive, which `littletown verify` checks with no server."""
