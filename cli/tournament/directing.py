@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from littletown.cli.session import with_referee
+from littletown.cli.session import given_flags, with_referee
 
 if TYPE_CHECKING:
     from littletown.aggregate.tournament.state import Tournament
@@ -46,4 +46,10 @@ def load(name: str) -> "Tournament":
 def command_line(command: str, tournament: "Tournament", *more: str) -> str:
     """A command to suggest, which can be pasted whatever the tournament is called."""
     name = tournament.id if tournament.name.startswith("-") else shlex.quote(tournament.name)
-    return f"`{' '.join(['littletown tournament', command, name, *more])}`"
+    words, flags = ["littletown tournament", command, name, *more], given_flags()
+    if "data_dir" in flags:
+        words += ["--data-dir", shlex.quote(flags["data_dir"])]
+    if "nats_url" in flags:
+        # The address may hold a password.
+        words += ["--nats", "…"]
+    return f"`{' '.join(words)}`"

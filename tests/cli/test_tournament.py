@@ -74,6 +74,13 @@ def test_names_stay_text_and_a_run_does_not_hang_on_people(say):
     assert json.loads(say("tournament standings 'a.b *' --json"))[0]["name"] == "=1+1"
 
 
+def test_a_suggested_command_keeps_the_data_directory(say):
+    Path("names.txt").write_text("Ann\nBob\n")
+    say("tournament new Far --format swiss --entrants names.txt --cardboard --data-dir 'my data'")
+    refusal = say("tournament run Far --data-dir 'my data'", 1)
+    assert "`littletown tournament show Far --data-dir 'my data'`" in refusal
+
+
 def test_a_pipe_gets_whole_names_and_the_archive(say):
     names = [f"{first} Maria Mueller-Luedenscheidt Jr" for first in ("Ann", "Bea", "Cyd")]
     Path("names.txt").write_text("\n".join(["Spring Cup", "", *names]))
