@@ -164,6 +164,10 @@ class Journal:
         """The position of the newest entry of all, or 0."""
         return (await stream.describe(self.link)).state.last_seq
 
+    async def created(self) -> str:
+        """When the stream was made, which tells one store from another."""
+        return (await stream.describe(self._link)).created
+
     def scan(self, pattern: str, *, after: int = 0) -> AsyncGenerator[Entry, None]:
         """The matching entries past `after`, up to the newest one when the scan starts."""
         return self._to_the_end(full_pattern(pattern), after)

@@ -39,6 +39,7 @@ class Info(api.Reply):
     state: _State = msgspec.field(default_factory=_State)
     cluster: _Cluster | None = None
     total: int = 0
+    created: str = ""
 
     def __post_init__(self) -> None:
         # With no leader a replica answers, and it may be behind.

@@ -10,10 +10,14 @@ from littletown.services.broker import Journal
 
 
 class ForkIds:
-    """Ids follow from the fork point, so that a fork which was cut off is found and completed."""
+    """Ids follow from the fork point, so that a fork which was cut off is found and completed.
 
-    def __init__(self, journal: Journal, parent: Log, at: int) -> None:
+    They follow from the `store` too, so that one store can import another's forks.
+    """
+
+    def __init__(self, journal: Journal, store: str, parent: Log, at: int) -> None:
         self._journal = journal
+        self._store = store
         self._parent = parent
         self._point = digest(parent.lines[parent.length_at(at) - 1])
         self._taken = -1
@@ -32,7 +36,7 @@ class ForkIds:
         return self._id(self._taken)
 
     def _id(self, number: int) -> str:
-        return digest(f"fork:{self._parent.id}:{self._point}:{number}".encode())[:12]
+        return digest(f"fork:{self._store}:{self._parent.id}:{self._point}:{number}".encode())[:12]
 
     async def _is_taken(self, number: int) -> bool:
         last = await self._journal.last(f"game.{self._id(number)}")

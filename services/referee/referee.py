@@ -201,7 +201,7 @@ class Referee:
     async def fork(self, parent: Log, at: int) -> Log:
         """Whoever serves others asks `check_released` first: a fork shares its parent's deal."""
         command, now = secrets.token_hex(16), self.now()
-        ids = ForkIds(self.journal, parent, at)
+        ids = ForkIds(self.journal, await self.journal.created(), parent, at)
         while True:
             with suppress(Conflict):
                 return await self.put(parent.fork(at, await ids.next(), now, command))

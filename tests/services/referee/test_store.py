@@ -6,6 +6,8 @@ import pytest
 from littletown.events.errors import Conflict, DamagedLog, Forbidden, NotFound, Unreachable
 from littletown.services.audit import audit
 from littletown.services.lobby import Lobby
+from littletown.services.referee import open_referee
+from littletown.services.settings import Settings
 from tests.games import random_log
 from tests.services.tables import kinds, new_game, play
 
@@ -80,6 +82,14 @@ async def test_a_fork_that_was_cut_off_is_completed_by_the_next(referee, another
     assert len(await journal.subjects("game.*")) == len(await listed(referee)) == 7
     assert fork.lines[:-1] == parent.lines[:10]
     assert audit(fork).ok
+
+
+async def test_a_store_takes_another_stores_fork_of_the_same_position(referee, tmp_path):
+    parent = random_log(moves=4)
+    ours = await referee.fork(parent, 3)
+    async with open_referee(Settings(tmp_path)) as elsewhere:
+        theirs = await elsewhere.fork(parent, 3)
+    assert (await referee.put(theirs)).id == theirs.id != ours.id
 
 
 async def test_racing_forks_are_games_of_their_own(referee, another):
