@@ -89,3 +89,16 @@ def test_the_wheel_holds_everything_and_runs_outside_the_checkout(tmp_path):
     )
     assert demo.returncode == 0, demo.stderr
     assert "Forked" in demo.stdout
+
+
+def test_the_readmes_commands_work(tmp_path):
+    blocks = re.findall(r"```sh\n(.+?)```", (ROOT / "README.md").read_text(), re.S)
+    done = subprocess.run(
+        ["bash", "-e", "-c", "".join(blocks[2:])],
+        cwd=tmp_path,
+        env=os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "greedy" in (tmp_path / "report.html").read_text()
