@@ -33,9 +33,17 @@ class NoListener(Exception):
     """The request reached the server, and nothing there took it."""
 
 
+class _Client(Client):
+    async def _flush_pending(self, force_flush: bool = False) -> None:
+        # uvloop raises this for a write to a connection whose loss the client is about to notice.
+        # asyncio drops such a write, and either way whoever waits for its answer is then told.
+        with contextlib.suppress(RuntimeError):
+            await super()._flush_pending(force_flush)
+
+
 class Link:
     def __init__(self, where: str) -> None:
-        self.client = Client()
+        self.client: Client = _Client()
         self.where = where
         self.lost = asyncio.Event()
         self.had_jetstream = False

@@ -174,3 +174,29 @@ async def test_a_cluster_loses_and_doubles_nothing_when_its_leader_dies(program,
                 followed += [(await anext(feed)).position for _ in range(30)]
             assert followed == positions
             assert [entry.position for entry in await journal.read("game.a")] == positions
+
+
+def test_writes_to_a_connection_that_has_just_closed_are_stored_once(nats_server):
+    """`serve` runs on uvloop, which raises on such a write where asyncio says nothing."""
+    uvloop = pytest.importorskip("uvloop")
+
+    async def write_on():
+        async with open_journal(load_settings(nats_url=nats_server.url), lasting=True) as journal:
+
+            async def after_turns(turns):
+                for _ in range(turns):
+                    await asyncio.sleep(0)
+                return await journal.append(f"s{turns}", b"", after=0)
+
+            # The client meets the closed connection as it sends this, before it has read of it.
+            await journal.connection.publish("anything", b"")
+            journal.connection._transport._io_writer.transport.abort()
+            answers = await asyncio.gather(*map(after_turns, range(8)), return_exceptions=True)
+            stored = await journal.subjects("*")
+        for turns, answer in enumerate(answers):
+            assert isinstance(answer, int | Unreachable), answer
+            if isinstance(answer, int):
+                assert stored[f"s{turns}"] == 1
+
+    with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
+        runner.run(write_on())
