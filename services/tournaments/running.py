@@ -1,7 +1,6 @@
 """Playing a tournament on: pairing each round, and moving for its bots."""
 
 import asyncio
-import os
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from littletown.aggregate.tournament.table import Table
 from littletown.events.errors import Conflict, DamagedLog, LittleTownError
 from littletown.services.bots import check_bot, play_seats
 from littletown.services.bots.bot import SECONDS
+from littletown.services.bots.simulating import cores
 from littletown.services.tournaments.director import Director, bots_at, people_at
 
 # These spend their time waiting for the store, so many tables at once cost less than few.
@@ -46,7 +46,7 @@ class Run:
     _quick: asyncio.Semaphore = field(init=False)
 
     def __post_init__(self) -> None:
-        self._cores = asyncio.Semaphore(self.jobs or os.cpu_count() or 1)
+        self._cores = asyncio.Semaphore(self.jobs or cores())
         self._quick = asyncio.Semaphore(self.jobs or _QUICK_TABLES)
 
     async def check_bots(self) -> None:
