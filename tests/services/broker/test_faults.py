@@ -188,9 +188,9 @@ def test_writes_to_a_connection_that_has_just_closed_are_stored_once(nats_server
                     await asyncio.sleep(0)
                 return await journal.append(f"s{turns}", b"", after=0)
 
+            journal.connection._transport._io_writer.transport.abort()
             # The client meets the closed connection as it sends this, before it has read of it.
             await journal.connection.publish("anything", b"")
-            journal.connection._transport._io_writer.transport.abort()
             answers = await asyncio.gather(*map(after_turns, range(8)), return_exceptions=True)
             stored = await journal.subjects("*")
         for turns, answer in enumerate(answers):
