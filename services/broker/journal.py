@@ -166,7 +166,7 @@ class Journal:
 
     async def created(self) -> str:
         """When the stream was made, which tells one store from another."""
-        return (await stream.describe(self._link)).created
+        return (await stream.describe(self.link)).created
 
     def scan(self, pattern: str, *, after: int = 0) -> AsyncGenerator[Entry, None]:
         """The matching entries past `after`, up to the newest one when the scan starts."""
