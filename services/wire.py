@@ -203,7 +203,7 @@ def error_of(problem: Problem) -> LittleTownError:
     """The error that a problem was made from, as near as its status tells."""
     if problem.type == _ILLEGAL:
         return IllegalMove(problem.code, problem.detail)
-    if problem.code == "internal":
+    if problem.code in ("internal", "too-slow"):
         return Unreachable(problem.code, problem.detail)
     fallback = Unreachable if problem.status >= 500 else InvalidInput
     kind = next((kind for kind, status in _STATUSES if status == problem.status), fallback)
