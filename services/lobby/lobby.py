@@ -11,7 +11,7 @@ import structlog
 from littletown.aggregate.log import Log
 from littletown.aggregate.table import Status
 from littletown.events.canonical import digest
-from littletown.events.errors import DamagedLog, InvalidInput, NotFound, quoted
+from littletown.events.errors import DamagedLog, InvalidInput, NotFound, Unreachable, quoted
 from littletown.events.records import Forked
 from littletown.events.text import name_key
 from littletown.projections.view import ForkView
@@ -56,6 +56,21 @@ class Lobby:
         if not 1 <= limit <= LONGEST_PAGE:
             raise InvalidInput("bad-limit", f"a page has from 1 to {LONGEST_PAGE} games")
         before = _position(after)
+        # A rebuild empties the index under whoever is reading it, who then starts again.
+        while True:
+            edition = await self._index.edition()
+            try:
+                page = await self._read_page(status, player, limit, before)
+            except Unreachable as error:
+                if error.code != "nats-error" or edition == await self._index.edition():
+                    raise
+            else:
+                if edition == await self._index.edition():
+                    return page
+
+    async def _read_page(
+        self, status: str | None, player: str | None, limit: int, before: int
+    ) -> GamePage:
         await self.catch_up()
         # Few games are unfinished, while one player may have finished any number.
         by_player = player is not None and status in (None, "finished")

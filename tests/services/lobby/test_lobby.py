@@ -96,6 +96,24 @@ async def test_racing_referees_come_to_what_a_rebuild_does(referee):
     assert [(each.name[:6], each.num_pending) for each in consumers] == [("lobby-", 0)]
 
 
+async def test_a_listing_that_a_rebuild_overtakes_is_whole(referee, monkeypatch):
+    games = [await new_game(referee) for _ in range(3)]
+    lobby = another(referee)
+    newest = lobby._index.newest
+    for remade in (False, True):
+
+        async def overtaken(*where, remade=remade):
+            monkeypatch.setattr(lobby._index, "newest", newest)
+            await lobby._index.drop()
+            if remade:
+                await lobby._index.edition()
+            async for found in newest(*where):
+                yield found
+
+        monkeypatch.setattr(lobby._index, "newest", overtaken)
+        assert await ids(lobby) == games[::-1]
+
+
 async def test_what_a_dead_referee_had_in_hand_is_not_lost(referee, monkeypatch):
     dying = another(referee)
 
