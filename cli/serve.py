@@ -9,9 +9,7 @@ import typer
 
 from littletown.cli import session
 from littletown.events.goods import counted
-from littletown.services.server.limits import Limits
-
-_SHORTEST_SAFE_TOKEN = 16
+from littletown.services.server.limits import SHORTEST_SAFE_TOKEN, Limits
 
 
 def _limit(flag: str, help: str) -> Any:
@@ -44,8 +42,8 @@ def serve(
     configure_logs(default="info")
     logger, settings = structlog.get_logger(), session.settings()
     token = os.environ.get("LITTLETOWN_OPERATOR_TOKEN", "").strip() or None
-    if token and len(token) < _SHORTEST_SAFE_TOKEN:
-        logger.warning(f"the operator's token has under {_SHORTEST_SAFE_TOKEN} characters")
+    if token and len(token) < SHORTEST_SAFE_TOKEN:
+        logger.warning(f"the operator's token has under {SHORTEST_SAFE_TOKEN} characters")
     limits = Limits(rate, feeds, forks)
 
     async def run() -> None:

@@ -9,6 +9,7 @@ import msgspec
 from littletown.events.errors import Forbidden, InvalidInput
 from littletown.services.broker import Entry, Journal, Overtaken
 from littletown.services.referee.seats import TRUSTED_SECONDS, Seats, game_of, token_hash
+from littletown.services.server.limits import SHORTEST_SAFE_TOKEN
 from littletown.services.server.quotas import Quotas
 from littletown.services.wire import Identity, Unauthorized
 
@@ -112,6 +113,7 @@ class Access:
         self._seats = seats
         self._quotas = quotas
         self._given = token_hash(operator_token) if operator_token else None
+        self._guessable = 0 < len(operator_token or "") < SHORTEST_SAFE_TOKEN
         self._stored = ("", 0.0)
         self._changes = 0
 
@@ -139,6 +141,9 @@ class Access:
         game = game_of(token)
         if game and (name := self._seats.recent_holder(game, token)):
             return Caller(address, game=game, name=name)
+        # Only for a short token, since whoever guesses can lock out an operator at their address.
+        if self._guessable and not game:
+            self._quotas.charge_guess(address, right=token_hash(token) == self._given)
         stored, until = self._stored
         known = self._given or (stored if time.monotonic() < until else None)
         return Caller(address, operator=True) if token_hash(token) == known else None

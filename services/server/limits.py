@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+SHORTEST_SAFE_TOKEN = 16
+
 
 @dataclass(frozen=True)
 class Limits:

@@ -10,6 +10,8 @@ from littletown.services.server.limits import Limits
 from littletown.services.wire import TooFast
 
 BURST_SECONDS = 10
+FREE_GUESSES = 1000
+_GUESSES_A_SECOND = 1
 _CALLERS_KEPT = 4096
 
 
@@ -20,12 +22,12 @@ class _Buckets:
         self._rate, self._size, self._now = rate, size, now
         self._levels: OrderedDict[str, tuple[float, float]] = OrderedDict()
 
-    def take(self, caller: str) -> float:
+    def take(self, caller: str, cost: int = 1) -> float:
         """Nothing if there was one to take, and otherwise the seconds until there is."""
         now = self._now()
         level, then = self._levels.pop(caller, (self._size, now))
         level = min(self._size, level + (now - then) * self._rate)
-        self._levels[caller] = (level - 1 if level >= 1 else level, now)
+        self._levels[caller] = (level - cost if level >= 1 else level, now)
         if len(self._levels) > _CALLERS_KEPT:
             self._levels.popitem(last=False)
         return 0 if level >= 1 else (1 - level) / self._rate
@@ -36,6 +38,7 @@ class Quotas:
         self.limits = limits
         self._requests = _Buckets(limits.rate, limits.rate * BURST_SECONDS, now)
         self._forks = _Buckets(limits.forks / 60, limits.forks, now)
+        self._guesses = _Buckets(_GUESSES_A_SECOND, FREE_GUESSES, now)
         self._feeds: Counter[str] = Counter()
 
     def charge(self, account: str) -> None:
@@ -46,6 +49,11 @@ class Quotas:
         """By address, since every fork hands out new tokens."""
         if wait := self._forks.take(address):
             raise _too_fast("too-many-forks", f"{self.limits.forks:,} forks a minute", wait)
+
+    def charge_guess(self, address: str, *, right: bool) -> None:
+        """A right guess is free, but is refused like any other, or the answer would tell."""
+        if wait := self._guesses.take(address, cost=not right):
+            raise _too_fast("too-many-guesses", f"{_GUESSES_A_SECOND} wrong token a second", wait)
 
     @contextmanager
     def feed(self, account: str) -> Iterator[None]:

@@ -1,18 +1,18 @@
 import asyncio
 import json
-from contextlib import aclosing
+from contextlib import aclosing, nullcontext
 
 import pytest
 
 from littletown.events.records import Clock
 from littletown.services.audit import audit
 from littletown.services.keys import Key
-from littletown.services.referee import Referee
+from littletown.services.referee import Referee, Seats
 from littletown.services.server import feeds, quotas, sweeper
-from littletown.services.server.access import OperatorToken
+from littletown.services.server.access import Access, OperatorToken
 from littletown.services.server.limits import Limits
 from littletown.services.server.running import running
-from littletown.services.wire import TooFast
+from littletown.services.wire import TooFast, Unauthorized
 from tests.games import random_log
 from tests.services.tables import Time, kinds, new_game, play, until
 
@@ -115,6 +115,18 @@ async def test_guessing_at_tokens_locks_no_seat_out(referee, journal):
         assert {each.code for each in refusals} == {"bad-token", "too-fast"}
         service.seats.forget(game)
         assert (await service.access.admit(token, "here")).name == "Red"
+
+
+@pytest.mark.parametrize(("token", "slowed"), [("short", True), ("far-too-long-to-guess", False)])
+async def test_guessing_at_a_short_operator_token_is_slowed(token, slowed):
+    access = Access(Seats(None), quotas.Quotas(Limits(), lambda: 0.0), token)
+    for number in range(quotas.FREE_GUESSES):
+        assert (await access.admit(token, "here")).operator
+        with pytest.raises(Unauthorized):
+            await access.admit(f"guess-{number}", "here")
+    with pytest.raises(TooFast) if slowed else nullcontext():
+        assert (await access.admit(token, "here")).operator
+    assert (await access.admit(token, "elsewhere")).operator
 
 
 def test_each_caller_has_an_allowance_that_comes_back():
