@@ -1,5 +1,6 @@
 """Every refusal as RFC 9457 problem details."""
 
+import re
 from typing import Any
 
 import structlog
@@ -80,6 +81,12 @@ def _from_litestar(error: HTTPException) -> wire.Problem:
         case 400:
             # Litestar's own detail repeats the URL, so the causes are taken from beside it.
             faults = error.extra if isinstance(error.extra, list) else []
-            causes = [f"{each.get('key') or 'body'}: {each.get('message')}" for each in faults]
-            return wire.problem_of(misshapen("; ".join(causes) or error.detail))
+            return wire.problem_of(misshapen("; ".join(map(_cause, faults)) or error.detail))
     return wire.problem(error.status_code, "refused", error.detail)
+
+
+def _cause(fault: dict[str, str]) -> str:
+    """Litestar names a header by its handler's argument, and calls all text in a query `str`."""
+    name = {"last": "Last-Event-ID"}.get(key := fault.get("key") or "body", key)
+    message = re.sub(r"`int( \| null)?`, got `str`", "a whole number", fault.get("message", ""))
+    return f"{name}: {message}"

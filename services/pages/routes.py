@@ -3,7 +3,7 @@
 from hashlib import sha256
 from typing import Any
 
-from litestar import Request, Response, Router, get
+from litestar import HttpMethod, Request, Response, Router, route
 from litestar.params import FromPath
 
 from littletown.events.errors import NotFound, quoted
@@ -22,6 +22,7 @@ _HEADERS = {
     "Cache-Control": "no-cache",
 }
 _TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
+_READ = (HttpMethod.GET, HttpMethod.HEAD)
 _LIST_STYLES = ("base", "mats", "lists")
 
 _Request = Request[Any, Any, Any]
@@ -35,22 +36,22 @@ def _reply(request: _Request, text: str, media_type: str = "text/html") -> Respo
     return Response(body, headers=headers, media_type=media_type)
 
 
-@get("/")
+@route("/", http_method=_READ)
 async def lobby_page(request: _Request) -> Response[bytes]:
     return _reply(request, served_page("lobby", _LIST_STYLES))
 
 
-@get("/games/{game:str}")
+@route("/games/{game:str}", http_method=_READ)
 async def game_page(request: _Request) -> Response[bytes]:
     return _reply(request, served_page("game", GAME_STYLES))
 
 
-@get("/tournaments/{tournament:str}")
+@route("/tournaments/{tournament:str}", http_method=_READ)
 async def tournament_page(request: _Request) -> Response[bytes]:
     return _reply(request, served_page("tournament", _LIST_STYLES))
 
 
-@get("/static/{name:str}")
+@route("/static/{name:str}", http_method=_READ)
 async def static_file(request: _Request, name: FromPath[str]) -> Response[bytes]:
     if name not in static_files():
         raise NotFound("no-such-file", f"the pages have no file {quoted(name)}")

@@ -8,12 +8,13 @@ from littletown.aggregate.log import Log
 from littletown.aggregate.pack import Pack
 from littletown.aggregate.pack_toml import BUILT_IN, builtin_pack, default_pack
 from littletown.aggregate.setting_up import set_up
-from littletown.events.errors import InvalidInput, NotFound, quoted
+from littletown.events.errors import Forbidden, InvalidInput, NotFound, quoted
 from littletown.events.records import Moved
 from littletown.events.text import name_key
 from littletown.projections.feed import Event, events
 from littletown.projections.view import View, view
 from littletown.services import wire
+from littletown.services.bots.built_ins import QUICK
 from littletown.services.exports import write_export
 from littletown.services.lobby import Lobby
 from littletown.services.referee import Referee, Seats
@@ -49,8 +50,9 @@ class Service:
 
     async def open(self, caller: Caller, game: str) -> Log:
         """The whole log, secrets included, for a caller who may look at this game."""
+        log = await self.referee.settle(game)
         caller.viewer(game)
-        return await self.referee.settle(game)
+        return log
 
     async def create(self, caller: Caller, asked: wire.NewGame) -> wire.Seated:
         caller.check_operator()
@@ -78,6 +80,9 @@ class Service:
         bots = _bots_by_seat(asked.bots, parent.table.created.setup.players)
         parent.length_at(asked.at)
         if not caller.operator:
+            # Or one request could keep a core busy for a whole game.
+            if slow := set(bots.values()).difference(QUICK):
+                raise Forbidden("operator-only", f"only the operator may seat the {min(slow)} bot")
             self.quotas.charge_fork(caller.address)
         return await self._seat(await self.referee.fork(parent, asked.at), bots)
 
@@ -104,8 +109,9 @@ class Service:
     async def move(
         self, caller: Caller, game: str, asked: wire.NewMove, key: str | None = None
     ) -> wire.Played:
+        name = caller.name if caller.game == game else await self._seat_of(caller, game)
         accepted = await self.referee.move(
-            game, asked.move, by=caller.seat(game), at=asked.at, key=_checked(key)
+            game, asked.move, by=name, at=asked.at, key=_checked(key)
         )
         assert isinstance(accepted.record.body, Moved)
         self.metrics.moves += 1
@@ -114,11 +120,13 @@ class Service:
     async def join(
         self, caller: Caller, game: str, asked: wire.Joining, key: str | None = None
     ) -> wire.Recorded:
-        accepted = await self.referee.join(game, caller.seat(game), asked.nonce, key=_checked(key))
+        name = await self._seat_of(caller, game)
+        accepted = await self.referee.join(game, name, asked.nonce, key=_checked(key))
         return wire.Recorded(accepted.move, accepted.receipt)
 
     async def resign(self, caller: Caller, game: str, key: str | None = None) -> wire.Recorded:
-        accepted = await self.referee.resign(game, caller.seat(game), key=_checked(key))
+        name = await self._seat_of(caller, game)
+        accepted = await self.referee.resign(game, name, key=_checked(key))
         return wire.Recorded(accepted.move, accepted.receipt)
 
     async def abort(
@@ -132,6 +140,11 @@ class Service:
         caller.check_operator()
         name = (await self.referee.load(game)).table.player_named(asked.name)
         return wire.Seat(name, (await self.seats.issue(game, [name]))[name])
+
+    async def _seat_of(self, caller: Caller, game: str) -> str:
+        """A game that doesn't exist is not found, whoever asks."""
+        await self.referee.load(game)
+        return caller.seat(game)
 
     async def _pack(self, asked: wire.NewGame) -> Pack:
         """Never a path: a remote caller does not choose what this machine reads."""

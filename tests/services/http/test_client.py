@@ -72,7 +72,7 @@ def test_it_raises_what_the_referee_would(shared):
             (InvalidInput, lambda: red.move(game, "dance")),
             (Conflict, lambda: red.move(game, "end", 5)),
             (Forbidden, lambda: red.log(game)),
-            (Forbidden, lambda: list(red.follow("0" * 12))),
+            (NotFound, lambda: list(red.follow("0" * 12))),
             (NotFound, lambda: red.view("../key")),
             (NotFound, lambda: red.find("no")),
             (NotFound, lost.me),

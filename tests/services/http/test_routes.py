@@ -64,6 +64,10 @@ async def test_every_refusal_is_a_problem_and_writes_nothing(shared, http):
         (tokens["Blue"], f"{path}/moves", move, 403, "not-your-turn"),
         (other, f"{path}/moves", move, 403, "wrong-game"),
         (other, path, None, 403, "wrong-game"),
+        (red, "/v1/games/000000000000", None, 404, "no-such-game"),
+        (red, "/v1/games/000000000000/moves", move, 404, "no-such-game"),
+        (operator, "/v1/games/nothing/moves", move, 404, "no-such-game"),
+        (red, "/v1/games/000000000000/resign", {}, 404, "no-such-game"),
         (red, f"{path}/moves", {**move, "at": 10**30}, 409, "stale"),
         (red, f"{path}/moves", {**move, "move": "gather A1 from 9"}, 422, None),
         (red, f"{path}/moves", {**move, "move": "dance\x1b[2J"}, 422, None),
@@ -118,6 +122,19 @@ async def test_every_refusal_is_a_problem_and_writes_nothing(shared, http):
     assert (after.keys(), after[f"game.{game}"], after[f"seats.{game}"]) == (before.keys(), 2, 1)
 
 
+def test_a_monitor_may_ask_with_head(http):
+    for path in ("/healthz", "/", "/games/000000000000", "/tournaments/x", "/static/icon.svg"):
+        reply = http.head(path)
+        assert (reply.status_code, reply.content) == (200, b"")
+
+
+def test_a_bad_number_is_named_as_the_caller_wrote_it(shared, http):
+    path = f"/v1/games/{shared.create()[0]}"
+    assert http.get(f"{path}?at=x").json()["detail"] == "at: Expected a whole number"
+    reply = http.get(f"{path}/events", headers={"Last-Event-ID": "x"})
+    assert reply.json()["detail"] == "Last-Event-ID: Expected a whole number"
+
+
 def test_endless_headers_are_refused(shared, http):
     assert http.get("/v1/key", headers={"Padding": "x" * 60_000}).status_code == 200
     with socket.create_connection(("127.0.0.1", shared.port), 60) as connection:
@@ -153,7 +170,10 @@ def test_a_game_waits_for_nonces_and_a_resignation_ends_it(shared, http):
     assert '"nonce":"mine"' in export.text
     assert not any(token[13:] in export.text for token in tokens.values())
 
-    fork = http.post(f"{path}/forks", json={"at": 0})
+    costly = {"at": 0, "bots": {"Blue": "search"}}
+    for token, status in ((None, 403), (tokens["Red"], 403), (shared.operator, 201)):
+        assert http.post(f"{path}/forks", json=costly, headers=bearer(token)).status_code == status
+    fork = http.post(f"{path}/forks", json={"at": 0, "bots": {"Blue": "greedy"}})
     assert fork.status_code == 201
     own = bearer(fork.json()["seats"][0]["token"])
     assert http.get(f"/v1/games/{fork.json()['game']}", headers=own).json()["viewer"] == "Red"

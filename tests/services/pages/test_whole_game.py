@@ -122,6 +122,9 @@ def test_two_people_and_a_bot_play_while_a_spectator_watches(site, visit, tmp_pa
     expect(spectator.page.locator(".mat .score")).to_have_text([str(p.score) for p in then.players])
 
     spectator.press("Fork from here")
+    for bot, asked in (("search", True), ("", False)):
+        spectator.page.locator("dialog").get_by_label(then.to_move).select_option(bot)
+        expect(spectator.page.get_by_label("Operator token")).to_be_visible(visible=asked)
     for player in then.players:
         if player.name != then.to_move:
             spectator.page.locator("dialog").get_by_label(player.name).select_option("random")
