@@ -14,12 +14,18 @@ def check_servers(condition: Condition) -> Iterator[Finding]:
     version = ".".join(map(str, condition.version))
     if condition.version >= (2, 10):
         yield Finding("ok", "nats", f"nats-server {version} answers")
+    elif condition.replicas > 1:
+        yield Finding(
+            "problem",
+            "old-cluster",
+            f"a cluster of nats-server {version} can lose acknowledged moves when its servers "
+            "are killed; upgrade them to a current release",
+        )
     else:
-        race = ", and a cluster can store two writes that raced" if condition.replicas > 1 else ""
         yield Finding(
             "warning",
             "old-nats",
-            f"nats-server {version} answers, but a power cut can lose its last two minutes{race}; "
+            f"nats-server {version} answers, but a power cut can lose its last two minutes; "
             "use 2.10 or later for an event that matters",
         )
     if condition.max_payload <= limits.PACK_BYTES:

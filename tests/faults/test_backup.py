@@ -40,5 +40,8 @@ def test_a_backup_taken_under_load_restores_into_an_empty_cluster(tmp_path, sett
         assert {receipt.game for receipt in kept} < set(games)
         receipts.write_bytes(msgspec.json.Encoder().encode_lines(list(kept)))
         run("verify", *games, "--receipt", receipts, "--nats", cluster.url, "--jobs", 1)
-        codes = {each["code"] for each in run_json("doctor", "--games", "--nats", cluster.url)}
+        # Without a current server to test on, the doctor rightly objects to the cluster.
+        found = run_json("doctor", "--games", "--nats", cluster.url, code=int(not current_server()))
+        codes = {each["code"] for each in found}
+        assert "damaged-game" not in codes
         assert {"replicas", "games"} <= codes

@@ -10,6 +10,7 @@ from msgspec.structs import replace as changed
 from littletown.aggregate.decide import legal_moves
 from littletown.aggregate.procedure import moving
 from littletown.events.canonical import digest
+from littletown.services.broker.program import server_version
 from littletown.services.keys import Key
 from littletown.services.referee.writing import command_id
 from tests.faults.checks import check_moves
@@ -25,9 +26,11 @@ SHORT = ["kill_leader", "kill_everything", "kill_follower", "cut_acknowledgement
 
 @pytest.mark.timeout(600)
 def test_no_move_is_lost_or_doubled(tmp_path, program):
-    outcome = trial(tmp_path, program=program, moves=300, faults=len(SHORT), kinds=SHORT, tables=4)
+    # 2.9 doesn't always survive this one, as docs/operations.md says.
+    kinds = [k for k in SHORT if k != "kill_everything" or server_version(program) >= (2, 10)]
+    outcome = trial(tmp_path, program=program, moves=300, faults=len(kinds), kinds=kinds, tables=4)
     assert outcome.problems == {}
-    assert sorted(outcome.faults) == sorted(SHORT)
+    assert sorted(outcome.faults) == sorted(kinds)
     assert outcome.moves >= 300
     assert outcome.refused > 0
 

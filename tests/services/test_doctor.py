@@ -39,7 +39,8 @@ async def test_a_new_set_up_is_sound_and_is_left_as_it_was(settings, journal):
     ("change", "expected"),
     [
         ({}, {}),
-        ({"version": (2, 9, 25)}, {"old-nats": "warning"}),
+        ({"version": (2, 9, 25)}, {"old-cluster": "problem"}),
+        ({"version": (2, 9, 25), "clustered": False, "replicas": 1}, {"old-nats": "warning"}),
         ({"max_payload": 2**20}, {"small-payload": "warning"}),
         ({"replicas": 1}, {"few-replicas": "warning"}),
         ({"fullness": 0.85}, {"store-nearly-full": "warning"}),
