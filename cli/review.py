@@ -1,14 +1,12 @@
 """`littletown review`: where a game was lost."""
 
 import shlex
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from littletown.cli.progress import showing_progress
 from littletown.cli.session import (
     GameArgument,
     JsonOption,
@@ -18,10 +16,7 @@ from littletown.cli.session import (
     print_json,
     tell,
 )
-from littletown.cli.simulate import MOST_JOBS, QUIET_SECONDS
-
-if TYPE_CHECKING:
-    from littletown.services.review.playouts import Progress
+from littletown.cli.simulate import MOST_JOBS
 
 
 def review(
@@ -62,7 +57,7 @@ def review(
         # Its moves are played again here, and `fork` would refuse a file that fails.
         with naming(Path(game)):
             check_log(log)
-    with _progress() as progress:
+    with showing_progress("playouts") as progress:
         found = reviews.review(
             log,
             released=released,
@@ -84,40 +79,3 @@ def review(
     if found.costliest and "nats_url" in flags:
         # The URL may hold a password, so it is not printed.
         tell("Give those commands the same --nats.")
-
-
-@contextmanager
-def _progress() -> Iterator["Progress"]:
-    from rich import progress
-
-    from littletown.cli.render import terminal
-
-    console, told = terminal(stderr=True), time.monotonic()
-    # It has no thread of its own and leaves stderr alone, because the workers are forked under it.
-    bar = progress.Progress(
-        "{task.description}",
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        console=console,
-        transient=True,
-        auto_refresh=False,
-        redirect_stdout=False,
-        redirect_stderr=False,
-    )
-    task = bar.add_task("Reading", total=None)
-
-    def show(stage: str, done: int, total: int) -> None:
-        nonlocal told
-        if time.monotonic() - told < (0.1 if console.is_terminal else QUIET_SECONDS):
-            return
-        told = time.monotonic()
-        if console.is_terminal:
-            bar.update(task, description=stage, completed=done, total=total, refresh=True)
-        else:
-            tell(f"{stage}: {done} of {total} playouts")
-
-    if console.is_terminal:
-        with bar:
-            yield show
-    else:
-        yield show

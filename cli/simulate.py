@@ -20,6 +20,7 @@ from littletown.cli.bot_options import (
     split_list,
 )
 from littletown.cli.new import warn_of_stand_ins
+from littletown.cli.progress import showing_progress
 from littletown.cli.session import JsonOption, print_json, tell
 from littletown.events.errors import InvalidInput
 from littletown.events.goods import counted
@@ -29,8 +30,6 @@ if TYPE_CHECKING:
     from littletown.services.bots.simulating import Summary, Tally
 
 MOST_JOBS = 256
-QUIET_SECONDS = 5
-"""How often progress is told where there is no terminal to draw a bar on."""
 
 
 def simulate(
@@ -113,30 +112,10 @@ def _saved(outcomes: Iterable["Outcome"], out: Path | None) -> Iterator["Outcome
 
 
 def _with_progress(outcomes: Iterable["Outcome"], games: int) -> Iterator["Outcome"]:
-    from rich import progress
-
-    from littletown.cli.render import terminal
-
-    console = terminal(stderr=True)
-    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
-    # It has no thread of its own and leaves stderr alone, because the workers are forked under it.
-    with progress.Progress(
-        *columns,
-        console=console,
-        transient=True,
-        auto_refresh=False,
-        redirect_stdout=False,
-        redirect_stderr=False,
-        disable=not console.is_terminal,
-    ) as bar:
-        task, told = bar.add_task("", total=games), time.monotonic()
+    with showing_progress("games") as show:
         for done, outcome in enumerate(outcomes, 1):
             yield outcome
-            if time.monotonic() - told > (0.1 if console.is_terminal else QUIET_SECONDS):
-                told = time.monotonic()
-                bar.update(task, completed=done, refresh=True)
-                if not console.is_terminal:
-                    tell(f"{done} of {games} games")
+            show("", done, games)
 
 
 def _print_summary(summary: "Summary") -> None:

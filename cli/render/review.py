@@ -39,8 +39,8 @@ def print_review(review: Review, program: str, source: str) -> None:
         page.add()
         caveat = (
             "These are the figures of greedy bots, who play on from what the player could see. "
-            "People play otherwise, and the intervals don't cover that. "
-            "More --playouts narrow them."
+            "A loss is judged a little way ahead, by rule of thumb. "
+            "The intervals cover only the playouts' luck, and more --playouts narrow them."
         )
         page.paragraph([(caveat, "dim")])
     else:
@@ -103,7 +103,7 @@ def _result(player: PlayerReview) -> str:
 def _costliest(
     page: Page, review: Review, colours: dict[str, str], program: str, source: str
 ) -> None:
-    page.heading([("Costliest turns, in points of final lead over the best rival", "bold")])
+    page.heading([("Costliest turns, in points of expected lead", "bold")])
     if not review.costliest:
         page.paragraph([("None to show.", "")])
     for rank, turn in enumerate(review.costliest, 1):

@@ -1,28 +1,21 @@
 """Many games between bots, on many cores, and what they add up to."""
 
-import multiprocessing
 import os
-import signal
-import threading
 from collections import Counter, deque
 from collections.abc import Generator, Iterable
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from multiprocessing.connection import Connection, wait
+from concurrent.futures import Future
+from functools import partial
 
 from msgspec import Struct
 
 from littletown.aggregate.stand_ins import stand_ins
-from littletown.events.errors import LittleTownError
 from littletown.events.records import Variant
 from littletown.projections.intervals import wilson
 from littletown.services.bots.match import Outcome, Plan, play_match
+from littletown.services.workers import open_workers
 
 _RANDOM_BATCH = 50
 """Random games are so short that handing them out one at a time would cost as much again."""
-
-_plan: Plan
-"""In a worker. It is sent once, since the engine's caches know a pack by its identity."""
 
 
 class Tally(Struct, frozen=True):
@@ -69,39 +62,18 @@ def simulate(plan: Plan, games: int, jobs: int) -> Generator[Outcome, None, None
     if jobs <= 1:
         yield from (play_match(plan, number) for number in range(games))
         return
-    stopped, stop = multiprocessing.Pipe(duplex=False)
-    with stopped, stop, ProcessPoolExecutor(jobs, None, _start, (plan, stopped)) as pool:
+    with open_workers(jobs, partial(_play_batch, plan)) as submit:
         pending: deque[Future[list[Outcome]]] = deque()
-        try:
-            for start in starts:
-                pending.append(pool.submit(_play_batch, start, min(start + size, games)))
-                if len(pending) > 4 * jobs:
-                    yield from pending.popleft().result()
-            while pending:
+        for start in starts:
+            pending.append(submit(range(start, min(start + size, games))))
+            if len(pending) > 4 * jobs:
                 yield from pending.popleft().result()
-        except BrokenProcessPool:
-            raise LittleTownError("worker-lost", "a process that played games was killed") from None
-        except BaseException:
-            stop.send(None)
-            raise
+        while pending:
+            yield from pending.popleft().result()
 
 
-def _start(plan: Plan, stopped: Connection) -> None:
-    global _plan
-    _plan = plan
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parent = multiprocessing.parent_process()
-    assert parent
-
-    def leave_with_parent() -> None:
-        wait([parent.sentinel, stopped])
-        os._exit(1)
-
-    threading.Thread(target=leave_with_parent, daemon=True).start()
-
-
-def _play_batch(start: int, stop: int) -> list[Outcome]:
-    return [play_match(_plan, number) for number in range(start, stop)]
+def _play_batch(plan: Plan, numbers: range) -> list[Outcome]:
+    return [play_match(plan, number) for number in numbers]
 
 
 def summarise(plan: Plan, outcomes: Iterable[Outcome]) -> Summary:

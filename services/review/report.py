@@ -33,7 +33,7 @@ class PlayerReview(Struct, frozen=True):
 
 
 class Played(Chance, frozen=True):
-    """A whole turn, with the chance and the mean final lead over the best rival that it gave."""
+    """A whole turn, with the chance that it gave, and the expected lead over the rivals' mean."""
 
     moves: tuple[str, ...]
     lead: float

@@ -1,5 +1,6 @@
 import pickle
 from random import Random
+from statistics import fmean
 
 import pytest
 from msgspec.structs import replace
@@ -8,12 +9,15 @@ from littletown.aggregate import procedure
 from littletown.aggregate.decide import advance
 from littletown.aggregate.log import Log
 from littletown.events.errors import Forbidden, NotFound
+from littletown.events.goods import Goods
 from littletown.events.notation import parse_move
 from littletown.services.bots.policy import greedy_move
 from littletown.services.files import read_game
 from littletown.services.review import review
 from littletown.services.review.alternatives import alternatives
-from littletown.services.review.playouts import Ending, Trial, _Game
+from littletown.services.review.losses import worst_losses
+from littletown.services.review.outlook import lead, outlook
+from littletown.services.review.playouts import Ending, Trial, _Game, open_playouts
 from littletown.services.review.turns import seen_turns
 from tests.games import DATA, REFERENCE, random_log
 from tests.services.review.planting import planted, played_on, short_pack, waste_turn
@@ -58,6 +62,41 @@ def test_a_blunder_in_a_decided_game_is_found_though_it_changes_no_chance():
     assert turn.clear
 
 
+def test_a_wasted_turn_stands_out_in_a_whole_game():
+    log = played_on(random_log(0, "base", 2, moves=0), 0)
+    at = [turn.at for turn in seen_turns(log) if turn.kind == "turn"][24]
+    log = log.prefix(log.length_at(at))
+    waste_turn(log)
+    turns = list(seen_turns(played_on(log, 0)))
+    with open_playouts(log.pack, turns, 0, 1, lambda *progress: None) as play:
+        losses = worst_losses(play, turns, log.pack, 8, 3, 0)
+    assert at in [loss.turn.at for loss in losses if loss.clear]
+
+
+def test_the_bots_habits_do_not_make_a_trifle_costly():
+    log = read_game(DATA / "games" / "standard-4a.txt")
+    turn = next(seen_turns(log))
+    assert turn.played == ("gather B2 from 3", "hire 4", "end")
+    game = _Game(log.pack, {0: turn}, 0)
+    outer, inner = (
+        fmean(ending.lead for ending in game.endings((Trial(0, moves, "measure"), range(24))))
+        for moves in (turn.played, ("gather B2 from 3", "hire 3", "end"))
+    )
+    # Two workers can use the inner card. Played to the end, the bot made ten points of that.
+    assert 0 < inner - outer < 3
+
+
+def test_the_outlook_counts_goods_until_the_game_is_over():
+    state = short_game(moves=0).table.state.copy()
+    assert lead(state, 0) == 0
+    for goods in (Goods(wood=1), Goods(stone=1), Goods(fish=1), Goods(wheat=1), Goods(coins=1)):
+        richer = state.copy()
+        richer.players[0].stock += goods
+        assert 0 < lead(richer, 0) == -lead(richer, 1) < 3
+    over = short_game().table.state
+    assert outlook(over) == [player.score for player in over.players]
+
+
 def dealt(like, hands=None, decks=None):
     """The same moves after another deal."""
     deal = like.records[1].body.deal
@@ -95,7 +134,7 @@ def test_the_seed_decides_the_review_and_the_number_of_processes_does_not():
 
 def test_a_worker_that_is_not_forked_plays_the_same():
     turn = next(seen_turns(short_game(1, "advanced")))
-    game, batch = _Game(SHORT, {0: turn}, 7), (Trial(0, turn.played), range(4))
+    game, batch = _Game(SHORT, {0: turn}, 7), (Trial(0, turn.played, "chance"), range(4))
     assert pickle.loads(pickle.dumps(game)).endings(batch) == game.endings(batch)
 
 
@@ -106,19 +145,19 @@ def test_the_best_of_many_equal_turns_is_seldom_called_better(monkeypatch):
     monkeypatch.setattr(_Game, "ending", noise)
     log = short_game()
     found = [t for seed in range(20) for t in quick(log, seed=seed, playouts=8).costliest]
-    # Of the 60 turns that are measured, 30 should seem to lose, and 1.5 clearly.
-    assert 20 <= len(found) <= 40
-    assert sum(turn.clear for turn in found) <= 5
+    # Of the 100 turns that are measured, 50 should seem to lose, and 2.5 clearly.
+    assert 35 <= len(found) <= 57
+    assert sum(turn.clear for turn in found) <= 7
 
 
 def test_both_turns_meet_the_same_luck():
     turn = next(seen_turns(short_game(moves=4)))
-    game, trial = _Game(SHORT, {0: turn}, 0), Trial(0, turn.played)
-    respelled = Trial(0, tuple(move.upper() for move in turn.played))
+    game, trial = _Game(SHORT, {0: turn}, 0), Trial(0, turn.played, "search")
+    respelled = Trial(0, tuple(move.upper() for move in turn.played), "search")
     endings = game.endings((trial, range(10)))
     assert len(set(endings)) > 1
     assert game.endings((respelled, range(10))) == endings
-    assert game.endings((Trial(0, turn.played, fresh=True), range(10))) != endings
+    assert game.endings((Trial(0, turn.played, "measure"), range(10))) != endings
 
 
 @pytest.mark.parametrize("path", REFERENCE[::3], ids=lambda path: path.stem)
