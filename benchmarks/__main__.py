@@ -5,7 +5,17 @@ import sys
 
 from benchmarks.figures import HEADER
 
-NAMES = ["playouts", "audit", "startup", "store_size", "service", "pairing", "bots", "analysis"]
+NAMES = [
+    "playouts",
+    "audit",
+    "startup",
+    "store_size",
+    "service",
+    "pairing",
+    "bots",
+    "analysis",
+    "review",
+]
 
 
 def main(arguments: list[str]) -> int:

@@ -1,0 +1,87 @@
+"""Whole games between `search` bots, each with one blunder that is known without a review."""
+
+from collections.abc import Callable, Iterator
+from itertools import count
+from random import Random
+
+from littletown.aggregate.decide import advance, legal_moves
+from littletown.aggregate.grid import cells_in
+from littletown.aggregate.log import Log
+from littletown.aggregate.pack_toml import default_pack
+from littletown.aggregate.setting_up import set_up
+from littletown.aggregate.state import State
+from littletown.events.moves import End, Gather, Move
+from littletown.events.notation import parse_move
+from littletown.events.records import VARIANTS
+from littletown.projections.view import view
+from littletown.services.bots.built_ins import SearchBot
+from littletown.services.review.turns import seen_turns
+
+NAMES = ["Red", "Blue", "Green", "Gold"]
+
+Blunder = Callable[[State, State, Move], Move | None]
+"""From the states before and after a bot's turn, and its placing: a placing to end the turn on."""
+
+
+def _idle(before: State, after: State, placing: Move) -> Move | None:
+    """Any turn at all is spent on the poorest cell."""
+    return Gather(min(cells_in(before.empty), key=lambda cell: before.box.harvest[cell].cubes))
+
+
+def _forgetful(before: State, after: State, placing: Move) -> Move | None:
+    """The worker goes where the bot's went, and leaves five points or more unclaimed."""
+    placed = before.copy()
+    advance(placed, placing)
+    return placing if after.players[before.seat].score - placed.player.score >= 5 else None
+
+
+def _hungry(before: State, after: State, placing: Move) -> Move | None:
+    """The round's last worker fetches materials, where the bot's fed two more workers."""
+    player, harvest = before.player, before.box.harvest
+    fed = min(after.players[before.seat].stock.food, before.box.seating.workers)
+    if len(player.free) > 1 or fed - player.stock.food < 2:
+        return None
+    return Gather(max(cells_in(before.empty), key=lambda c: (-harvest[c].food, harvest[c].cubes)))
+
+
+KINDS: dict[str, Blunder] = {
+    "a wasted turn": _idle,
+    "points left unclaimed": _forgetful,
+    "workers left hungry": _hungry,
+}
+
+
+def planted(kind: str, number: int, series: str) -> tuple[Log, int]:
+    """A game, and the moves before its blunder. Nine numbers cover each variant and table size."""
+    variant, players = VARIANTS[number % 3], NAMES[: 2 + (number + number // 3) % 3]
+    pack = default_pack(variant)
+    setup = set_up(pack, players, variant, board=1 + number % 2)
+    for attempt in count():
+        chance = Random(f"{series}:{kind}:{number}:{attempt}")
+        log = Log.create("0" * 12, setup, pack, "0" * 64, seed=chance.getrandbits(32))
+        _play_on(log, chance)
+        if chances := list(_chances(log, KINDS[kind])):
+            break
+    at, placing = chance.choice(chances)
+    log = log.prefix(log.length_at(at))
+    log.play(placing)
+    log.play(End())
+    _play_on(log, chance)
+    return log, at
+
+
+def _play_on(log: Log, chance: Random) -> None:
+    bot = SearchBot(log.pack, chance.getrandbits(32))
+    while (state := log.table.state) and log.table.status == "playing":
+        seen = view(log.table, state.player.name)
+        log.play(bot.choose(seen, legal_moves(state)))
+
+
+def _chances(log: Log, blunder: Blunder) -> Iterator[tuple[int, Move]]:
+    states = {table.moves: table.state.copy() for _, table in log.steps() if table.state}
+    for turn in seen_turns(log):
+        if turn.kind == "turn":
+            # Up to `end`, which may score the round as well.
+            before, after = states[turn.at], states[turn.at + len(turn.played) - 1]
+            if placing := blunder(before, after, parse_move(turn.played[0])):
+                yield turn.at, placing
