@@ -31,7 +31,6 @@ class _Info(api.Reply):
     delivered: _Mark = msgspec.field(default_factory=_Mark)
     ack_floor: _Mark = msgspec.field(default_factory=_Mark)
     num_ack_pending: int = 0
-    num_pending: int = 0
 
 
 class _Names(api.Reply):
@@ -52,7 +51,8 @@ class Consumer:
         while True:
             info = await self._info()
             floor = info.ack_floor.stream_seq
-            if floor >= end or not (info.num_pending or info.num_ack_pending):
+            # Not by its count of pending messages, which a cluster's new consumer may not have yet.
+            if floor >= end:
                 return
             messages = await self._pull()
             if not messages:
