@@ -121,6 +121,9 @@ class _Work:
         for id in ids:
             try:
                 log = await referee.load(await referee.store.find(id))
+                if log.table.status == "finished":
+                    # A referee may have been stopped between the last move and the seal.
+                    log = await referee.settle(log.id)
                 self._stored.append((log.id, write_export(log)))
             except (DamagedLog, InvalidInput, NotFound) as error:
                 self.refusals.append(refused(error, id))

@@ -11,6 +11,7 @@ import msgspec
 from littletown.aggregate.log import Log
 from littletown.aggregate.pack import Pack
 from littletown.aggregate.pack_check import stored_pack
+from littletown.aggregate.table import Table
 from littletown.events import limits
 from littletown.events.canonical import (
     canonical_json,
@@ -61,12 +62,11 @@ def read_export(data: bytes) -> Log:
     return log
 
 
-def missing_seal(log: Log) -> DamagedLog | None:
+def check_uncut(table: Table) -> None:
     """Every export of a game that has ended is sealed, so one that isn't has lost its end."""
-    if log.table.status != "finished" or log.table.sealed:
-        return None
-    cause = "it is cut off: the game has ended and its seal is missing; export it again"
-    return DamagedLog("cut-off", cause).at(len(log.lines))
+    if table.status == "finished" and not table.sealed:
+        cause = "it is cut off: the game has ended and its seal is missing; export it again"
+        raise DamagedLog("cut-off", cause).at(table.seq + 1)
 
 
 def is_export(data: bytes) -> bool:

@@ -12,7 +12,7 @@ from littletown.aggregate.log import Log
 from littletown.events import limits
 from littletown.events.errors import InvalidInput, LittleTownError, NotFound
 from littletown.events.text import decode_text
-from littletown.services.exports import is_export, missing_seal, read_export
+from littletown.services.exports import check_uncut, is_export, read_export
 
 _FIRST_READ = 256 * 1024
 
@@ -58,8 +58,7 @@ def read_uncut_game(path: Path) -> Log:
     """For whoever tells a result: a game that has ended must have its seal."""
     log = read_game(path)
     with naming(path):
-        if cut_off := missing_seal(log):
-            raise cut_off
+        check_uncut(log.table)
     return log
 
 
@@ -74,6 +73,8 @@ def load_game(path: str | Path, at: int | None = None) -> Game:
 def scoresheet_in(data: bytes, path: Path) -> Log:
     from littletown.services.scoresheets import read_scoresheet
 
+    if data.startswith(b"PK\x03\x04"):
+        raise InvalidInput("not-a-game", "this is an archive: unpack it and name one of its games")
     return read_scoresheet(decode_text(data), folder=path.parent)
 
 

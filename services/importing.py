@@ -4,9 +4,8 @@ from pathlib import Path
 
 from littletown.aggregate.log import Log
 from littletown.events import limits
-from littletown.events.errors import NotFound
 from littletown.services.audit import check_log
-from littletown.services.exports import is_export, missing_seal, read_export
+from littletown.services.exports import is_export, read_export
 from littletown.services.files import naming, read_bytes, scoresheet_in
 from littletown.services.referee import Referee
 from littletown.services.referee.shelves import Shelf
@@ -26,15 +25,5 @@ async def import_file(referee: Referee, path: Path) -> Log:
 
 async def _import_log(referee: Referee, log: Log) -> Log:
     """Adds no record of this referee's, so that the rest of the game can still be imported."""
-    if (cut_off := missing_seal(log)) and not await _has(referee, log):
-        # Once stored, it would be sealed with our key: a signature on a game that we never saw.
-        raise cut_off
     await referee.store.put(Shelf(log.id), log)
     return await referee.load(log.id)
-
-
-async def _has(referee: Referee, log: Log) -> bool:
-    try:
-        return len((await referee.load(log.id)).lines) >= len(log.lines)
-    except NotFound:
-        return False

@@ -2,6 +2,7 @@ import os
 
 import hypothesis
 import pytest
+from hypothesis.internal.conjecture import providers
 
 from littletown.services.broker import open_journal
 from littletown.services.settings import load_settings
@@ -16,6 +17,9 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("littletown")
+# Hypothesis also draws on the constants of whatever modules are loaded, so its examples would
+# depend on which tests ran before.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 @pytest.fixture(autouse=True)

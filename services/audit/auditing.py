@@ -23,7 +23,7 @@ from littletown.services.audit.deciding import check_first, shown, take
 from littletown.services.audit.findings import with_findings
 from littletown.services.audit.receipts import bearing_on, check_receipts
 from littletown.services.audit.report import Fork, Mismatch, OnTrust, Report, failure_of
-from littletown.services.exports import open_export, write_export
+from littletown.services.exports import check_uncut, open_export, write_export
 
 
 def audit(
@@ -34,7 +34,7 @@ def audit(
     `keys` are public keys in hexadecimal, one of which must have signed the log. Receipts of other
     games are passed over: the report lists those that were checked.
     """
-    walk = _Walk(tuple(receipts), {key.strip().lower() for key in keys})
+    walk = _Walk(tuple(receipts), {key.strip().lower() for key in keys}, isinstance(data, Log))
     try:
         return walk.through(write_export(data) if isinstance(data, Log) else data)
     except LittleTownError as error:
@@ -62,8 +62,8 @@ def check_log(log: Log | bytes) -> None:
 class _Walk:
     """`records` and `hashes` are those that were found sound so far."""
 
-    def __init__(self, receipts: Sequence[Receipt], keys: Collection[str]) -> None:
-        self.receipts, self.keys = receipts, keys
+    def __init__(self, receipts: Sequence[Receipt], keys: Collection[str], live: bool) -> None:
+        self.receipts, self.keys, self.live = receipts, keys, live
         self.line_numbers: Sequence[int] = ()
         self.records: list[Record] = []
         self.hashes: list[str] = []
@@ -73,6 +73,9 @@ class _Walk:
         receipts = self.own_receipts()
         signer = table.sealed.key if table.sealed else None
         check_receipts(receipts, self.hashes, self.keys, signer)
+        # In the store, the seal may be a moment away.
+        if not self.live:
+            check_uncut(table)
         if self.keys:
             _check_pinned(table, receipts, self.keys)
         return with_findings(self._report(table, receipts, signer), table)

@@ -40,10 +40,9 @@ def _proved(report: Report, table: Table) -> Iterator[Note]:
 
 def _open(report: Report, table: Table) -> Iterator[Note]:
     if not table.sealed:
-        ends = ", though its last record ends the game" if table.status == "finished" else ""
         yield Note(
             "unfinished",
-            f"The log is unfinished or cut short: it has no seal{ends}. It proves no result.",
+            "The log is unfinished or cut short: it has no seal. It proves no result.",
         )
     elif report.key is None:
         yield Note("unsigned", "The seal is unsigned: anyone could have written this log.")

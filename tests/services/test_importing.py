@@ -1,12 +1,12 @@
 import pytest
 
-from littletown.events.errors import Conflict, DamagedLog, NotFound
+from littletown.events.errors import Conflict, DamagedLog, InvalidInput, NotFound
 from littletown.services.audit import audit
 from littletown.services.exports import write_export
 from littletown.services.importing import import_file
 from littletown.services.keys import Key
 from littletown.services.referee import Referee
-from tests.games import REFERENCE
+from tests.games import DATA, REFERENCE
 from tests.services.audit.forging import LOGS, STORED, forged, opened, saved, stored
 
 
@@ -52,7 +52,7 @@ async def test_no_clock_is_fired_so_the_rest_of_a_game_can_follow(put):
     pack, records = opened("clocked")
     assert len((await put(saved(pack, records[:8]))).lines) == 8
     assert write_export(await put(stored("clocked"))) == stored("clocked")
-    assert write_export(await put(saved(pack, records[:-1]))) == stored("clocked")
+    assert write_export(await put(saved(pack, records[:-2]))) == stored("clocked")
 
 
 async def test_this_referee_never_seals_someone_elses_cut_off_game(referee, put):
@@ -69,3 +69,8 @@ async def test_another_history_of_a_stored_game_is_refused(put):
     records[5]["time"] += 1
     with pytest.raises(Conflict, match="at record 5"):
         await put(forged(pack, records))
+
+
+async def test_an_archive_is_named_as_one(put):
+    with pytest.raises(InvalidInput, match="this is an archive"):
+        await put((DATA / "tournaments" / "format-1.zip").read_bytes())

@@ -178,7 +178,7 @@ def test_no_damage_to_the_bytes_crashes_a_reader_or_passes_as_another_game(back,
     at = back if early else len(DATA) - back
     report = read_in_every_way(DATA[:at] + junk + DATA[at + cut :])
     assert report.status != "finished" or report == audit(DATA)
-    with suppress(InvalidInput):
+    with suppress(InvalidInput, DamagedLog):
         receipts_in(junk + DATA[at : at + 80])
 
 

@@ -275,8 +275,15 @@ def test_a_log_cut_anywhere_is_never_finished_and_fails_against_a_later_receipt(
     for length in range(1, len(records)):
         data = saved(pack, records[:length])
         report = audit(data)
-        assert (report.ok, report.status, report.results) == (True, "unfinished", ())
-        assert report.not_proved[0].code == "unfinished"
+        if length == len(records) - 1:
+            assert (report.ok, report.failure.code, report.failure.seq) == (
+                False,
+                "cut-off",
+                length,
+            )
+        else:
+            assert (report.ok, report.status, report.results) == (True, "unfinished", ())
+            assert report.not_proved[0].code == "unfinished"
         failure = audit(data, receipts=[receipt]).failure
         assert (failure.code, failure.seq) == ("cut-short", length)
 
