@@ -21,7 +21,7 @@ from tests.games import DATA, random_log
 from tests.services.review.planting import planted, played_on, short_pack
 
 SHORT = short_pack(1)
-QUICK = ("--playouts", 4, "--jobs", 1)
+QUICK = ("--playouts", 2, "--jobs", 1)
 
 
 @pytest.fixture

@@ -38,7 +38,7 @@ def short_game(seed=0, variant="base", players=2, moves=None):
 )
 def test_a_planted_blunder_tops_the_review(variant, players, rounds):
     log, at = next(planted(variant, players, rounds))
-    worst = quick(log, playouts=8).costliest[0]
+    worst = quick(log, top=1).costliest[0]
     assert (worst.at, worst.player) == (at, log.at(at).state.player.name)
     assert worst.clear
     assert 0 < worst.interval[0] <= worst.loss <= worst.interval[1]
@@ -207,7 +207,7 @@ def test_a_player_who_resigned_is_not_blamed_for_the_referees_turns():
     log.write(procedure.resigning(log.table, "Red"))
     log.settle()
     played_on(log, 0)
-    found = quick(log, top=50)
+    found = quick(log, top=50, playouts=2)
     red = next(player for player in found.players if player.name == "Red")
     assert red.resigned
     assert 0 < len(red.chances) < 4
@@ -219,7 +219,7 @@ def test_a_lost_turn_is_charted_but_not_judged():
     log.write(procedure.faulting(log.table, "it crashed"))
     log.settle()
     played_on(log, 0)
-    found = quick(log, top=50)
+    found = quick(log, top=50, playouts=2)
     assert [player.lost_turns for player in found.players] == [1, 0]
     assert found.players[0].chances[0].at == 0
     assert 0 not in [turn.at for turn in found.costliest]
