@@ -10,6 +10,7 @@ NAMES = [
     "audit",
     "startup",
     "store_size",
+    "footprint",
     "service",
     "pairing",
     "bots",

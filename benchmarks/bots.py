@@ -10,7 +10,8 @@ from littletown.aggregate.setting_up import set_up
 from littletown.services.bots.built_ins import RandomBot
 from littletown.services.bots.match import Plan, names_for, play_match
 from littletown.services.bots.search import BUDGET
-from littletown.services.bots.simulating import cores, simulate, summarise
+from littletown.services.bots.simulating import simulate, summarise
+from littletown.services.workers import cores
 
 SEED = 400
 """No bot was tuned on this seed."""

@@ -5,14 +5,13 @@ from pathlib import Path
 
 from benchmarks.blunders import KINDS, planted
 from benchmarks.figures import Figure, report
-from littletown.services.bots.simulating import cores
 from littletown.services.files import read_game
 from littletown.services.review import review
 from littletown.services.review.losses import worst_losses
 from littletown.services.review.playouts import open_playouts
 from littletown.services.review.reviewing import PLAYOUTS
 from littletown.services.review.turns import seen_turns
-from littletown.services.workers import open_workers
+from littletown.services.workers import cores, open_workers
 
 GAMES = 9
 """Of each kind: every variant at every size of table."""

@@ -49,8 +49,8 @@ def review(
     from littletown.cli.render.review import print_review
     from littletown.services import review as reviews
     from littletown.services.audit import check_log
-    from littletown.services.bots.simulating import cores
     from littletown.services.files import naming
+    from littletown.services.workers import cores
 
     log, released = open_released(game)
     if is_file(game):

@@ -67,6 +67,7 @@ def simulate(
     from littletown.services.bots.bot import SECONDS
     from littletown.services.bots.match import Plan, names_for
     from littletown.services.packs import load_pack
+    from littletown.services.workers import cores
 
     specs = [check_bot(text, allow_code=True) for text in split_list(bots, "--bots")]
     if mirror and games % len(specs):
@@ -84,7 +85,7 @@ def simulate(
     plan = Plan(tuple(specs), setup, values, seed, mirror, out is not None, seconds or SECONDS)
 
     began = time.monotonic()
-    with closing(simulating.simulate(plan, games, jobs or simulating.cores())) as outcomes:
+    with closing(simulating.simulate(plan, games, jobs or cores())) as outcomes:
         summary = simulating.summarise(plan, _with_progress(_saved(outcomes, out), games))
     took = time.monotonic() - began
     tell(f"Played {counted(games, 'game')} in {took:.1f} s" + (f", into {out}." if out else "."))

@@ -20,6 +20,10 @@ _work: Callable[[Any], Any]
 """In a worker. It is sent once, since the engine's caches know a pack by its identity."""
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @contextmanager
 def open_workers(
     jobs: int, work: Callable[[Task], Result]

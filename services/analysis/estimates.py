@@ -4,14 +4,12 @@ from math import sqrt
 
 from msgspec import Struct
 
-from littletown.projections.intervals import Z_95, wilson
+from littletown.projections.intervals import student, wilson
 
 FEW = 5
 """With a smaller sample than this, an entry is listed after all the others."""
 CAUTION = 20
 """An entry is ranked as if it also had this many games that went just as expected."""
-
-_STUDENT = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447}
 
 
 class Rate(Struct, frozen=True):
@@ -64,15 +62,8 @@ def wins(count: float, n: int, expected: float) -> Wins:
 def mean(n: int, average: float, deviation: float | None) -> Mean:
     if n < 2 or deviation is None:
         return Mean(n, _tidy(average), None, None)
-    reach = _student(n - 1) * deviation / sqrt(n)
+    reach = student(n - 1) * deviation / sqrt(n)
     return Mean(n, _tidy(average), _tidy(average - reach), _tidy(average + reach))
-
-
-def _student(freedom: int) -> float:
-    """The 97.5% point of Student's t. Past the table, its series is good to 0.5%."""
-    z = Z_95
-    series = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
-    return _STUDENT.get(freedom, series)
 
 
 def _tidy(value: float) -> float:

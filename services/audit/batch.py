@@ -16,6 +16,7 @@ from littletown.services.audit.auditing import audit
 from littletown.services.audit.report import Note, Report, refused
 from littletown.services.exports import is_export
 from littletown.services.files import read_bytes, scoresheet_in
+from littletown.services.workers import cores
 
 Source = tuple[str, bytes | None]
 """A name with an export's bytes, or with None a path to read."""
@@ -41,7 +42,7 @@ def audit_all(
     jobs: int | None = None,
 ) -> Iterator[Report]:
     """A report for each source, in their order. By default it uses every core."""
-    jobs = min(jobs or _cores(), _cores())
+    jobs = min(jobs or cores(), cores())
     chunks = _chunks(sources)
     first = list(islice(chunks, _WORTH_WORKERS // _CHUNK))
     if jobs > 1 and len(first) == _WORTH_WORKERS // _CHUNK:
@@ -128,7 +129,3 @@ def _end_with_parent() -> None:
 
 def _audit_chunk(chunk: list[Source]) -> list[Report]:
     return [_audit_source(source, *_given) for source in chunk]
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,6 +1,5 @@
 """Many games between bots, on many cores, and what they add up to."""
 
-import os
 from collections import Counter, deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import Future
@@ -48,10 +47,6 @@ class Summary(Struct, frozen=True):
     stand_ins: list[str]
     bots: list[BotTally]
     seats: list[Tally]
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def simulate(plan: Plan, games: int, jobs: int) -> Generator[Outcome, None, None]:

@@ -8,7 +8,7 @@ from statistics import fmean, stdev
 from typing import NamedTuple
 
 from littletown.aggregate.pack import Pack
-from littletown.projections.intervals import Z_95
+from littletown.projections.intervals import student
 from littletown.services.review.alternatives import alternatives
 from littletown.services.review.playouts import Playouts, Trial
 from littletown.services.review.turns import Moves, SeenTurn
@@ -80,8 +80,7 @@ def _loss(play: Playouts, turn: SeenTurn, better: Moves) -> Loss:
         for moves in (turn.played, better)
     )
     gains = [other - own for own, other in zip(ours, theirs, strict=True)]
-    # Student's t, to its first term in 1 / (count - 1).
-    t = Z_95 + (Z_95**3 + Z_95) / (4 * (len(gains) - 1))
+    t = student(len(gains) - 1)
     points, reach = fmean(gains), t * stdev(gains) / sqrt(len(gains))
     interval = round(points - reach, 2), round(points + reach, 2)
     leads = round(fmean(ours), 2), round(fmean(theirs), 2)

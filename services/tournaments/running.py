@@ -11,8 +11,8 @@ from littletown.aggregate.tournament.table import Table
 from littletown.events.errors import Conflict, DamagedLog, LittleTownError
 from littletown.services.bots import check_bot, play_seats
 from littletown.services.bots.bot import SECONDS
-from littletown.services.bots.simulating import cores
 from littletown.services.tournaments.director import Director, bots_at, people_at
+from littletown.services.workers import cores
 
 # These spend their time waiting for the store, so many tables at once cost less than few.
 _QUICK_BOTS = frozenset({"random", "greedy"})
