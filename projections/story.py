@@ -9,6 +9,8 @@ from littletown.events import records as r
 from littletown.events.goods import counted, listed
 
 _SCORED_BY_THE_MOVE = ("build", "building", "artisan", "card")
+# A referee tells every move, and this spares most facts a walk through the cases.
+_IN_A_SEQUEL = {f.Scored, f.TurnedUp, f.TurnPassed, f.Gained, f.RoundBegan, f.Ended}
 
 
 def tell(record: r.Record, table: Table, by: str) -> str:
@@ -97,7 +99,7 @@ def _sequel(facts: Sequence[f.Fact], table: Table) -> str:
     players = table.state.players if table.state else []
     names = [player.name for player in players]
     told, visiting = [], False
-    for fact in facts:
+    for fact in [fact for fact in facts if type(fact) in _IN_A_SEQUEL]:
         match fact:
             case f.Scored(why="objective"):
                 told.append(f"{_name(names, fact.seat)} achieves {fact.what} for {fact.points}.")

@@ -8,6 +8,7 @@ from pathlib import Path
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from nacl.bindings import crypto_sign, crypto_sign_BYTES, crypto_sign_seed_keypair
 
 from littletown.events.canonical import receipt_message
 from littletown.events.errors import InvalidInput, NotFound, quoted
@@ -23,10 +24,12 @@ _SERVED = re.compile(r'\s*\{\s*"key"\s*:\s*"(\w+)"\s*\}\s*')
 class Key:
     def __init__(self, private: Ed25519PrivateKey | None = None) -> None:
         self._private = private or Ed25519PrivateKey.generate()
-        self.public = self._private.public_key().public_bytes_raw().hex()
+        public, self._sodium = crypto_sign_seed_keypair(self._private.private_bytes_raw())
+        self.public = public.hex()
 
     def sign(self, message: bytes) -> str:
-        return self._private.sign(message).hex()
+        # Signing is the dearest step of a move, and libsodium makes the same bytes sooner.
+        return crypto_sign(message, self._sodium)[:crypto_sign_BYTES].hex()
 
     def receipt(self, game: str, seq: int, hash: str) -> Receipt:
         return Receipt(game, seq, hash, self.public, self.sign(receipt_message(game, seq, hash)))

@@ -57,8 +57,10 @@ def check_headers(headers: Mapping[str, str]) -> None:
 
 
 def message_size(data: bytes, headers: Mapping[str, str] | None) -> int:
-    lines = (f"{name}: {value}\r\n".encode() for name, value in (headers or {}).items())
-    return len(data) + _FRAMING_BYTES + sum(map(len, lines))
+    size = len(data) + _FRAMING_BYTES
+    for name, value in headers.items() if headers else ():
+        size += len(f"{name}: {value}\r\n".encode())
+    return size
 
 
 def own_headers(headers: Mapping[str, str] | None) -> dict[str, str]:

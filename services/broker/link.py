@@ -51,7 +51,8 @@ class Link:
         self._failure: Unreachable | None = None
         self._inbox = ""
         self._numbers = itertools.count()
-        self._waiting: dict[str, tuple[str, asyncio.Future[Msg]]] = {}
+        self._waiting: dict[str, tuple[str, asyncio.Future[Msg], float]] = {}
+        self._timer: asyncio.TimerHandle | None = None
         self._watchers: set[Callable[[], None]] = set()
 
     async def connect(self, servers: list[str], options: dict[str, Any], *, lasting: bool) -> None:
@@ -98,19 +99,27 @@ class Link:
         loop = asyncio.get_running_loop()
         inbox = f"{self._inbox}.{next(self._numbers)}"
         reply: asyncio.Future[Msg] = loop.create_future()
-        self._waiting[inbox] = subject, reply
-        timer = loop.call_later(TIMEOUT, _fail, reply, NoAnswer)
+        self._waiting[inbox] = subject, reply, loop.time() + TIMEOUT
+        self._timer = self._timer or loop.call_later(TIMEOUT, self._expire)
         try:
             await self.client.publish(subject, payload, inbox, headers)
             message = await reply
         except errors.Error:
             raise self.down() from None
         finally:
-            timer.cancel()
             del self._waiting[inbox]
         if message.headers and message.headers.get("Status") == "503":
             raise NoListener
         return message.data
+
+    def _expire(self) -> None:
+        """One timer serves all requests, which wait in the order of their deadlines."""
+        loop, self._timer = asyncio.get_running_loop(), None
+        for _, reply, deadline in self._waiting.values():
+            if deadline > loop.time():
+                self._timer = loop.call_at(deadline, self._expire)
+                return
+            _fail(reply, NoAnswer)
 
     async def wait_until_connected(self) -> None:
         loop = asyncio.get_running_loop()
@@ -167,7 +176,7 @@ class Link:
             return
         # The server drops a forbidden request without a reply, and says so only here.
         _log.info("NATS client: %s", error)
-        for subject, reply in self._waiting.values():
+        for subject, reply, _ in self._waiting.values():
             if f'"{subject.lower()}"' in text or f'"{self._inbox.lower()}.*"' in text:
                 why = f"{self.where} doesn't let these credentials use {subject}"
                 _fail(reply, Unreachable("nats-refused", why))
@@ -176,7 +185,7 @@ class Link:
         if not self._closing:
             _log.info("lost the connection to %s", self.where)
             self.lost.set()
-        for _, reply in self._waiting.values():
+        for _, reply, _ in self._waiting.values():
             _fail(reply, NoAnswer)
         for watcher in self._watchers:
             watcher()
