@@ -29,12 +29,14 @@ from littletown.services.files import write_whole
 
 REVISION = 1
 """Raise it when the same log gets other values in the same columns."""
-BATCH_BYTES = 32 * 1024 * 1024
+BATCH_BYTES = 96 * 1024 * 1024
 """Of rows as JSON, in one segment. It bounds memory, and what a kill can lose."""
 SMALL_SEGMENT = 200
 """One with fewer games is merged into the next, so that games which trickle in make few files."""
 
 _MANIFEST = "manifest"
+# By default DuckDB makes room for a large dictionary and a Bloom filter in every column.
+_QUICK_TO_WRITE = "DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false"
 _encoder = msgspec.json.Encoder()
 
 
@@ -163,6 +165,8 @@ class Cache:
         batch = self._folder / name / "batch.jsonl"
         batch.parent.mkdir()
         stale = f"(SELECT unnest(string_split({literal(' '.join(self._stale))}, ' ')))"
+        # A batch is too small to share out: more threads only add work.
+        self._database.execute("SET threads = 1")
         for table in TABLES:
             with batch.open("wb") as file:
                 file.writelines(rows[table] for rows in new.values())
@@ -170,7 +174,9 @@ class Cache:
             if old:
                 kept = from_parquet(table, [self._file(segment.name, table) for segment in old])
                 query = f"{kept} WHERE t.game NOT IN {stale} UNION ALL {query}"
-            self._database.execute(f"COPY ({query}) TO {literal(self._file(name, table))}")
+            target = literal(self._file(name, table))
+            self._database.execute(f"COPY ({query}) TO {target} ({_QUICK_TO_WRITE})")
+        self._database.execute("RESET threads")
         batch.unlink()
         games = {game for segment in old for game in segment.games} - self._stale
         return _Segment(name, frozenset(games | new.keys()), self._checksum(name))
