@@ -28,11 +28,6 @@ class Server:
     url: str
     service: Service
 
-    async def until_stopped(self) -> None:
-        """Waits for Ctrl-C or SIGTERM."""
-        with stop_signals() as stopped:
-            await stopped.wait()
-
 
 @contextmanager
 def stop_signals() -> Iterator[asyncio.Event]:
