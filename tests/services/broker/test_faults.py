@@ -7,6 +7,7 @@ import pytest
 
 from littletown.events.errors import Unreachable
 from littletown.services.broker import Journal, Overtaken, api, link, open_journal
+from littletown.services.broker.program import server_version
 from littletown.services.settings import load_settings
 from tests.servers import NatsCluster, NatsServer
 from tests.services.broker.steps import refusal, until, write
@@ -145,7 +146,7 @@ async def test_a_full_store_refuses_and_keeps_what_it_has(program, tmp_path):
             assert len(await journal.read("game.a")) == stored > 5
 
 
-async def test_a_cluster_loses_and_doubles_nothing_when_its_leader_dies(program, tmp_path):
+async def test_a_cluster_loses_and_doubles_nothing_when_its_leader_dies(program, tmp_path, caplog):
     with NatsCluster(tmp_path, program=program) as cluster:
         await cluster.ready()
         async with (
@@ -153,6 +154,7 @@ async def test_a_cluster_loses_and_doubles_nothing_when_its_leader_dies(program,
             aclosing(journal.follow("game.a")) as feed,
         ):
             assert journal.replicas == 3
+            assert ("can lose acknowledged" in caplog.text) == (server_version(program) < (2, 10))
             tries = [journal.append("game.race", b"%d" % n, after=0) for n in range(20)]
             results = await asyncio.gather(*tries, return_exceptions=True)
             winners = [r for r in results if not isinstance(r, Overtaken)]
