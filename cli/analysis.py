@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from littletown.cli.session import is_file, settings, tell, with_referee
+from littletown.events.goods import many
 
 if TYPE_CHECKING:
     from littletown.services.analysis.tables import Tables
@@ -28,7 +29,6 @@ _WORTH_A_BAR = 200
 
 @contextmanager
 def opened(source: Path | None) -> Iterator["Tables"]:
-    from littletown.services.analysis.sections import many
     from littletown.services.analysis.tables import open_tables
     from littletown.services.logs import configure_logs
 
@@ -59,7 +59,6 @@ def export_parquet(game: str | None, source: Path | None, folder: Path | None) -
     """With no `game`, every game of `source` or of the store."""
     from littletown.events.errors import InvalidInput, NotFound, quoted
     from littletown.services.analysis.parquet import write_parquet
-    from littletown.services.analysis.sections import many
 
     if folder is None:
         raise typer.BadParameter("Parquet is one file for each table: add -o FOLDER")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from littletown.cli.session import run, settings, tell
+from littletown.events.goods import many
 
 if TYPE_CHECKING:
     from littletown.services.backup import Contents
@@ -78,15 +79,8 @@ def restore(
 
 
 def _described(contents: "Contents") -> str:
-    games, tournaments, packs = (
-        f"{count:,} {noun}{'' if count == 1 else 's'}"
-        for count, noun in (
-            (contents.games, "game"),
-            (contents.tournaments, "tournament"),
-            (contents.packs, "pack"),
-        )
-    )
-    return f"{games}, {tournaments} and {packs}"
+    games, tournaments = many(contents.games, "game"), many(contents.tournaments, "tournament")
+    return f"{games}, {tournaments} and {many(contents.packs, 'pack')}"
 
 
 @contextmanager

@@ -92,7 +92,7 @@ def check_versions(format: object, rules: object = RULES) -> None:
         if type(found) is not int:
             raise DamagedLog("bad-version", f"its {what} version is not a whole number")
         if found > known:
-            raise _newer(f"{what} version {found}, and this one reads up to {known}")
+            raise newer_format(f"{what} version {found}, and this one reads up to {known}")
         if found != known:
             raise DamagedLog("bad-version", f"there is no {what} version {found}")
 
@@ -138,11 +138,11 @@ def _why_unreadable(line: bytes, error: Exception) -> DamagedLog:
         pass
     detail = quoted(str(error), 160)[1:-1]
     if detail.startswith("Invalid value") and detail.endswith((".kind`", ".fact`")):
-        return _newer(f"a kind of record or fact that this one doesn't know ({detail})")
+        return newer_format(f"a kind of record or fact that this one doesn't know ({detail})")
     return DamagedLog("bad-record", detail)
 
 
-def _newer(what: str) -> NewerFormat:
+def newer_format(what: str) -> NewerFormat:
     return NewerFormat("newer-format", f"it was written by a newer littletown: it has {what}")
 
 

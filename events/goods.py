@@ -118,6 +118,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
+def many(count: int, noun: str) -> str:
+    """`counted` for totals, with the thousands set apart."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def listed(parts: Iterable[str], last: str = "and") -> str:
     """`a, b and c`."""
     *first, final = list(parts) or [""]

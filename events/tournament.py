@@ -6,8 +6,8 @@ import msgspec
 from msgspec import Meta
 
 from littletown.events import limits
-from littletown.events.canonical import canonical_json, encode
-from littletown.events.errors import DamagedLog, NewerFormat, quoted
+from littletown.events.canonical import canonical_json, encode, newer_format
+from littletown.events.errors import DamagedLog, quoted
 from littletown.events.facts import Id, Points
 from littletown.events.records import (
     Clock,
@@ -193,7 +193,7 @@ def read_tournament_record(line: bytes) -> tuple[TournamentRecord, bytes]:
 
 def check_version(what: str, found: object, known: int) -> None:
     if isinstance(found, int) and found > known:
-        raise _newer(f"{what} version {found}, and this one reads up to {known}")
+        raise newer_format(f"{what} version {found}, and this one reads up to {known}")
     if found != known:
         raise DamagedLog("bad-version", f"there is no {what} version {quoted(str(found))}")
 
@@ -209,9 +209,5 @@ def _why_unreadable(line: bytes, error: Exception) -> DamagedLog:
     check_version("pairing", body.get("pairing", PAIRING), PAIRING)
     detail = quoted(str(error), 160)[1:-1]
     if detail.startswith("Invalid value") and detail.endswith(".kind`"):
-        return _newer(f"a kind of record that this one doesn't know ({detail})")
+        return newer_format(f"a kind of record that this one doesn't know ({detail})")
     return DamagedLog("bad-record", detail)
-
-
-def _newer(what: str) -> NewerFormat:
-    return NewerFormat("newer-format", f"it was written by a newer littletown: it has {what}")

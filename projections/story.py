@@ -46,6 +46,10 @@ def tell(record: r.Record, table: Table, by: str) -> str:
             return f"The log is sealed{' and signed' if body.signature else ''}."
 
 
+def who_wins(winners: Sequence[str]) -> str:
+    return f"{listed(winners)} {'wins' if len(winners) == 1 else 'share the win'}"
+
+
 def _name(names: Sequence[str], seat: int) -> str:
     return names[seat] if seat < len(names) else f"seat {seat}"
 
@@ -118,7 +122,6 @@ def _sequel(facts: Sequence[f.Fact], table: Table) -> str:
                 told.append(f"Round {fact.round} begins.")
             case f.Ended():
                 won = [player for player, n in zip(players, fact.places, strict=True) if n == 1]
-                verb = "wins" if len(won) == 1 else "share the win"
                 points = counted(max((player.score for player in won), default=0), "point")
-                told.append(f"{listed(player.name for player in won)} {verb} with {points}.")
+                told.append(f"{who_wins([player.name for player in won])} with {points}.")
     return "".join(f" {sentence}" for sentence in told)

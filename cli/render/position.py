@@ -8,6 +8,7 @@ from littletown.cli.render.page import Line, Page, terminal
 from littletown.cli.render.players import draw_players, draw_stocks
 from littletown.cli.render.town import draw_town
 from littletown.events.goods import counted, listed
+from littletown.projections.story import who_wins
 from littletown.projections.view import View
 
 
@@ -39,9 +40,8 @@ def situation(view: View) -> Line:
         return [(f"Waiting for {listed(missing)} to join" if missing else "Not dealt yet", "bold")]
     if view.to_move is None:
         score = max((p.score for p in view.players if p.name in view.winners), default=0)
-        verb = "wins" if len(view.winners) == 1 else "share the win"
         return [
-            (f"{listed(view.winners)} {verb}", "bold"),
+            (who_wins(view.winners), "bold"),
             (f" with {counted(score, 'point')}", ""),
         ]
     colour = player_colours([player.name for player in view.players])[view.to_move]

@@ -4,6 +4,7 @@ import re
 from html import escape
 from importlib.resources import files
 
+from littletown.events.goods import many
 from littletown.services.analysis.charts import VERDICTS, growth, heat_maps, whisker
 from littletown.services.analysis.estimates import FEW, Mean, Rate, Wins
 from littletown.services.analysis.sections import (
@@ -12,7 +13,6 @@ from littletown.services.analysis.sections import (
     Value,
     figure,
     interval,
-    many,
     mark,
     scope,
     sections,

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from littletown.events.goods import listed
+from littletown.events.goods import listed, many
 from littletown.services.analysis.estimates import FEW, Mean, Rate, Wins
 from littletown.services.analysis.stats import BoardStats, PieceStats, Stats
 
@@ -132,10 +132,6 @@ def scope(stats: Stats) -> list[str]:
         packs[4:] = [f"{len(packs) - 4} more"] if packs[4:] else []
         lines.append(f"Pieces of one id are pooled over the packs {listed(packs)}.")
     return lines
-
-
-def many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def figure(value: Value) -> str:

@@ -123,6 +123,9 @@ class Journal:
 
     def _guard_leaks(self) -> bool:
         """Clusters before 2.10 can pass two writes with one guard (nats-server issue 4320)."""
+        return self.on_old_cluster()
+
+    def on_old_cluster(self) -> bool:
         if self.replicas == 1:
             return False
         version = self.connection.connected_server_version

@@ -39,10 +39,10 @@ async def open_journal(settings: Settings, *, lasting: bool = False) -> AsyncIte
             await link.connect([server.url], {"token": lambda: server.token}, lasting=lasting)
             stack.callback(asyncio.create_task(_revive(server, link)).cancel)
             replicas = await ensure_stream(link, 1)
-        version = link.client.connected_server_version
-        if lasting and replicas > 1 and (version.major, version.minor) < (2, 10):
+        journal = Journal(link, replicas)
+        if lasting and journal.on_old_cluster():
             _log.warning("a cluster of nats-server 2.9 can lose acknowledged moves; upgrade it")
-        yield Journal(link, replicas)
+        yield journal
 
 
 async def _revive(server: EmbeddedServer, link: Link) -> None:

@@ -1,6 +1,7 @@
 """Where a game stands, in a few words."""
 
 from littletown.events.goods import counted, listed
+from littletown.projections.story import who_wins
 from littletown.projections.view import View
 
 _DOING = {
@@ -26,6 +27,5 @@ def headline(view: View) -> str:
         return f"Waiting for {missing} to join" if missing else "Waiting for the deal"
     if view.status == "finished":
         score = max((p.score for p in view.players if p.name in view.winners), default=0)
-        verb = "wins" if len(view.winners) == 1 else "share the win"
-        return f"{listed(view.winners)} {verb} with {counted(score, 'point')}"
+        return f"{who_wins(view.winners)} with {counted(score, 'point')}"
     return f"{view.to_move} {_DOING[view.phase]}"
