@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from littletown.cli.session import is_file, settings, tell, with_referee
-from littletown.events.goods import many
+from littletown.events.goods import counted
 
 if TYPE_CHECKING:
     from littletown.services.analysis.tables import Tables
@@ -37,8 +37,8 @@ def opened(source: Path | None) -> Iterator["Tables"]:
         for message in tables.left_out:
             tell(f"Left out {message}")
         if tables.left_out:
-            damaged = many(len(tables.left_out), "damaged log")
-            tell(f"The tables have {many(tables.games, 'game')}; {damaged} left out.")
+            damaged = counted(len(tables.left_out), "damaged log")
+            tell(f"The tables have {counted(tables.games, 'game')}; {damaged} left out.")
         elif not tables.games and source:
             tell(f"There are no games in {source}. Logs end in .jsonl, and scoresheets in .txt.")
         elif not tables.games:
@@ -75,4 +75,4 @@ def export_parquet(game: str | None, source: Path | None, folder: Path | None) -
         if not games and (id or tables.left_out):
             raise NotFound("no-such-game", f"{quoted(str(id or source))} has no game to export")
         write_parquet(tables.database, folder, id)
-    tell(f"Wrote the tables of {many(games, 'game')} to {folder}.")
+    tell(f"Wrote the tables of {counted(games, 'game')} to {folder}.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from littletown.cli.session import run, settings, tell
-from littletown.events.goods import many
+from littletown.events.goods import counted
 
 if TYPE_CHECKING:
     from littletown.services.backup import Contents
@@ -79,8 +79,11 @@ def restore(
 
 
 def _described(contents: "Contents") -> str:
-    games, tournaments = many(contents.games, "game"), many(contents.tournaments, "tournament")
-    return f"{games}, {tournaments} and {many(contents.packs, 'pack')}"
+    games, tournaments = (
+        counted(contents.games, "game"),
+        counted(contents.tournaments, "tournament"),
+    )
+    return f"{games}, {tournaments} and {counted(contents.packs, 'pack')}"
 
 
 @contextmanager

@@ -115,12 +115,8 @@ NOTHING = Goods()
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
-
-
-def many(count: int, noun: str) -> str:
-    """`counted` for totals, with the thousands set apart."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """`1 game`, `2,000 games`."""
+    return f"{count} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def listed(parts: Iterable[str], last: str = "and") -> str:

@@ -4,7 +4,7 @@ import re
 from html import escape
 from importlib.resources import files
 
-from littletown.events.goods import many
+from littletown.events.goods import counted
 from littletown.services.analysis.charts import VERDICTS, growth, heat_maps, whisker
 from littletown.services.analysis.estimates import FEW, Mean, Rate, Wins
 from littletown.services.analysis.sections import (
@@ -39,7 +39,7 @@ def html_report(stats: Stats) -> str:
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Little Town: {many(stats.games, "game")}</title><style>{style}</style></head>
+<title>Little Town: {counted(stats.games, "game")}</title><style>{style}</style></head>
 <body><header><p class="brand">littletown stats</p>
 <h1>What wins in Little Town</h1><p>{escape(" ".join(scope(stats)))}</p>
 <div class="headlines">{_headlines(stats)}</div>

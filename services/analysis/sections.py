@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from littletown.events.goods import listed, many
+from littletown.events.goods import counted, listed
 from littletown.services.analysis.estimates import FEW, Mean, Rate, Wins
 from littletown.services.analysis.stats import BoardStats, PieceStats, Stats
 
@@ -49,7 +49,7 @@ def sections(stats: Stats) -> list[Section]:
             Section(
                 "boards",
                 f"Which cells of board {board.board} are best?",
-                f"From {many(board.games, 'game')}. Wins of the seats that gathered on a cell, "
+                f"From {counted(board.games, 'game')}. Wins of the seats that gathered on a cell, "
                 "how many of all seats did, and the points of one turn there.",
                 ("cell", "wins", "gathered", "points"),
                 [(each.cell, each.wins, each.taken, each.points) for each in board.cells],
@@ -112,7 +112,7 @@ def scope(stats: Stats) -> list[str]:
         if value
     ]
     others = [
-        many(count, noun) + more
+        counted(count, noun) + more
         for count, noun, more in (
             (skipped.filtered, "game", " outside the filters"),
             (skipped.forks, "fork", ""),
@@ -122,7 +122,7 @@ def scope(stats: Stats) -> list[str]:
         )
         if count
     ]
-    lines = [f"{many(stats.games, 'finished game')}, {many(stats.moves, 'move')}."]
+    lines = [f"{counted(stats.games, 'finished game')}, {counted(stats.moves, 'move')}."]
     if wanted:
         lines.append(f"Only {listed(wanted)}.")
     if others:
