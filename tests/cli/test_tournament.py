@@ -1,7 +1,9 @@
 import json
 import re
 import shlex
+import signal
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -96,15 +98,11 @@ def test_a_swiss_of_64_bots_is_killed_halfway_resumes_and_is_verified(say):
     field = [f"Bot {n},{'random' if n % 8 else 'greedy'}" for n in range(64)]
     Path("bots.csv").write_text("\n".join(["name,bot", *field]))
     say("tournament new Open --entrants bots.csv --format swiss --rounds 5 --table 4")
-    command = [*LITTLETOWN, "tournament", "run", "Open"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as running:
-        try:
-            assert any(line.startswith("Round 3") for line in running.stderr)
-            while "played" not in say("tournament show Open"):
-                assert running.poll() is None
-        finally:
-            running.kill()
-    assert json.loads(say("tournament show Open --json"))["status"] != "finished"
+    doomed = [sys.executable, "-P", Path(__file__).with_name("doomed.py"), "40"]
+    assert subprocess.run([*doomed, "tournament", "run", "Open"]).returncode == -signal.SIGKILL
+    halfway = json.loads(say("tournament show Open --json"))
+    assert halfway["round"] == 3
+    assert sum(table["result"] == "played" for table in halfway["tables"]) >= 8
 
     say("tournament run Open")
     rows = json.loads(say("tournament standings Open --json"))
