@@ -12,11 +12,13 @@ from littletown.aggregate.pack import Pack
 from littletown.aggregate.setting_up import box_for
 from littletown.aggregate.state import State, Turn, initial_state
 from littletown.events import limits
-from littletown.events.canonical import check_versions
+from littletown.events.canonical import check_version
 from littletown.events.errors import DamagedLog, InvalidInput, NotFound, did_you_mean, quoted
 from littletown.events.records import (
     FIRST_PREV,
+    FORMAT,
     PLAYER,
+    RULES,
     Aborted,
     Clock,
     Created,
@@ -62,7 +64,8 @@ class Table(Struct):
         created = record.body
         if not isinstance(created, Created) or record.seq or record.prev != FIRST_PREV:
             raise DamagedLog("no-start", "the log does not start with its first record").at(0)
-        check_versions(created.format, created.rules)
+        check_version("format", created.format, FORMAT)
+        check_version("rules", created.rules, RULES)
         if not is_game_id(record.game):
             raise _damaged(0, "bad-id", f"{quoted(record.game)} is not a game's id")
         if created.pack != pack.hash:

@@ -1,5 +1,6 @@
 """The one JSON form of a record, its hash, and the bytes that are signed."""
 
+from collections.abc import Mapping
 from hashlib import sha256
 from typing import Any, NoReturn, Protocol
 
@@ -14,6 +15,9 @@ encode = msgspec.json.Encoder(order="sorted").encode
 """Canonical bytes: UTF-8, keys sorted, no spaces, and only the escapes that JSON requires."""
 
 _decode = msgspec.json.Decoder(Record).decode
+_VERSIONS = {"format": FORMAT, "rules": RULES}
+UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+"""All that msgspec raises for bytes that it can't decode."""
 
 
 class Signer(Protocol):
@@ -32,24 +36,29 @@ def digest(data: bytes) -> str:
 def decode(line: bytes) -> Record:
     try:
         return _decode(line)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise _why_unreadable(line, error) from None
+    except UNREADABLE as error:
+        raise why_unreadable(line, error, "a littletown record", _VERSIONS) from None
 
 
 def read_record(line: bytes) -> tuple[Record, bytes]:
     """A line from a file that may have been saved anew, and its canonical bytes."""
     record = decode(line)
+    return record, canonical_bytes(record, line)
+
+
+def canonical_bytes(record: msgspec.Struct, line: bytes) -> bytes:
+    """Those of a record that was decoded from `line`, which must say no more than they do."""
     canonical = encode(record)
     if canonical != line and canonical != canonical_json(line):
         raise DamagedLog("not-canonical", "it spells out a value that records leave out")
-    return record, canonical
+    return canonical
 
 
 def canonical_records(lines: list[bytes]) -> list[Record] | None:
     """The records, if every line is one in canonical form."""
     try:
         records = list(map(_decode, lines))
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except UNREADABLE:
         return None
     return records if list(map(encode, records)) == lines else None
 
@@ -87,14 +96,34 @@ def check_nesting(value: object, depth: int = 1) -> None:
                 check_nesting(child, depth + 1)
 
 
-def check_versions(format: object, rules: object = RULES) -> None:
-    for what, found, known in (("format", format, FORMAT), ("rules", rules, RULES)):
-        if type(found) is not int:
-            raise DamagedLog("bad-version", f"its {what} version is not a whole number")
-        if found > known:
-            raise newer_format(f"{what} version {found}, and this one reads up to {known}")
-        if found != known:
-            raise DamagedLog("bad-version", f"there is no {what} version {found}")
+def check_version(what: str, found: object, known: int) -> None:
+    if type(found) is not int:
+        raise DamagedLog("bad-version", f"its {what} version is not a whole number")
+    if found > known:
+        raise _newer(f"{what} version {found}, and this one reads up to {known}")
+    if found != known:
+        raise DamagedLog("bad-version", f"there is no {what} version {found}")
+
+
+def why_unreadable(
+    line: bytes, error: Exception, what: str, versions: Mapping[str, int]
+) -> DamagedLog:
+    """For a line that is not `what`. `versions` has the fields of a body that pin one."""
+    try:
+        loose = msgspec.json.decode(canonical_json(line))
+        body = loose.get("body") if isinstance(loose, dict) else None
+        if not isinstance(body, dict):
+            return DamagedLog("not-a-record", f"it is JSON, but not {what}")
+        for field, known in versions.items():
+            check_version(field, body.get(field, known), known)
+    except DamagedLog as cause:
+        return cause
+    except msgspec.DecodeError:
+        pass
+    detail = quoted(str(error), 160)[1:-1]
+    if detail.startswith("Invalid value") and detail.endswith((".kind`", ".fact`")):
+        return _newer(f"a kind of record or fact that this one doesn't know ({detail})")
+    return DamagedLog("bad-record", detail)
 
 
 def receipt_message(game: str, seq: int, hash: str) -> bytes:
@@ -125,24 +154,7 @@ def _refuse_number(text: str) -> NoReturn:
     raise DamagedLog("bad-number", f"{quoted(text, 24)} is not a whole number below 2^53")
 
 
-def _why_unreadable(line: bytes, error: Exception) -> DamagedLog:
-    try:
-        loose = msgspec.json.decode(canonical_json(line))
-        body = loose.get("body") if isinstance(loose, dict) else None
-        if not isinstance(body, dict):
-            return DamagedLog("not-a-record", "it is JSON, but not a littletown record")
-        check_versions(body.get("format", FORMAT), body.get("rules", RULES))
-    except DamagedLog as cause:
-        return cause
-    except msgspec.DecodeError:
-        pass
-    detail = quoted(str(error), 160)[1:-1]
-    if detail.startswith("Invalid value") and detail.endswith((".kind`", ".fact`")):
-        return newer_format(f"a kind of record or fact that this one doesn't know ({detail})")
-    return DamagedLog("bad-record", detail)
-
-
-def newer_format(what: str) -> NewerFormat:
+def _newer(what: str) -> NewerFormat:
     return NewerFormat("newer-format", f"it was written by a newer littletown: it has {what}")
 
 

@@ -6,8 +6,8 @@ import msgspec
 from msgspec import Meta
 
 from littletown.events import limits
-from littletown.events.canonical import canonical_json, encode, newer_format
-from littletown.events.errors import DamagedLog, quoted
+from littletown.events.canonical import UNREADABLE, canonical_bytes, why_unreadable
+from littletown.events.canonical import check_version as check_version
 from littletown.events.facts import Id, Points
 from littletown.events.records import (
     Clock,
@@ -174,40 +174,17 @@ class TournamentRecord(Stored, frozen=True):
 
 
 _decode = msgspec.json.Decoder(TournamentRecord).decode
+_VERSIONS = {"format": TOURNAMENT_FORMAT, "pairing": PAIRING}
 
 
 def read_tournament_record(line: bytes) -> tuple[TournamentRecord, bytes]:
     """A line that may have been saved anew, and its canonical bytes."""
     try:
         record = _decode(line)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise _why_unreadable(line, error) from None
-    canonical = encode(record)
-    if canonical != line and canonical != canonical_json(line):
-        raise DamagedLog("not-canonical", "it spells out a value that records leave out")
+    except UNREADABLE as error:
+        raise why_unreadable(line, error, "a tournament's record", _VERSIONS) from None
+    canonical = canonical_bytes(record, line)
     if isinstance(record.body, Opened):
-        check_version("tournament format", record.body.format, TOURNAMENT_FORMAT)
+        check_version("format", record.body.format, TOURNAMENT_FORMAT)
         check_version("pairing", record.body.pairing, PAIRING)
     return record, canonical
-
-
-def check_version(what: str, found: object, known: int) -> None:
-    if isinstance(found, int) and found > known:
-        raise newer_format(f"{what} version {found}, and this one reads up to {known}")
-    if found != known:
-        raise DamagedLog("bad-version", f"there is no {what} version {quoted(str(found))}")
-
-
-def _why_unreadable(line: bytes, error: Exception) -> DamagedLog:
-    import json
-
-    loose = json.loads(canonical_json(line))
-    body = loose.get("body") if isinstance(loose, dict) else None
-    if not isinstance(body, dict):
-        return DamagedLog("not-a-record", "it is JSON, but not a tournament's record")
-    check_version("tournament format", body.get("format", TOURNAMENT_FORMAT), TOURNAMENT_FORMAT)
-    check_version("pairing", body.get("pairing", PAIRING), PAIRING)
-    detail = quoted(str(error), 160)[1:-1]
-    if detail.startswith("Invalid value") and detail.endswith(".kind`"):
-        return newer_format(f"a kind of record that this one doesn't know ({detail})")
-    return DamagedLog("bad-record", detail)

@@ -16,7 +16,7 @@ from littletown.events import limits
 from littletown.events.canonical import (
     canonical_json,
     canonical_records,
-    check_versions,
+    check_version,
     digest,
     encode,
     read_record,
@@ -199,7 +199,7 @@ def _read_pack(entry: bytes) -> Pack:
         raise DamagedLog("not-a-log", "this is a JSON list, and a littletown log is JSON Lines")
     if not isinstance(loose, dict) or not {"format", "pack"} <= loose.keys():
         raise DamagedLog("not-a-log", "this is no littletown log: its first line is not a pack")
-    check_versions(loose["format"])
+    check_version("format", loose["format"], FORMAT)
     try:
         found = msgspec.json.decode(canonical, type=_PackLine)
     except msgspec.DecodeError as error:
