@@ -1,4 +1,4 @@
-"""Processes that play games on the other cores, and never outlive the one that started them."""
+"""Processes that work on the other cores, and never outlive the one that started them."""
 
 import multiprocessing
 import os
@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from littletown.events.errors import LittleTownError
@@ -18,6 +18,8 @@ Result = TypeVar("Result")
 
 _work: Callable[[Any], Any]
 """In a worker. It is sent once, since the engine's caches know a pack by its identity."""
+_between_tasks = threading.Lock()
+"""In a worker. One that left with half a result sent would have the pool wait for ever."""
 
 
 def cores() -> int:
@@ -26,15 +28,20 @@ def cores() -> int:
 
 @contextmanager
 def open_workers(
-    jobs: int, work: Callable[[Task], Result]
+    jobs: int, work: Callable[[Task], Result], *, spawn: bool = False
 ) -> Iterator[Callable[[Task], Future[Result]]]:
-    """Gives a function that hands a task to `work`. An exception ends the workers at once."""
-    stopped, stop = multiprocessing.Pipe(duplex=False)
-    with stopped, stop, ProcessPoolExecutor(jobs, None, _start, (work, stopped)) as pool:
+    """Gives a function that hands a task to `work`. An exception ends the workers at once.
+
+    A caller that may have threads must `spawn` them: a fork inherits the locks that those hold.
+    """
+    context = multiprocessing.get_context("spawn" if spawn else None)
+    stopped, stop = context.Pipe(duplex=False)
+    with stopped, stop, ProcessPoolExecutor(jobs, context, _start, (work, stopped)) as pool:
         try:
             yield lambda task: pool.submit(_do, task)
         except BrokenProcessPool:
-            raise LittleTownError("worker-lost", "a process that played games was killed") from None
+            cause = "a worker process was killed; if memory ran out, try fewer --jobs"
+            raise LittleTownError("worker-lost", cause) from None
         except BaseException:
             stop.send(None)
             raise
@@ -44,15 +51,26 @@ def _start(work: Callable[[Any], Any], stopped: Connection) -> None:
     global _work
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _between_tasks.acquire()
     parent = multiprocessing.parent_process()
     assert parent
 
     def leave_with_parent() -> None:
-        wait([parent.sentinel, stopped])
+        parent.join()
         os._exit(1)
 
-    threading.Thread(target=leave_with_parent, daemon=True).start()
+    def leave_when_stopped() -> None:
+        stopped.poll(None)
+        _between_tasks.acquire()
+        os._exit(1)
+
+    for leave in (leave_with_parent, leave_when_stopped):
+        threading.Thread(target=leave, daemon=True).start()
 
 
 def _do(task: Any) -> Any:
-    return _work(task)
+    _between_tasks.release()
+    try:
+        return _work(task)
+    finally:
+        _between_tasks.acquire()

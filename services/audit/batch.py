@@ -1,9 +1,9 @@
 """Many audits at once, on all cores, with only a few games in memory at a time."""
 
-import os
-import signal
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from littletown.services.audit.auditing import audit
 from littletown.services.audit.report import Note, Report, refused
 from littletown.services.exports import is_export
 from littletown.services.files import read_bytes, scoresheet_in
-from littletown.services.workers import cores
+from littletown.services.workers import cores, open_workers
 
 Source = tuple[str, bytes | None]
 """A name with an export's bytes, or with None a path to read."""
@@ -29,9 +29,6 @@ _SCORESHEET = Note(
     "scoresheet",
     "It is a scoresheet: its moves are legal, but nothing shows that they were played.",
 )
-
-_given: tuple[Sequence[Receipt], Sequence[str]] = ((), ())
-"""In a worker, the receipts and keys, which are sent to it only once."""
 
 
 def audit_all(
@@ -93,39 +90,17 @@ def _chunks(sources: Iterable[Source]) -> Iterator[list[Source]]:
 def _in_workers(
     chunks: Iterable[list[Source]], receipts: Sequence[Receipt], keys: Sequence[str], jobs: int
 ) -> Iterator[Report]:
-    from concurrent.futures import Future, ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    # A forked worker would inherit whatever locks the caller's threads hold.
-    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, (receipts, keys))
     pending: deque[Future[list[Report]]] = deque()
-    try:
+    with open_workers(jobs, partial(_audit_chunk, receipts, keys), spawn=True) as submit:
         for chunk in chunks:
-            pending.append(pool.submit(_audit_chunk, chunk))
+            pending.append(submit(chunk))
             if len(pending) > 2 * jobs:
                 yield from pending.popleft().result()
         while pending:
             yield from pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(receipts: Sequence[Receipt], keys: Sequence[str]) -> None:
-    from threading import Thread
-
-    global _given
-    _given = receipts, keys
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    from multiprocessing import parent_process
-
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _audit_chunk(chunk: list[Source]) -> list[Report]:
-    return [_audit_source(source, *_given) for source in chunk]
+def _audit_chunk(
+    receipts: Sequence[Receipt], keys: Sequence[str], chunk: list[Source]
+) -> list[Report]:
+    return [_audit_source(source, receipts, keys) for source in chunk]
