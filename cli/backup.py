@@ -1,16 +1,16 @@
 """`littletown backup` and `littletown restore`."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from littletown.cli.progress import showing_progress
 from littletown.cli.session import run, settings, tell
-from littletown.events.goods import counted
+from littletown.events.goods import counted, listed
 
 if TYPE_CHECKING:
     from littletown.services.backup import Contents
@@ -33,9 +33,9 @@ def backup(
 
     async def take() -> "Contents":
         async with open_journal(chosen) as journal:
-            with _bar() as progress:
+            with showing_progress() as show:
                 target = sys.stdout.buffer if str(file) == "-" else file
-                return await back_up(journal, target, key=key, progress=progress)
+                return await back_up(journal, target, key=key, progress=partial(show, ""))
 
     tell(f"Backed up {_described(run(take()))}.")
     where = f" ({key_file(chosen.data_dir)})" if key else ""
@@ -59,8 +59,8 @@ def restore(
 
     async def put_back(opened: backups.Backup) -> int:
         async with open_journal(chosen) as journal:
-            with _bar() as progress:
-                return await backups.restore(journal, opened, progress=progress)
+            with showing_progress() as show:
+                return await backups.restore(journal, opened, progress=partial(show, ""))
 
     with backups.open_backup(Path("/dev/stdin") if str(file) == "-" else file) as opened:
         contents = opened.contents
@@ -79,22 +79,5 @@ def restore(
 
 
 def _described(contents: "Contents") -> str:
-    games, tournaments = (
-        counted(contents.games, "game"),
-        counted(contents.tournaments, "tournament"),
-    )
-    return f"{games}, {tournaments} and {counted(contents.packs, 'pack')}"
-
-
-@contextmanager
-def _bar() -> Iterator[Callable[[int, int], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.progress import Progress
-
-    from littletown.cli.render import terminal
-
-    with Progress(console=terminal(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("")
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    counts = {"game": contents.games, "tournament": contents.tournaments, "pack": contents.packs}
+    return listed(counted(count, noun) for noun, count in counts.items())

@@ -1,24 +1,70 @@
-"""How far the games that worker processes play have got: a bar, or a line now and then."""
+"""How far long work has got: a bar on a terminal, and elsewhere a line now and then."""
 
+import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from littletown.cli.session import tell
 
+if TYPE_CHECKING:
+    import rich.progress
+
 QUIET_SECONDS = 5
 """How often progress is told where there is no terminal to draw a bar on."""
+_STILL_SECONDS = 0.1
+
+
+class Progress:
+    """Call it with the stage, if there are several, and how many of how many are done.
+
+    Without a `unit`, nothing is told where there is no terminal.
+    """
+
+    def __init__(self, unit: str = "") -> None:
+        self._unit, self._told = unit, time.monotonic()
+        self._drawn: tuple[str, int] | None = None
+        self._bar = _new_bar() if sys.stderr.isatty() else None
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        waited, step = time.monotonic() - self._told, (stage, 100 * done // max(total, 1))
+        if self._bar and (step != self._drawn or waited >= _STILL_SECONDS):
+            task = self._bar.tasks[0]
+            if stage != task.description:
+                self._bar.reset(task.id, description=stage, completed=done, total=total)
+            self._bar.update(task.id, completed=done, total=total, refresh=True)
+            self._bar.start()
+            self._told, self._drawn = time.monotonic(), step
+        elif not self._bar and self._unit and waited >= QUIET_SECONDS:
+            tell(f"{stage}{': ' if stage else ''}{done} of {total} {self._unit}")
+            self._told = time.monotonic()
+
+    def clear(self) -> None:
+        """Makes way for other output. The next call draws the bar again."""
+        if self._bar and self._drawn:
+            self._bar.stop()
+            self._drawn = None
 
 
 @contextmanager
-def showing_progress(unit: str) -> Iterator[Callable[[str, int, int], None]]:
-    """Gives a function to tell the stage, if there are several, and how many of how many."""
+def showing_progress(unit: str = "") -> Iterator[Progress]:
+    progress = Progress(unit)
+    try:
+        yield progress
+    finally:
+        progress.clear()
+
+
+def _new_bar() -> "rich.progress.Progress | None":
     from rich import progress
 
     from littletown.cli.render import terminal
 
-    console, told = terminal(stderr=True), time.monotonic()
-    # It has no thread of its own and leaves stderr alone, because the workers are forked under it.
+    console = terminal(stderr=True)
+    if not console.is_interactive:
+        return None
+    # It has no thread of its own and leaves the streams alone, because workers are forked under it.
     bar = progress.Progress(
         "{task.description}",
         progress.BarColumn(),
@@ -30,22 +76,5 @@ def showing_progress(unit: str) -> Iterator[Callable[[str, int, int], None]]:
         redirect_stdout=False,
         redirect_stderr=False,
     )
-    task = bar.add_task("", total=None)
-
-    def show(stage: str, done: int, total: int) -> None:
-        nonlocal told
-        if time.monotonic() - told < (0.1 if console.is_terminal else QUIET_SECONDS):
-            return
-        told = time.monotonic()
-        if not console.is_terminal:
-            tell(f"{stage}{': ' if stage else ''}{done} of {total} {unit}")
-            return
-        if stage != bar.tasks[0].description:
-            bar.reset(task, description=stage, completed=done, total=total)
-        bar.update(task, completed=done, total=total, refresh=True)
-
-    if console.is_terminal:
-        with bar:
-            yield show
-    else:
-        yield show
+    bar.add_task("", total=None)
+    return bar

@@ -1,6 +1,5 @@
 """Prints audit reports as they come, for people or as one JSON document, and keeps the tally."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -15,7 +14,6 @@ from littletown.services.audit import Failure, Report
 if TYPE_CHECKING:
     from littletown.services.tournaments.report import ArchiveReport
 
-_WORTH_A_BAR = 50
 _NAMED = 5
 _BRIEFLY = {
     "scoresheet": "scoresheet",
@@ -27,22 +25,6 @@ _BRIEFLY = {
     "forked": "forked",
     "on-trust": "partly on the referee's word",
 }
-
-
-def with_progress(reports: Iterable[Report], total: int) -> Iterator[Report]:
-    if total < _WORTH_A_BAR or not sys.stderr.isatty():
-        yield from reports
-        return
-    from rich.progress import MofNCompleteColumn, Progress
-
-    from littletown.cli.render.page import terminal
-
-    columns = (*Progress.get_default_columns()[1:], MofNCompleteColumn())
-    console = terminal(stderr=True)
-    # Lines for the same terminal go above the bar. Those for a file or a pipe must stay there.
-    shared = sys.stdout.isatty()
-    with Progress(*columns, console=console, transient=True, redirect_stdout=shared) as bar:
-        yield from bar.track(reports, total=total)
 
 
 class Verdicts:

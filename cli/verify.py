@@ -3,11 +3,13 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from littletown.cli.progress import showing_progress
 from littletown.cli.session import JsonOption, is_file, tell, with_referee
 from littletown.events.errors import DamagedLog, InvalidInput, NotFound
 
@@ -15,6 +17,9 @@ if TYPE_CHECKING:
     from littletown.services.audit import Report
     from littletown.services.audit.batch import Source
     from littletown.services.referee import Referee
+
+_WORTH_A_BAR = 50
+_LINES_AT_ONCE = 16
 
 
 def verify(
@@ -44,7 +49,7 @@ def verify(
     json: JsonOption = False,
 ) -> None:
     """Audit games: decide every move again, and say what is proved and what is not."""
-    from littletown.cli.verdicts import JsonVerdicts, Verdicts, with_progress
+    from littletown.cli.verdicts import JsonVerdicts, Verdicts
     from littletown.services.audit import read_receipts
     from littletown.services.audit.batch import audit_all
     from littletown.services.keys import read_public_keys
@@ -56,7 +61,7 @@ def verify(
     for report in work.refusals:
         verdicts.game(report)
     reports = audit_all(work.sources(), receipts=receipts, keys=keys, jobs=jobs)
-    for report in with_progress(reports, work.count - len(work.refusals) - len(work.archives)):
+    for report in _with_progress(reports, work.count - len(work.refusals) - len(work.archives)):
         verdicts.game(report)
     for path in work.archives:
         from littletown.services.tournaments.verify import verify_archive
@@ -67,6 +72,20 @@ def verify(
             sys.stdout.flush()
             tell("littletown: the audit failed; the report says why")
         raise typer.Exit(1)
+
+
+def _with_progress(reports: Iterator["Report"], total: int) -> Iterator["Report"]:
+    if total < _WORTH_A_BAR:
+        yield from reports
+        return
+    done = 0
+    with showing_progress() as progress:
+        while some := list(islice(reports, _LINES_AT_ONCE)):
+            if sys.stdout.isatty():
+                progress.clear()
+            yield from some
+            done += len(some)
+            progress("", done, total)
 
 
 class _Work:

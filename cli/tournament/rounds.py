@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from littletown.cli.progress import Progress
 from littletown.cli.session import JsonOption, print_json, say, tell, with_referee
 from littletown.cli.tournament.directing import AllowCode, Name, command_line, with_tournament
 from littletown.events.errors import Conflict, Forbidden, InvalidInput
@@ -159,45 +160,36 @@ def run(
     url: BaseUrl = _LOCAL,
 ) -> None:
     """Pair the rounds and play for the bots, on to the end. Run it again after any crash."""
-    from rich.progress import Progress
-
-    from littletown.cli.render import terminal
     from littletown.cli.render.tournament import print_standings
     from littletown.projections.tournament_view import tournament_view
     from littletown.services.tournaments.running import Run
 
-    console = terminal(stderr=True)
-    progress = Progress(
-        console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False
-    )
-    bar = progress.add_task("")
+    progress = Progress()
 
     async def show_progress(tournament: "Tournament") -> None:
         tables = tournament.rounds[-1].tables
         done = sum(table.settled for table in tables)
-        progress.update(
-            bar, description=f"Round {tables[0].round}", total=len(tables), completed=done
-        )
+        progress(f"Round {tables[0].round}", done, len(tables))
 
     async def play(director: "Director", found: "Tournament") -> "Tournament":
         async def announce(tournament: "Tournament") -> None:
-            progress.stop()
+            progress.clear()
             round = tournament.rounds[-1]
             tell(f"Round {round.number}: {counted(len(round.tables), 'table')}.")
             if not all(player.bot for player in tournament.active):
                 _print_round(tournament, await director.issue_tokens(tournament), url)
             await show_progress(tournament)
-            progress.start()
 
         playing = Run(director, found.id, allow_code, wait, jobs, seconds, announce, show_progress)
         if found.rounds:
             await show_progress(found)
         try:
-            with progress:
-                return await playing.to_the_end()
+            return await playing.to_the_end()
         except Forbidden as error:
             error.message += f"; {_ALLOW}" if error.code == "code-not-allowed" else ""
             raise
+        finally:
+            progress.clear()
 
     tournament = with_tournament(name, play, lasting=wait)
     if waiting := tournament.open_tables:
