@@ -113,8 +113,7 @@ async def get(link: Link, **query: str | int) -> Entry | None:
         raise refusal(link, reply.error)
     if (stored := reply.message) is None:
         return None
-    lines = (line.partition(":") for line in stored.hdrs.decode(errors="replace").split("\r\n"))
-    headers = own_headers({name: value.strip() for name, colon, value in lines if colon})
+    headers = own_headers(stored.hdrs)
     return Entry(stored.subject.removeprefix(PREFIX), stored.seq, stored.data, headers)
 
 

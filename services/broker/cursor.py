@@ -8,9 +8,9 @@ from collections.abc import AsyncGenerator
 
 import msgspec
 from nats import errors
-from nats.aio.msg import Msg
 
 from littletown.services.broker import api
+from littletown.services.broker.connection import Delivery
 from littletown.services.broker.entry import PREFIX, STREAM, Entry, own_headers
 from littletown.services.broker.link import TIMEOUT, Link, NoAnswer, NoListener
 
@@ -30,10 +30,10 @@ class _Mailbox:
     """What the server sent, in order. None stands for silence or a lost connection."""
 
     def __init__(self) -> None:
-        self.messages: deque[Msg | None] = deque()
+        self.messages: deque[Delivery | None] = deque()
         self._filled = asyncio.Event()
 
-    async def deliver(self, message: Msg) -> None:
+    def deliver(self, message: Delivery) -> None:
         self.messages.append(message)
         self._filled.set()
 
@@ -57,12 +57,10 @@ async def pull(link: Link, pattern: str, after: int, *, wait: bool) -> AsyncGene
     """
     client, mailbox = link.client, _Mailbox()
     name = f"reader-{secrets.token_hex(8)}"
-    inbox = client.new_inbox()
     async with contextlib.AsyncExitStack() as stack:
         stack.enter_context(contextlib.suppress(NoAnswer, NoListener, errors.Error))
         stack.enter_context(link.on_loss(mailbox.interrupt))
-        subscription = await client.subscribe(inbox, cb=mailbox.deliver)
-        stack.push_async_callback(subscription.unsubscribe)
+        inbox = await stack.enter_async_context(client.inbox(mailbox.deliver))
         if not await _create(link, name, pattern, after):
             return
         stack.push_async_callback(_delete, link, name)
@@ -79,35 +77,27 @@ async def pull(link: Link, pattern: str, after: int, *, wait: bool) -> AsyncGene
                 return
             if not message.reply:
                 # Newer servers add this to a full batch, which we have counted out ourselves.
-                if (message.headers or {}).get("Description") == "Batch Completed":
+                if message.status.endswith("Batch Completed"):
                     continue
                 if not _batch_ended(message, wait):
                     return
                 asked = 0
                 continue
-            position, number = _numbers(message.reply)
+            position, number = message.numbers
             delivered += 1
             if number != delivered:
                 return
             asked = max(asked - 1, 0)
             subject = message.subject.removeprefix(PREFIX)
-            yield Entry(subject, position, message.data, own_headers(message.headers))
+            yield Entry(subject, position, message.data, own_headers(message.head))
 
 
-def _batch_ended(status: Msg, wait: bool) -> bool:
+def _batch_ended(message: Delivery, wait: bool) -> bool:
     """Whether a status only says that one batch is over, so that the next may be asked for."""
-    headers = status.headers or {}
-    if headers.get("Status") == "408":
+    if message.status.startswith("408"):
         return wait
-    too_large = headers.get("Nats-Pending-Bytes") == str(_BATCH_BYTES)
-    return "MaxBytes" in headers.get("Description", "") and not too_large
-
-
-def _numbers(reply: str) -> tuple[int, int]:
-    """A delivery's place in the stream and in the consumer, from either form of its ack subject."""
-    parts = reply.split(".")
-    first = 5 if len(parts) == 9 else 7
-    return int(parts[first]), int(parts[first + 1])
+    too_large = b"Nats-Pending-Bytes: %d\r\n" % _BATCH_BYTES in message.head
+    return "MaxBytes" in message.status and not too_large
 
 
 async def _create(link: Link, name: str, pattern: str, after: int) -> bool:

@@ -63,6 +63,12 @@ def message_size(data: bytes, headers: Mapping[str, str] | None) -> int:
     return size
 
 
-def own_headers(headers: Mapping[str, str] | None) -> dict[str, str]:
-    """A message's headers without those that were meant for NATS."""
-    return {k: v for k, v in headers.items() if not k.startswith("Nats-")} if headers else {}
+def own_headers(head: bytes) -> dict[str, str]:
+    """The headers in a message's block of them, without those that were meant for NATS."""
+    headers = {}
+    for line in head.decode(errors="replace").split("\r\n")[1:-2]:
+        if not line.startswith("Nats-"):
+            name, colon, value = line.partition(":")
+            if colon:
+                headers[name] = value.strip()
+    return headers

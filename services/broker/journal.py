@@ -6,7 +6,6 @@ from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
 
 import msgspec
-from nats.aio.client import Client
 
 from littletown.events.errors import Conflict, InvalidInput, Unreachable
 from littletown.services.broker import api, copying, stream
@@ -39,7 +38,7 @@ class Journal:
     """Subjects and patterns are relative to `littletown.log.`. Get one from `open_journal`."""
 
     def __init__(self, link: Link, replicas: int) -> None:
-        self.connection: Client = link.client
+        self.connection = link.client
         self.replicas = replicas
         self.link = link
 

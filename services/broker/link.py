@@ -9,10 +9,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from nats import errors
-from nats.aio.client import Client
-from nats.aio.msg import Msg
 
 from littletown.events.errors import Unreachable, quoted
+from littletown.services.broker.connection import Connection, Delivery
 
 # How long one request may take, in seconds.
 TIMEOUT = 2.0
@@ -33,17 +32,9 @@ class NoListener(Exception):
     """The request reached the server, and nothing there took it."""
 
 
-class _Client(Client):
-    async def _flush_pending(self, force_flush: bool = False) -> None:
-        # uvloop raises this for a write to a connection whose loss the client is about to notice.
-        # asyncio drops such a write, and either way whoever waits for its answer is then told.
-        with contextlib.suppress(RuntimeError):
-            await super()._flush_pending(force_flush)
-
-
 class Link:
     def __init__(self, where: str) -> None:
-        self.client: Client = _Client()
+        self.client = Connection()
         self.where = where
         self.lost = asyncio.Event()
         self.had_jetstream = False
@@ -51,7 +42,7 @@ class Link:
         self._failure: Unreachable | None = None
         self._inbox = ""
         self._numbers = itertools.count()
-        self._waiting: dict[str, tuple[str, asyncio.Future[Msg], float]] = {}
+        self._waiting: dict[str, tuple[str, asyncio.Future[Delivery], float]] = {}
         self._timer: asyncio.TimerHandle | None = None
         self._watchers: set[Callable[[], None]] = set()
 
@@ -79,7 +70,7 @@ class Link:
         self.client.options["max_reconnect_attempts"] = -1 if lasting else _COMMAND_RECONNECTS
         self.client.options["reconnect_time_wait"] = _RECONNECT_WAIT
         self._inbox = self.client.new_inbox()
-        await self.client.subscribe(f"{self._inbox}.*", cb=self._on_reply)
+        await self.client.listen(f"{self._inbox}.*", self._on_reply)
 
     async def close(self) -> None:
         self._closing = True
@@ -98,7 +89,7 @@ class Link:
             await self.wait_until_connected()
         loop = asyncio.get_running_loop()
         inbox = f"{self._inbox}.{next(self._numbers)}"
-        reply: asyncio.Future[Msg] = loop.create_future()
+        reply: asyncio.Future[Delivery] = loop.create_future()
         self._waiting[inbox] = subject, reply, loop.time() + TIMEOUT
         self._timer = self._timer or loop.call_later(TIMEOUT, self._expire)
         try:
@@ -108,7 +99,7 @@ class Link:
             raise self.down() from None
         finally:
             del self._waiting[inbox]
-        if message.headers and message.headers.get("Status") == "503":
+        if message.head and message.status.startswith("503"):
             raise NoListener
         return message.data
 
@@ -161,7 +152,7 @@ class Link:
             return self.down("nothing is listening there")
         return self.down(quoted(text, 200))
 
-    async def _on_reply(self, message: Msg) -> None:
+    def _on_reply(self, message: Delivery) -> None:
         waiting = self._waiting.get(message.subject)
         if waiting and not waiting[1].done():
             waiting[1].set_result(message)
@@ -195,6 +186,6 @@ class Link:
         self.lost.clear()
 
 
-def _fail(reply: asyncio.Future[Msg], error: Exception | type[Exception]) -> None:
+def _fail(reply: asyncio.Future[Delivery], error: Exception | type[Exception]) -> None:
     if not reply.done():
         reply.set_exception(error)

@@ -6,17 +6,18 @@ from contextlib import aclosing, suppress
 
 import msgspec
 from nats import errors
-from nats.aio.msg import Msg
 
 from littletown.services.broker import Journal, api
+from littletown.services.broker.connection import Delivery
 from littletown.services.broker.entry import PREFIX, STREAM
 from littletown.services.broker.link import TIMEOUT, NoAnswer, NoListener
-from littletown.services.referee.store import is_milestone
+from littletown.services.referee.store import WHOLE, is_milestone
 
 Take = Callable[[dict[str, int]], Awaitable[None]]
 """Is given the games whose rows may have changed, each with the position of its last change."""
 
 _GAMES = f"{PREFIX}game."
+_WHOLE = WHOLE.encode()
 _BATCH = 1024
 _ACK_SECONDS = 10
 _NO_CONSUMER = 10014
@@ -60,14 +61,15 @@ class Consumer:
                     await self._scan(floor, end, take)
                 return
             last = messages[-1]
+            position, _ = last.numbers
             if _is_unbroken(info, messages):
                 await take(_milestones(messages))
             else:
-                await self._scan(floor, last.metadata.sequence.stream, take)
+                await self._scan(floor, position, take)
             # If this is lost the messages come again, and taking them twice changes nothing.
             with suppress(NoAnswer, NoListener):
                 await self._link.request(last.reply, b"")
-            if last.metadata.sequence.stream >= end:
+            if position >= end:
                 return
 
     async def retire_others(self) -> None:
@@ -96,27 +98,23 @@ class Consumer:
             raise api.refusal(self._link, info.error)
         return info
 
-    async def _pull(self) -> list[Msg]:
+    async def _pull(self) -> list[Delivery]:
         client, done = self._journal.connection, asyncio.Event()
-        messages: list[Msg] = []
+        messages: list[Delivery] = []
 
-        async def receive(message: Msg) -> None:
+        def receive(message: Delivery) -> None:
             if message.reply:
                 messages.append(message)
             if not message.reply or len(messages) == _BATCH:
                 done.set()
 
-        inbox = client.new_inbox()
         request = msgspec.json.encode({"batch": _BATCH, "no_wait": True})
         with suppress(errors.Error, TimeoutError):
-            subscription = await client.subscribe(inbox, cb=receive)
-            try:
+            async with client.inbox(receive) as inbox:
                 await client.publish(f"$JS.API.CONSUMER.MSG.NEXT.{self._name}", request, inbox)
                 async with asyncio.timeout(TIMEOUT):
                     await done.wait()
-            finally:
-                await subscription.unsubscribe()
-        return messages[:]
+        return messages
 
     async def _scan(self, after: int, until: int, take: Take) -> None:
         games: dict[str, int] = {}
@@ -124,7 +122,7 @@ class Consumer:
             async for entry in entries:
                 if entry.position > until:
                     break
-                if is_milestone(entry.data, entry.headers):
+                if is_milestone(entry.data, WHOLE in entry.headers):
                     games[entry.subject.removeprefix("game.")] = entry.position
                 if len(games) >= _BATCH:
                     await take(games)
@@ -132,19 +130,19 @@ class Consumer:
         await take(games)
 
 
-def _is_unbroken(before: _Info, messages: list[Msg]) -> bool:
+def _is_unbroken(before: _Info, messages: list[Delivery]) -> bool:
     """Whether these are all the messages from the last acknowledged one on."""
-    first, last = messages[0].metadata, messages[-1].metadata
+    (_, first), (_, last) = messages[0].numbers, messages[-1].numbers
     return (
         not before.num_ack_pending
-        and first.sequence.consumer == before.delivered.consumer_seq + 1
-        and last.sequence.consumer == before.delivered.consumer_seq + len(messages)
+        and first == before.delivered.consumer_seq + 1
+        and last == before.delivered.consumer_seq + len(messages)
     )
 
 
-def _milestones(messages: list[Msg]) -> dict[str, int]:
+def _milestones(messages: list[Delivery]) -> dict[str, int]:
     return {
-        message.subject.rpartition(".")[2]: message.metadata.sequence.stream
+        message.subject.rpartition(".")[2]: message.numbers[0]
         for message in messages
-        if message.subject.startswith(_GAMES) and is_milestone(message.data, message.headers or {})
+        if message.subject.startswith(_GAMES) and is_milestone(message.data, _WHOLE in message.head)
     }

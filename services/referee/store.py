@@ -1,6 +1,5 @@
 """Games and packs in the journal: one subject for each, and one message for each record."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 
 import msgspec
@@ -197,6 +196,9 @@ def _check_same(stored: Log, given: Log) -> None:
             )
 
 
-def is_milestone(line: bytes, headers: Mapping[str, str]) -> bool:
-    """Whether a stored message may begin a game or change its status. It is cheap to ask."""
-    return b'"kind":"moved"' not in line or b'"fact":"ended"' in line or WHOLE in headers
+def is_milestone(line: bytes, whole: bool) -> bool:
+    """Whether a stored message may begin a game or change its status. It is cheap to ask.
+
+    `whole` is whether it has the header `WHOLE`.
+    """
+    return b'"kind":"moved"' not in line or b'"fact":"ended"' in line or whole

@@ -15,7 +15,7 @@ from littletown.events.errors import DamagedLog, NotFound, Unreachable
 from littletown.services.broker import Entry
 from littletown.services.lobby import Lobby
 from littletown.services.referee import Referee
-from littletown.services.referee.store import is_milestone
+from littletown.services.referee.store import WHOLE, is_milestone
 
 # All in milliseconds.
 _TICK = 50
@@ -35,7 +35,7 @@ class Sweeper:
 
     def notice(self, entry: Entry) -> None:
         line = entry.data
-        if entry.subject.startswith("game.") and is_milestone(line, entry.headers):
+        if entry.subject.startswith("game.") and is_milestone(line, WHOLE in entry.headers):
             game = entry.subject.removeprefix("game.")
             if b'"kind":"sealed"' in line:
                 self._due.pop(game, None)
