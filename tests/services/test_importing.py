@@ -1,8 +1,11 @@
+import asyncio
+
 import pytest
 
 from littletown.events.errors import Conflict, DamagedLog, InvalidInput, NotFound
 from littletown.services.audit import audit
 from littletown.services.exports import write_export
+from littletown.services.files import read_game
 from littletown.services.importing import import_file
 from littletown.services.keys import Key
 from littletown.services.referee import Referee
@@ -37,6 +40,43 @@ async def test_a_scoresheet_is_sealed_by_this_referee(referee, journal):
     report = audit(log, keys=[referee.key.public])
     assert (report.status, report.deal) == ("finished", "stated")
     assert len(await journal.read(f"game.{log.id}")) == report.records
+
+
+def unfinished_sheet(tmp_path, objective):
+    path = tmp_path / f"{objective}.txt"
+    path.write_text(f"players: Red, Blue\nobjectives Red: {objective}\nRed: gather B2\n")
+    return path
+
+
+async def test_an_unfinished_scoresheets_id_and_hashes_tell_nothing_of_its_deal(
+    referee, tmp_path, monkeypatch
+):
+    sheet = unfinished_sheet(tmp_path, "mason")
+    log = await import_file(referee, sheet)
+    assert log.table.state.players[0].hand == ("mason",)
+    assert log.table.created.commitment != read_game(sheet).table.created.commitment
+    assert audit(log).status == "unfinished"
+
+    # Another hand asks for the same id first.
+    asked, put = [], referee.put
+    monkeypatch.setattr(referee, "put", lambda other: asked.append(other.id) or put(other))
+    other = await import_file(referee, unfinished_sheet(tmp_path, "landlord"))
+    assert asked == [log.id, other.id]
+    assert other.table.state.players[0].hand == ("landlord",)
+
+
+async def test_an_unfinished_scoresheet_is_stored_once_by_any_referee(referee, journal, tmp_path):
+    sheets = [unfinished_sheet(tmp_path, objective) for objective in ("mason", "landlord")]
+
+    async def ids():
+        imports = [import_file(Referee(journal, Key()), sheet) for sheet in sheets * 2]
+        return [log.id for log in await asyncio.gather(*imports)]
+
+    mason, landlord, *again = await ids()
+    await referee.move(mason, "gather H2")
+    assert again == [mason, landlord]
+    assert await ids() == again * 2
+    assert await journal.subjects("game.*") == {f"game.{mason}": 5, f"game.{landlord}": 4}
 
 
 async def test_a_forgery_is_not_stored(referee, put):
