@@ -13,6 +13,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_ENDS_EARLY = ("unexpected end of data", "truncated data")
 # These reorder the text around them, so one name could disguise another line.
 _DIRECTION_CONTROLS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
@@ -22,7 +23,9 @@ def decode_text(data: bytes) -> str:
     for encoding in _likely_encodings(data):
         try:
             text = data.decode(encoding)
-        except UnicodeDecodeError:
+        except UnicodeDecodeError as error:
+            if _is_cut_off(data, encoding, error):
+                raise InvalidInput("cut-off", "it is cut off in the middle of a letter") from None
             continue
         if "\0" not in text:
             return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -38,6 +41,14 @@ def _likely_encodings(data: bytes) -> tuple[str, ...]:
     if max(even, odd) > len(head) // 8:
         return ("utf-16-le" if odd > even else "utf-16-be",)
     return ("utf-8", "cp1252")
+
+
+def _is_cut_off(data: bytes, encoding: str, error: UnicodeDecodeError) -> bool:
+    if error.reason not in _ENDS_EARLY:
+        return False
+    before = data.decode(encoding, errors="ignore")
+    # After plain ASCII, a last byte may be a whole letter of Windows-1252.
+    return "\0" not in before and not (encoding == "utf-8" and before.isascii())
 
 
 def check_text(text: str, what: str, most: int) -> str:

@@ -1,5 +1,6 @@
 """Turns a scoresheet's header into a pack, a set-up and a deal."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
@@ -19,10 +20,19 @@ from littletown.services.scoresheets.sheet import Header, Sheet
 
 SHORTEST_HASH = 12
 
+_SEEMS_TO_STATE = {
+    "board": r"(?:\w+ board|board(?: \w+)?) [2-9]",
+    "variant": r"(?:\w+ variant|variant(?: \w+)?) (?:standard|advanced)",
+    "market": r"(?:\w+ )?market(?: \w+){12,}",
+    "pack": r"(?:\w+ )?pack(?: \w+)+ toml",
+}
+"""The words of a line such as `Game board: 2`, which would have the default taken in silence."""
+
 
 def stated_game(sheet: Sheet, folder: Path | None) -> tuple[Pack, Setup, Deal]:
     # A label with nothing after it is a blank on a printed form, and says nothing.
     headers = {label: header for label, header in sheet.headers.items() if _words(header)}
+    _check_none_is_missed(sheet, headers)
     variant: Variant = "base"
     if header := headers.get("variant"):
         word = folded(_one(header))
@@ -48,6 +58,19 @@ def stated_game(sheet: Sheet, folder: Path | None) -> tuple[Pack, Setup, Deal]:
         setup = set_up(pack, sheet.players, variant, board=board, market=market, fixed_order=True)
     deal = Deal(setup.players, setup.market, _hands(headers, setup, box), _decks(headers, box))
     return pack, setup, deal
+
+
+def _check_none_is_missed(sheet: Sheet, headers: dict[str, Header]) -> None:
+    # In `board: #2` the value passes for a comment.
+    board = [sheet.headers["board"].line] if "board" in sheet.headers else []
+    for line in (*sheet.title, *board):
+        words = " ".join(re.findall(r"\w+", folded(line.text[:400])))
+        for label, pattern in _SEEMS_TO_STATE.items():
+            if label not in headers and re.fullmatch(pattern, words):
+                raise line.refusal(
+                    f"{quoted(line.text)} seems to give the {label}; write `{label}:` and then "
+                    "only its value, or start the line with # if it is a note"
+                )
 
 
 def _pack(headers: dict[str, Header], variant: Variant, folder: Path | None) -> Pack:

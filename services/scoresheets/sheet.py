@@ -42,6 +42,7 @@ class Sheet(NamedTuple):
     players: tuple[str, ...]
     headers: dict[str, Header]
     turns: list[Turn]
+    title: list[Line]
 
 
 def read_sheet(text: str) -> Sheet:
@@ -49,8 +50,8 @@ def read_sheet(text: str) -> Sheet:
     listing = _players_line(lines)
     names = _names(listing)
     players = Players(names)
-    sheet = Sheet(players.names, {}, [])
-    title = moves = size = 0
+    sheet = Sheet(players.names, {}, [], [])
+    moves = size = 0
     for line in lines:
         turn = players.of_turn(line.text)
         header = _header(line, players)
@@ -72,8 +73,9 @@ def read_sheet(text: str) -> Sheet:
         elif header:
             _add_header(sheet, header[0], Header(line, header[1]))
         elif not _says_nothing(line.text):
-            title += 1
-            _check_title(line, players, may_be_one=not sheet.headers and title <= TITLE_LINES)
+            may_be_one = not sheet.headers and len(sheet.title) < TITLE_LINES
+            _check_title(line, players, may_be_one=may_be_one)
+            sheet.title.append(line)
     return sheet
 
 

@@ -1,6 +1,7 @@
 """Reads the lines that are turns: whose it is, and its moves."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -19,6 +20,11 @@ _AFTER_A_NAME = re.compile(rf'(?i)(?<![\s{COMMAS}])[\s{COMMAS}]++(?="?{_VERB})')
 _NUMBER_OR_BULLET = re.compile(rf"(?:\d+[.){COMMAS}\s]|[-*•–])\s*")
 _NEXT_CELL = re.compile(rf"(?i)\t *+(?={_VERB})")
 _GOES_ON = re.compile(rf"(?:\d+ ?|and )?(?:{'|'.join(RESOURCES)})|(?:pay|take|buy|less|cube)\b")
+_AFTER_A_LABEL = re.compile(
+    rf"(?:[{COLONS}]| [-–—]) ?{_VERB}(?:$| (?:[a-z]?[0-9]{{1,2}}|{'|'.join(RESOURCES)})\b)"
+)
+# Turkish and Greek capitals lose or gain these marks.
+_MARKS_OF_CASE = re.compile("(?<=i)\u0307|(?<=[α-ω])\u0301")
 _LONGEST_LABEL = 4 * limits.NAME_LENGTH
 
 
@@ -38,11 +44,13 @@ class Players:
         self.names = tuple(names)
         self._exact = {name_key(name): name for name in self.names}
         self._most_signs = max(len(re.findall(f"[{COLONS}{COMMAS}]", n)) for n in self.names)
-        loose = [folded(name) for name in self.names]
-        self._loose = {folded(name): name for name in self.names if loose.count(folded(name)) == 1}
+        loose = [_loosely(name) for name in self.names]
+        self._loose = {
+            key: name for key, name in zip(loose, self.names, strict=True) if loose.count(key) == 1
+        }
 
     def find(self, spelling: str) -> str | None:
-        return self._exact.get(name_key(spelling)) or self._loose.get(folded(spelling))
+        return self._exact.get(name_key(spelling)) or self._loose.get(_loosely(spelling))
 
     def before_colon(self, text: str, signs: str = COLONS) -> tuple[str, str] | None:
         """The player that `text` starts with, and what follows their colon or other sign."""
@@ -69,6 +77,10 @@ class Players:
         return None
 
 
+def _loosely(name: str) -> str:
+    return _MARKS_OF_CASE.sub("", unicodedata.normalize("NFD", folded(name))).replace("ı", "i")
+
+
 def starts_with_a_verb(text: str) -> bool:
     return re.match(rf"\W*{_VERB}", folded(text[:80])) is not None
 
@@ -76,6 +88,8 @@ def starts_with_a_verb(text: str) -> bool:
 def looks_like_a_turn(text: str) -> bool:
     """Whether a line that names no player has a move in it, even a misspelt one."""
     words = folded(text[: limits.MOVE_LENGTH])
+    if _AFTER_A_LABEL.search(words):
+        return True
     for placed in re.finditer(r"(\w+) (?:[\w-]+ ){0,3}?[a-i][1-6]\b", words):
         if any(did_you_mean(word, FORMS, cutoff=0.75) for word in placed[0].split()):
             return True

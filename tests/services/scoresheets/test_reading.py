@@ -96,6 +96,7 @@ MESSY = {
     "titles that start as headers do": (
         "Board game night, table 2\nMarket Street club, round 2\nPlayers night\n" + CLEAN
     ),
+    "titles that the header overrules": "Final, board 2\nClub: card night\n" + CLEAN,
     "headings": CLEAN.replace("# Round 1", "--- Round 1: ---"),
     "comments": CLEAN.replace("\n", "  # Blue: gather H2, maybe...\n"),
     "semicolons": CLEAN.replace(",", ";"),
@@ -141,6 +142,20 @@ def test_a_name_needs_no_quotes(name):
     assert (deal(log).order, moves(log)) == ((name, "Blue"), ["gather B2", "end"])
 
 
+@pytest.mark.parametrize(
+    ("name", "capitals"), [("Işık", "IŞIK"), ("ipek", "İPEK"), ("Νίκος", "ΝΙΚΟΣ")]
+)
+def test_a_name_is_found_in_the_capitals_of_its_own_language(name, capitals):
+    assert read(f"players: {name}, Blue\n{capitals}: gather B2").records[2].actor.endswith(name)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_cut_off_inside_a_letter_is_not_taken_for_windows_1252(encoding):
+    with pytest.raises(LittleTownError, match="cut off in the middle of a letter"):
+        decode_text("players: Zoë, Blue\n# Zoë".encode(encoding)[:-1])
+    assert decode_text("players: Blue, Zoë".encode("cp1252")) == "players: Blue, Zoë"
+
+
 def test_a_turn_of_a_player_called_number_one_is_no_comment():
     assert moves(read('players: "#1", “Smith, J”\n#1: gather B2\nSmith, J: gather C2')) == [
         *("gather B2", "end", "gather C2", "end")
@@ -182,6 +197,13 @@ def test_a_turn_of_a_player_called_number_one_is_no_comment():
         (HEAD + "pack hash: 1", "line 2: a pack's hash has at least 12"),
         ("Red: gather B2\n" + HEAD, "line 1: this turn is above the header"),
         ("Rde: gahter B2\n" + HEAD, "line 1: 'Rde' is not a player; did you mean Red?"),
+        ("Green: hire 2 please\n" + HEAD, "line 1: 'Green' is not a player"),
+        ("Red - gather Z9\n" + HEAD, "line 1: 'Red - gather Z9' is neither"),
+        ("Game board: 2\n" + HEAD, "line 1: 'Game board: 2' seems to give the board"),
+        (HEAD + "board: #2", "line 2: 'board: #2' seems to give the board"),
+        ("Variant - advanced\n" + HEAD, "seems to give the variant; write `variant:`"),
+        ("Market buildings: " + "well, " * 12 + "\n" + HEAD, "seems to give the market"),
+        ("Pack file: club.toml\n" + HEAD, "seems to give the pack"),
         ("gather B2\n" + HEAD, "line 1: 'gather B2' is neither"),
         ("Green: feed fish\n" + HEAD, "line 1: 'Green' is not a player"),
         (HEAD + "Red - gather B2", "line 2: 'Red - gather B2' is neither"),
