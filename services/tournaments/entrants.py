@@ -19,7 +19,9 @@ CheckBot = Callable[[str], str]
 _SEPARATORS = ",;\t"
 _MAY_BE_A_NAME = ("player", "entrant", "participant")
 _NAME_HEADERS = (
-    *("name", "names", "player name", "full name", "nickname"),
+    *("name", "names"),
+    *(f"{whose} name" for whose in (*_MAY_BE_A_NAME, "full", "your", "display")),
+    "nickname",
     *_MAY_BE_A_NAME,
     *("players", "entrants", "participants"),
 )
@@ -155,17 +157,30 @@ def _under_header(rows: list[_Row]) -> _Sheet | None:
     candidates = [row for row in rows[:50] if _column(row, _NAME_HEADERS) is not None]
     if not candidates:
         return None
-    # A title such as "Players" may stand above the real header.
-    header = max(candidates, key=lambda row: ("name" in row.headings, sum(map(bool, row.cells))))
+    header = max(candidates, key=_likeness_to_a_header)
     # In a bare list, someone may be called "Player", and those above are not a title.
     above = rows[: rows.index(header)]
-    if name_key(header.text) in _MAY_BE_A_NAME and not all(_title_signs(row) for row in above):
+    doubtful = not all(map(_title_signs, above))
+    if doubtful and name_key(header.text) in _MAY_BE_A_NAME:
         return None
     for heading in ("name", "bot"):
         if header.headings.count(heading) > 1:
             raise InvalidInput("bad-header", f"row {header.number} has two columns `{heading}`")
     below = [row for row in rows if row.number > header.number and row.cells != header.cells]
-    return _Sheet(header, below, _column(header, _NAME_HEADERS) or 0, _column(header, _BOT_HEADERS))
+    name, bot = _column(header, _NAME_HEADERS) or 0, _column(header, _BOT_HEADERS)
+    # Sorting a sheet can move its header in among the names.
+    return _Sheet(header, below, name, bot, _taken_for_a_title(above) if doubtful else None)
+
+
+def _likeness_to_a_header(row: _Row) -> tuple[int, ...]:
+    """A title such as "Players", or a label such as "Name:, Spring Cup", may stand above it."""
+    filled = [cell for cell in row.cells if cell]
+    label = filled[0].endswith(":") and not filled[-1].endswith(":")
+    return _column(row, _BOT_HEADERS) is not None, not label, "name" in row.headings, len(filled)
+
+
+def _taken_for_a_title(rows: list[_Row]) -> str:
+    return f"{quoted(' / '.join(row.text for row in rows), 120)} was taken for a title"
 
 
 def _column(row: _Row, names: tuple[str, ...]) -> int | None:
@@ -183,8 +198,7 @@ def _bare_list(rows: list[_Row]) -> _Sheet:
     below = {sign for row in rows[top : top + 50] for sign in _title_signs(row)}
     signs = min(len(_title_signs(row) - below) for row in rows[:top]) + (gaps == [top])
     if signs > 1:
-        title = quoted(" / ".join(row.text for row in rows[:top]), 120)
-        return _Sheet(None, _without_margin(rows[top:]), guess=f"{title} was taken for a title")
+        return _Sheet(None, _without_margin(rows[top:]), guess=_taken_for_a_title(rows[:top]))
     guess = f"{quoted(rows[0].text)} was taken for a name" if signs else None
     return _Sheet(None, _without_margin(rows), guess=guess)
 
