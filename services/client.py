@@ -52,12 +52,24 @@ class Client:
         self._patience = patience
         self._answered = False
         self._keep(b"")
-        self._http = httpx.Client(
-            headers={"Authorization": f"Bearer {token}"} if token else None,
-            timeout=_TIMEOUT,
-            # Loading the trusted certificates takes longer than a command's whole exchange.
-            verify=any(each.startswith("https") for each in self._urls),
-        )
+        try:
+            self._http = httpx.Client(
+                headers={"Authorization": f"Bearer {token}"} if token else None,
+                timeout=_TIMEOUT,
+                # Loading the trusted certificates takes longer than a command's whole exchange.
+                verify=any(each.startswith("https") for each in self._urls),
+            )
+        except OSError:
+            raise InvalidInput(
+                "bad-setting", "the trusted certificates can't be read; check SSL_CERT_FILE"
+            ) from None
+        except (ImportError, ValueError, httpx.InvalidURL):
+            # httpx's own words may repeat the proxy's address, with its password.
+            raise InvalidInput(
+                "bad-setting",
+                "the proxy can't be used; check ALL_PROXY, HTTP_PROXY, HTTPS_PROXY and NO_PROXY, "
+                "and for SOCKS install `httpx[socks]`",
+            ) from None
 
     def __enter__(self) -> Self:
         return self
@@ -177,6 +189,8 @@ class Client:
         return self._decode(self._send(path, params=given), kind)
 
     def _write(self, path: str, asked: object, kind: type[R], key: str | None = None) -> R:
+        if key and not (key.isascii() and key.isprintable() and key == key.strip()):
+            raise InvalidInput("bad-key", "a key is printable ASCII, with no space at either end")
         headers = {"Idempotency-Key": key or secrets.token_hex(16)}
         answer = self._decode(self._send(path, asked, headers=headers), kind)
         self.receipts.append(answer.receipt)
@@ -205,8 +219,11 @@ class Client:
     ) -> bytes:
         try:
             body = None if asked is None else msgspec.json.encode(asked)
+            httpx.URL(path, params=params)  # Only to learn whether it can be sent.
         except UnicodeEncodeError:
             raise InvalidInput("bad-text", "the request holds bytes that are not text") from None
+        except httpx.InvalidURL:
+            raise InvalidInput("too-large", "the request's query is too long") from None
         if body is not None:
             headers = {"Content-Type": "application/json", **(headers or {})}
         method, waiting = "GET" if body is None else "POST", self._waits()
@@ -261,6 +278,8 @@ class Client:
         error = wire.error_of(self._decode(body, wire.Problem))
         if isinstance(error, wire.TooFast) and response.headers.get("retry-after", "").isdecimal():
             error.seconds = int(response.headers["retry-after"])
+        if error.code == "no-such-route":
+            error.message = "the server has no API at that address; give only http://host:port"
         raise error
 
     def _decode(self, body: bytes, kind: type[T]) -> T:

@@ -75,10 +75,39 @@ def test_it_raises_what_the_referee_would(shared):
             (NotFound, lambda: list(red.follow("0" * 12))),
             (NotFound, lambda: red.view("../key")),
             (NotFound, lambda: red.find("no")),
-            (NotFound, lost.me),
         ]:
             with pytest.raises(error):
                 attempt()
+        with pytest.raises(NotFound, match="give only http://host:port"):
+            lost.me()
+
+
+def test_what_http_cannot_carry_is_refused_at_once(shared):
+    game, tokens = shared.create()
+    with shared.client(tokens["Red"]) as red:
+        for code, attempt in [
+            ("bad-key", lambda: red.move(game, "gather B2", 0, key="é")),
+            ("bad-key", lambda: red.move(game, "gather B2", 0, key="a\nb")),
+            ("bad-key", lambda: red.move(game, "gather B2", 0, key=" a")),
+            ("bad-text", lambda: list(red.games(player="\udcff"))),
+            ("too-large", lambda: list(red.games(player="x" * 70_000))),
+        ]:
+            with pytest.raises(InvalidInput) as caught:
+                attempt()
+            assert caught.value.code == code
+        assert red.move(game, "gather B2", 0, key="move 1").move == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("all_proxy", "socks://ann:hunter2@127.0.0.1"), ("SSL_CERT_FILE", "none")]
+)
+def test_a_bad_setting_of_the_network_is_named(monkeypatch, name, value):
+    for exception in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(exception, raising=False)
+    monkeypatch.setenv(name, value)
+    with pytest.raises(InvalidInput, match=name.upper()) as caught:
+        Client("https://127.0.0.1")
+    assert "hunter2" not in str(caught.value)
 
 
 @pytest.mark.parametrize("url", ["", "ftp://x", "http://", "http://x:99999", "http://x/#token=abc"])
