@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from litestar import Litestar, Request
+from litestar import Litestar, Request, Response
+from litestar.exceptions import NotFoundException
 from litestar.types import ControllerRouterHandler
 
 from littletown.events import limits
@@ -35,12 +36,20 @@ class _Request(Request[Any, Any, Any]):
         return value if data is None else shaped(value, data.annotation)
 
 
+def _refuse_address(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
+    """A person with a broken link gets a page, and a program gets a problem."""
+    browsing = "text/html" in request.headers.get("Accept", "")
+    if browsing and not request.scope["path"].startswith("/v1/"):
+        return pages.missing_page()
+    return refuse(request, error)
+
+
 def make_app(service: Service) -> Gate:
     app = Litestar(
         ROUTERS,
         request_class=_Request,
         request_max_body_size=limits.REQUEST_BYTES,
-        exception_handlers={Exception: refuse},
+        exception_handlers={Exception: refuse, NotFoundException: _refuse_address},
         logging_config=None,
         openapi_config=document(),
         debug=False,

@@ -1,13 +1,14 @@
 """Every refusal as RFC 9457 problem details."""
 
 import re
-from typing import Any
+from typing import Any, get_args
 
 import structlog
 from litestar import Request, Response
 from litestar.exceptions import HTTPException
 from litestar.openapi.datastructures import ResponseSpec
 
+from littletown.aggregate.table import Status
 from littletown.events.errors import LittleTownError
 from littletown.services import wire
 from littletown.services.server.bodies import misshapen, too_large
@@ -89,4 +90,6 @@ def _cause(fault: dict[str, str]) -> str:
     """Litestar names a header by its handler's argument, and calls all text in a query `str`."""
     name = {"last": "Last-Event-ID"}.get(key := fault.get("key") or "body", key)
     message = re.sub(r"`int( \| null)?`, got `str`", "a whole number", fault.get("message", ""))
+    if name == "status":
+        message = f"Expected one of {', '.join(get_args(Status))}"
     return f"{name}: {message}"

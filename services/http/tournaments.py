@@ -11,7 +11,7 @@ from litestar.params import JSONBody, PathParameter, QueryParameter
 from littletown.aggregate.pack import Pack
 from littletown.aggregate.pack_toml import BUILT_IN, builtin_pack, default_pack
 from littletown.aggregate.tournament.pairing import status
-from littletown.events.errors import Forbidden, InvalidInput
+from littletown.events.errors import Forbidden, InvalidInput, NotFound, quoted
 from littletown.events.text import check_name
 from littletown.events.tournament import ClockSet, Entrant
 from littletown.projections.tournament_view import TournamentView
@@ -59,7 +59,7 @@ async def list_tournaments(
     found = await host.director.summaries()
     ids = [each.tournament for each in found]
     if after is not None and after not in ids:
-        raise InvalidInput("bad-page", "`after` must be the `next` of an earlier page")
+        raise InvalidInput("bad-cursor", f"{quoted(after)} is not the `next` of any page")
     start = 0 if after is None else ids.index(after) + 1
     page = found[start : start + limit]
     return wire.TournamentPage(page, page[-1].tournament if start + limit < len(found) else None)
@@ -237,7 +237,10 @@ async def _pack(request: Asking, asked: wire.NewTournament) -> Pack:
         return default_pack(asked.variant)
     if asked.pack in BUILT_IN:
         return builtin_pack(asked.pack)
-    return await service_of(request).referee.store.pack(asked.pack)
+    try:
+        return await service_of(request).referee.store.pack(asked.pack)
+    except NotFound as error:
+        raise InvalidInput(error.code, error.message) from None
 
 
 def _saved_as(name: str) -> dict[str, str]:

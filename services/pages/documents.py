@@ -37,6 +37,7 @@ def served_page(name: str, styles: tuple[str, ...]) -> str:
     head = [
         '<link rel="icon" href="/static/icon.svg">',
         *(f'<link rel="stylesheet" href="/static/{style}.css">' for style in styles),
-        f'<script type="module" src="/static/{name}.js"></script>',
     ]
+    if f"{name}.js" in static_files():
+        head.append(f'<script type="module" src="/static/{name}.js"></script>')
     return document("Little Town", Markup("\n".join(head)), template(name))

@@ -36,6 +36,11 @@ def _reply(request: _Request, text: str, media_type: str = "text/html") -> Respo
     return Response(body, headers=headers, media_type=media_type)
 
 
+def missing_page() -> Response[bytes]:
+    body = served_page("missing", ("base",)).encode()
+    return Response(body, status_code=404, headers=_HEADERS, media_type="text/html")
+
+
 @route("/", http_method=_READ)
 async def lobby_page(request: _Request) -> Response[bytes]:
     return _reply(request, served_page("lobby", _LIST_STYLES))

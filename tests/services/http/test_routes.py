@@ -58,6 +58,7 @@ async def test_every_refusal_is_a_problem_and_writes_nothing(shared, http):
     other = shared.create()[1]["Red"]
     red, operator, path = tokens["Red"], shared.operator, f"/v1/games/{game}"
     move, two = {"move": "gather B2", "at": 0}, {"players": ["A", "B"]}
+    cup = {"name": "Cup", "entrants": ["A", "B"], "format": "swiss"}
     cases = [
         (None, f"{path}/moves", move, 401, "seat-only"),
         (operator, f"{path}/moves", move, 403, "seat-only"),
@@ -93,6 +94,9 @@ async def test_every_refusal_is_a_problem_and_writes_nothing(shared, http):
         (None, "/v1/games/000000000000/events", None, 404, "no-such-game"),
         (None, "/v1/games/%2A", None, 404, "no-such-game"),
         (None, "/v1/games?limit=201", None, 400, "bad-request"),
+        (None, "/v1/games?after=x", None, 422, "bad-cursor"),
+        (None, "/v1/tournaments?after=x", None, 422, "bad-cursor"),
+        (operator, "/v1/tournaments", {**cup, "pack": "./pack.toml"}, 422, "no-such-pack"),
         (None, "/v1/nothing", None, 404, "no-such-route"),
         (None, "/v1/key", {}, 405, "wrong-method"),
         (None, "/v1/games", {**two, "seed": 1}, 401, "operator-only"),
@@ -128,11 +132,24 @@ def test_a_monitor_may_ask_with_head(http):
         assert (reply.status_code, reply.content) == (200, b"")
 
 
-def test_a_bad_number_is_named_as_the_caller_wrote_it(shared, http):
+def test_a_bad_value_is_named_as_the_caller_wrote_it(shared, http):
     path = f"/v1/games/{shared.create()[0]}"
     assert http.get(f"{path}?at=x").json()["detail"] == "at: Expected a whole number"
     reply = http.get(f"{path}/events", headers={"Last-Event-ID": "x"})
     assert reply.json()["detail"] == "Last-Event-ID: Expected a whole number"
+    reply = http.get("/v1/games?status=over")
+    assert reply.json()["detail"] == "status: Expected one of waiting, playing, finished"
+
+
+def test_a_wrong_address_is_a_page_only_for_a_browser(http):
+    browser = {"Accept": "text/html,*/*;q=0.8"}
+    for path, headers, kind in [
+        ("/games/", browser, "text/html"),
+        ("/games/", {}, "application/problem+json"),
+        ("/v1/nothing", browser, "application/problem+json"),
+    ]:
+        reply = http.get(path, headers=headers)
+        assert (reply.status_code, reply.headers["content-type"].split(";")[0]) == (404, kind)
 
 
 def test_endless_headers_are_refused(shared, http):
