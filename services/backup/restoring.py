@@ -41,7 +41,7 @@ def open_backup(path: Path) -> Iterator[Backup]:
     with ExitStack() as stack:
         with naming(path):
             try:
-                file: IO[bytes] = stack.enter_context(path.open("rb"))
+                file: IO[bytes] = stack.enter_context(_opened(path))
                 if not file.seekable():
                     # It is read twice, and a pipe can't be.
                     pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
@@ -52,6 +52,11 @@ def open_backup(path: Path) -> Iterator[Backup]:
             except OSError as error:
                 raise InvalidInput("unreadable", f"it can't be read: {error.strerror}") from None
         yield backup
+
+
+def _opened(path: Path) -> IO[bytes]:
+    # Stdin can't be opened again by its name if it is a socket, or another user's pipe.
+    return open(0, "rb", closefd=False) if path == Path("/dev/stdin") else path.open("rb")
 
 
 async def restore(journal: Journal, backup: Backup, *, progress: Progress | None = None) -> int:

@@ -1,13 +1,15 @@
 """The backup file, and what a restore does with a store that is not simply empty."""
 
 import gzip
+import io
+import socket
 import stat
 from contextlib import aclosing
 
 import pytest
 
 from littletown.events.errors import DamagedLog, InvalidInput, LittleTownError, NewerFormat
-from littletown.services.backup import back_up, open_backup, restore
+from littletown.services.backup import Backup, back_up, open_backup, restore
 from littletown.services.backup.file import Writer
 from littletown.services.broker import Entry, open_journal
 from littletown.services.keys import Key
@@ -16,6 +18,7 @@ from littletown.services.referee import Referee
 from littletown.services.server.access import OperatorToken
 from littletown.services.server.running import running
 from littletown.services.settings import load_settings
+from tests.commands import run
 from tests.games import random_log
 from tests.servers import NatsServer
 from tests.services.broker.steps import refusal
@@ -77,9 +80,16 @@ def test_no_cut_or_changed_byte_goes_unnoticed(tmp_path):
             whole[:n] + bytes([whole[n] ^ 1]) + whole[n + 1 :] for n in range(start, len(whole))
         ]
         for data in (*cuts, *flips, whole + whole):
-            path.write_bytes(data)
-            with pytest.raises((DamagedLog, InvalidInput), match="backup"), open_backup(path):
-                pass
+            with pytest.raises((DamagedLog, InvalidInput), match="backup"):
+                Backup(io.BytesIO(data))
+
+
+def test_a_backup_is_read_from_a_stdin_that_has_no_name(file):
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        ours.sendall(file.read_bytes())
+        ours.shutdown(socket.SHUT_WR)
+        assert "The backup is whole" in run("restore", "-", "--check", stdin=theirs).stderr
 
 
 def test_a_newer_format_is_named(tmp_path):
