@@ -9,12 +9,14 @@ from littletown.projections.describe import ROMAN
 from littletown.services.pages.drawing.buildings import building, title
 from littletown.services.pages.drawing.captions import Sign, caption, cost_line, effect_lines
 from littletown.services.pages.drawing.markup import (
+    INK,
     PAPER,
     Attribute,
     joined,
     label,
     placed,
     rect,
+    tag,
     use,
 )
 
@@ -45,9 +47,11 @@ def _points(points: int, x: float, y: float, size: float) -> Markup:
     if not points:
         return Markup()
     middle = size / 2
-    return placed(
-        x, y, use("vp", 0, 0, size), label(points, middle, middle + 1, size * 0.44, "#fff")
-    )
+    # Two digits reach past the star, where white alone would be lost on the paper.
+    outline: dict[str, Attribute] = {"stroke": INK, "stroke_width": size / 10}
+    number = label(points, middle, middle + 1, size * 0.44, "#fff")
+    outlined = tag("g", number, paint_order="stroke", stroke_linejoin="round", **outline)
+    return placed(x, y, use("vp", 0, 0, size), outlined)
 
 
 @lru_cache(maxsize=1024)

@@ -1,47 +1,80 @@
 // Follows a game's server-sent events, and takes up where it left off when the line drops.
 
-import { pause, request } from "./api.js";
+import { call, request } from "./api.js";
 
 // The server sends a comment well within this time, so silence means a dead connection.
 const SILENCE = 45_000;
 const LONGEST_WAIT = 5000;
+const BETWEEN_LOOKS = 2000;
 
 /** `after` gives the last record that the page has. Returns once the log is sealed. */
-export async function follow(path, { after, token, onRecord, onConnected, onLost }) {
-  for (let wait = 250; ; wait = Math.min(2 * wait, LONGEST_WAIT)) {
-    const line = new AbortController();
-    const hangUp = () => line.abort();
-    let watchdog = setTimeout(hangUp, SILENCE);
-    window.addEventListener("offline", hangUp, { signal: line.signal });
+export async function follow(game, page) {
+  let wait = 250;
+  for (;;) {
     try {
-      const options = { token: token(), signal: line.signal };
-      const response = await request(`${path}?after=${after()}`, options);
-      onConnected();
-      if (response.status === 204) return;
-      for await (const text of linesOf(response.body)) {
-        clearTimeout(watchdog);
-        watchdog = setTimeout(hangUp, SILENCE);
-        if (!text.startsWith("data:")) continue;
-        const event = JSON.parse(text.slice("data:".length));
+      // A browser has only six connections to a server for all its tabs, so hidden ones hold none.
+      for await (const event of document.hidden ? look(game, page) : listen(game, page)) {
         wait = 250;
-        onRecord(event);
+        page.onRecord(event);
+        if (event.kind === "sealed") return;
       }
     } catch (error) {
-      onLost(error);
-    } finally {
-      clearTimeout(watchdog);
-      hangUp();
+      if (!document.hidden || error.status) page.onLost(error);
     }
-    await pause(wait);
+    await rest(document.hidden ? BETWEEN_LOOKS : wait);
+    wait = Math.min(2 * wait, LONGEST_WAIT);
+  }
+}
+
+/** Cut short when the tab comes into sight, or leaves it. */
+function rest(milliseconds) {
+  return new Promise((done) => {
+    const wake = () => {
+      clearTimeout(timer);
+      document.removeEventListener("visibilitychange", wake);
+      done();
+    };
+    const timer = setTimeout(wake, milliseconds);
+    document.addEventListener("visibilitychange", wake);
+  });
+}
+
+/** It asks for the page's last record again, in case that is the seal. */
+async function* look(game, { after, token }) {
+  yield* await call(`${game}/history?after=${after() - 1}`, { token: token() });
+}
+
+async function* listen(game, { after, token, onConnected }) {
+  const line = new AbortController();
+  const hangUp = () => line.abort();
+  let watchdog = setTimeout(hangUp, SILENCE);
+  window.addEventListener("offline", hangUp, { signal: line.signal });
+  document.addEventListener("visibilitychange", hangUp, { signal: line.signal });
+  try {
+    const options = { token: token(), signal: line.signal };
+    const response = await request(`${game}/events?after=${after()}`, options);
+    onConnected();
+    if (response.status === 204) {
+      yield { kind: "sealed", seq: after() };
+      return;
+    }
+    for await (const text of linesOf(response.body)) {
+      clearTimeout(watchdog);
+      watchdog = setTimeout(hangUp, SILENCE);
+      if (text.startsWith("data:")) yield JSON.parse(text.slice("data:".length));
+    }
+  } finally {
+    clearTimeout(watchdog);
+    hangUp();
   }
 }
 
 async function* linesOf(body) {
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
+  let begun = "";
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    const lines = (rest + chunk.value).split("\n");
-    rest = lines.pop();
+    const lines = (begun + chunk.value).split("\n");
+    begun = lines.pop();
     yield* lines;
   }
 }

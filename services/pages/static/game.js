@@ -115,6 +115,13 @@ async function sendMove(move, at) {
   if (onlyEnd && scene.view.move === at + 1 && chosen() === null) await sendMove("end", at + 1);
 }
 
+function feedLost(error) {
+  // The server has less of the game than this page: it was restored from a backup.
+  if (error.code === "bad-position") location.reload();
+  else if (error.passing === false) refresh();
+  else disconnected(error);
+}
+
 byId("home").href = "/";
 takeTokens(game);
 window.addEventListener("hashchange", () => takeTokens(game));
@@ -123,11 +130,11 @@ startTurns(sendMove);
 startHistory(refresh);
 await refresh();
 if (scene) {
-  await follow(`${path}/events`, {
+  await follow(path, {
     after: lastSeq,
     token: () => seatToken(game),
     onRecord: ({ seq }) => seq > lastSeq() && refresh(),
     onConnected: connected,
-    onLost: (error) => (error.passing === false ? refresh() : disconnected(error)),
+    onLost: feedLost,
   });
 }

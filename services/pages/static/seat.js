@@ -26,9 +26,15 @@ export function openJoin(view, joined) {
   const why =
     "Your nonce goes into the shuffle, so that the server can't pick the deal. " +
     "Keep this random one, or type your own.";
+  const commitment = html(
+    "small",
+    { class: "commitment" },
+    "The server's own part is already fixed, by this hash: ",
+    html("code", {}, view.commitment),
+  );
   openDialog(
     `Join as ${view.viewer}`,
-    [html("p", {}, why), field("Nonce", nonce)],
+    [html("p", {}, why), field("Nonce", nonce), commitment],
     "Join",
     async () => {
       await act(view, "join", { nonce: nonce.value });

@@ -60,6 +60,8 @@ function space(cell, view) {
   return [icon(`tile-${lot.tile}`), words(`${titled(lot.tile)} ${cell}`, `${lot.text}; ${owner}`)];
 }
 
+const cubeInWords = (_, cube) => `like its ${cube === "1" ? "first" : "second"} cube`;
+
 function recruit(choice, view) {
   const old = rowOf(view)[choice.card - 1];
   const level = choice.action === "hire" ? 1 : old.level + 1;
@@ -68,7 +70,7 @@ function recruit(choice, view) {
     choice.action === "hire"
       ? `Hire on the ${side(choice, view)}${old ? `, replacing ${cardName(old)}` : ""}`
       : `Upgrade ${side(choice, view)} to ${ROMAN[level]}`;
-  return [icon(card.kind), words(title, card.text.replace(/1 as cube (\d)/g, "its cube $1"))];
+  return [icon(card.kind), words(title, card.text.replace(/as cube (\d)/g, cubeInWords))];
 }
 
 const ACTIONS = {

@@ -101,7 +101,7 @@ def test_axe_finds_nothing_serious(screen, site, visit, axe, exhibits):
     page.locator(".answer").first.click()
     visitor.sees("#prompt", "Gather on a lit cell")
     check()
-    game, tokens = site.create(variant="standard")
+    game, tokens = site.create(variant="standard", seed=1)
     page.goto(link(site, game, tokens["Red"]))
     page.locator(".answer").first.click()
     visitor.pick("cell:B2")

@@ -68,7 +68,7 @@ def test_one_command_opens_a_game_against_a_bot(visit, tmp_path):
     opener = tmp_path / "browser"
     opener.write_text(f"#!{sys.executable}\nimport sys\nprint('opened', sys.argv[1], flush=True)\n")
     opener.chmod(0o755)
-    command = [*LITTLETOWN, "play", "--web", "--players", "Ada", "--bots", "random"]
+    command = [*LITTLETOWN, "play", "--web", "--players", "Ada", "--bots", "random", "--seed", "1"]
     environment = os.environ | {"BROWSER": str(opener)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:

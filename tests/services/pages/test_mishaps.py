@@ -1,13 +1,21 @@
 """Wrong links, lost servers, stale and double clicks, and names that look like markup."""
 
+import re
+
 import httpx
 from playwright.sync_api import expect
 
 from tests.commands import run
+from tests.servers import free_port
 from tests.services.pages.visitors import PHONE, link
 from tests.serving import Served
 
 AWKWARD = ["<img src=x onerror=alert(1)>", "\"'&amp;</script>$body " + "W" * 18, "שלום 小镇"]
+# A headless browser's tabs are all in sight.
+HIDE = """(value) => {
+  Object.defineProperty(document, "hidden", { value, configurable: true });
+  document.dispatchEvent(new Event("visibilitychange"));
+}"""
 
 
 def moves_made(site, game):
@@ -44,7 +52,7 @@ def test_a_stale_click_is_explained_and_the_page_catches_up(site, visit):
     with site.client(tokens["Red"]) as elsewhere:
         elsewhere.move(game, "gather B2")
     red.pick("cell:E2")
-    red.sees("#notice", "The game had moved on")
+    red.was_told("The game had moved on")
     red.is_at(1)
     assert moves_made(site, game) == ["gather B2"]
 
@@ -69,10 +77,12 @@ def test_wrong_links_get_a_plain_message(site, visit):
     lost.sees("main", "There is no such game")
     lost.page.goto(f"{site.url}/tournaments/nothing")
     lost.sees("main", "There is no such tournament")
+    lost.page.goto(f"{site.url}/games/")
+    lost.sees("main", "There is no such page")
     for token in (tokens["Red"][:-4], tokens["Red"], "п%0A"):
         lost.page.goto("about:blank")
         lost.page.goto(link(site, game, token))
-        lost.sees("#notice", "you are only watching")
+        lost.was_told("you are only watching")
         lost.sees("#headline", "Red is to place a worker")
     lost.page.goto(link(site, other) + "#move=999")
     lost.is_at(0)
@@ -83,7 +93,7 @@ def test_wrong_links_get_a_plain_message(site, visit):
 
 
 def test_a_page_outlives_its_server_and_catches_up(visit, tmp_path):
-    with Served(tmp_path) as first:
+    with Served(tmp_path, port=free_port()) as first:
         game, tokens = first.create()
         blue = visit(link(first, game, tokens["Blue"]), refusals=True)
         blue.is_at(0)
@@ -99,14 +109,52 @@ def test_a_page_outlives_its_server_and_catches_up(visit, tmp_path):
         blue.page.close()
 
 
+def test_a_tab_out_of_sight_holds_no_feed_and_still_hears_of_its_turn(site, visit):
+    """Six feeds would use up a browser's connections, and no tab could move."""
+
+    def is_feed(request):
+        return "/events?" in request.url
+
+    game, tokens = site.create()
+    page = visit("about:blank").page
+    with page.expect_response(is_feed):
+        page.goto(link(site, game, tokens["Blue"]))
+    with page.expect_event("requestfailed", is_feed):
+        page.evaluate(HIDE, True)
+    with site.client(tokens["Red"]) as red:
+        red.move(game, "gather B2")
+        red.move(game, "end")
+    expect(page).to_have_title("Your turn · Red, Blue · Little Town")
+    with page.expect_response(is_feed):
+        page.evaluate(HIDE, False)
+    assert not any(page.evaluate("notices"))
+
+
+def test_a_page_that_is_ahead_of_a_restored_server_starts_afresh(site, visit):
+    def add_lost_record(route):
+        moments = route.fetch().json()
+        route.fulfill(json=[*moments, {**moments[-1], "seq": 2, "move": 1, "text": "Lost."}])
+
+    game, _ = site.create()
+    fan = visit(
+        link(site, game),
+        refusals=True,
+        prepare=lambda page: page.route("**/timeline?*", add_lost_record, times=1),
+    )
+    fan.is_at(0)
+    expect(fan.page.locator("#story li")).to_have_count(2)
+
+
 def test_names_stay_text_and_fit_a_phone(site, visit):
-    game, tokens = site.create(AWKWARD, clock={"bank": 600_000})
+    game, tokens = site.create(AWKWARD, clock={"bank": 36_000_000})
     player = visit(link(site, game, tokens[AWKWARD[0]]), **PHONE)
     expect(player.page.locator(".mat h3")).to_have_text(AWKWARD)
-    expect(player.page.locator(".mat .clock").last).to_have_text("10:00")
-    player.sees(".mat.moving .clock", "9:5")
+    expect(player.page.locator(".mat .clock").last).to_have_text("10:00:00")
+    expect(player.page.locator(".mat.moving .clock")).to_have_text(re.compile(r"^9:5\d:\d\d$"))
     player.pick("cell:B2")
     player.sees("#story", f"{AWKWARD[0]} gathers at B2")
+    # The buttons are made anew with each receipt, and a click on an old one is lost.
+    player.sees("#tools", "Download my receipts (2)")
     player.press("Resign")
     player.press("Resign")
     player.sees("#story", f"{AWKWARD[0]} resigns")

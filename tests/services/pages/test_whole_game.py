@@ -4,6 +4,7 @@ import json
 import random
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from littletown.services.files import read_game
@@ -36,10 +37,18 @@ AIM = """([offered, chance]) => {
 
 
 def click_something(visitor, chance):
+    """A look that finds nothing uses up no chance, so the game is the same at any speed."""
+    before = chance.getstate()
     spot = visitor.page.evaluate(AIM, [OFFERED, chance.random()])
     if spot:
         visitor.page.mouse.click(*spot)
+    else:
+        chance.setstate(before)
     return spot
+
+
+def add_seed(route):
+    route.continue_(post_data=json.dumps(route.request.post_data_json | {"seed": 1}))
 
 
 def seat_links(visitor):
@@ -47,6 +56,8 @@ def seat_links(visitor):
     return [field.input_value() for field in visitor.page.locator("input[readonly]").all()]
 
 
+# Some hundred clicks, each drawn by three browsers, can outlast the usual limit on a busy machine.
+@pytest.mark.timeout(600)
 def test_two_people_and_a_bot_play_while_a_spectator_watches(site, visit, tmp_path):
     lobby = visit(site.url)
     lobby.press("New game")
@@ -59,6 +70,7 @@ def test_two_people_and_a_bot_play_while_a_spectator_watches(site, visit, tmp_pa
     expect(form.get_by_text("stand-in values")).to_be_visible()
     form.get_by_label("Deal once everyone has joined").check()
     form.get_by_label("Operator token").fill(site.operator)
+    lobby.page.route("**/v1/games", add_seed)
     lobby.press("Start")
     links = seat_links(lobby)
     game = links[0].partition("#")[0].rpartition("/")[2]
@@ -67,13 +79,16 @@ def test_two_people_and_a_bot_play_while_a_spectator_watches(site, visit, tmp_pa
     spectator = visit(link(site, game), prepare=lambda page: page.add_init_script(LISTEN))
     spectator.sees("#headline", "Waiting for Red and Blue to join")
     players = [visit(links[0]), visit(links[1], **PHONE)]
+    with site.client() as client:
+        commitment = client.view(game).commitment
     for player in players:
         player.press("Join the game")
+        player.sees("dialog", commitment)
         player.page.get_by_label("Nonce").fill("my own nonce")
         player.press("Join")
     red = players[0]
     red.sees(".progress", "Round 1 of 4")
-    hand = red.page.locator(".mat", has_text="Red").locator(".objectives li")
+    hand = red.page.locator(".mat:has(h3 :text-is('Red'))").locator(".objectives li")
     expect(hand).to_have_count(3)
     expect(red.page.locator(".objectives li:not(.achieved)")).to_have_count(3)
 
@@ -91,9 +106,10 @@ def test_two_people_and_a_bot_play_while_a_spectator_watches(site, visit, tmp_pa
     spectator.sees("#audit", f"The audit passed: {view.move} moves checked")
 
     export = spectator.download("Download the log", tmp_path / "game.jsonl")
-    receipts = red.download("Download my receipts", tmp_path / "receipts.jsonl")
     log = read_game(export)
     by_red = [record.seq for record in log.records if record.actor == "player:Red"]
+    # The feed can show Red's last move before its receipt has come.
+    receipts = red.download(f"Download my receipts ({len(by_red)})", tmp_path / "receipts.jsonl")
     assert [json.loads(line)["seq"] for line in receipts.read_text().splitlines()] == by_red
     assert "my own nonce" in export.read_text()
     run_json("verify", export, "--receipt", receipts)

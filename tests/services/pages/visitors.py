@@ -10,6 +10,16 @@ PHONE = {"viewport": {"width": 375, "height": 740}, "is_mobile": True, "has_touc
 # The same layout with fewer pixels to paint, which is most of what a test costs.
 COARSE = {"device_scale_factor": 0.5}
 OFFERED = ".cells .lit, .market .lit, .answer"
+# A notice goes away by itself, so each is kept for a test that comes late.
+NOTICES = """
+window.notices = [];
+addEventListener("DOMContentLoaded", () => {
+  const notice = document.getElementById("notice");
+  const keep = () => notices.push(notice.textContent);
+  if (notice) new MutationObserver(keep).observe(notice, { childList: true });
+  if (notice) keep();
+});
+"""
 
 
 class Visitor:
@@ -22,6 +32,7 @@ class Visitor:
         self.refusals = refusals
         self.page.on("console", self._note)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.add_init_script(NOTICES)
         if prepare:
             prepare(self.page)
         self.page.goto(address)
@@ -32,7 +43,8 @@ class Visitor:
             self.errors.append(message.text)
 
     def press(self, name):
-        scope = self.page.locator("dialog") if self.page.locator("dialog").count() else self.page
+        dialog = self.page.locator("dialog[open]")
+        scope = dialog if dialog.count() else self.page
         scope.get_by_role("button", name=name).click()
 
     def pick(self, piece):
@@ -40,6 +52,9 @@ class Visitor:
 
     def sees(self, selector, text):
         expect(self.page.locator(selector)).to_contain_text(text)
+
+    def was_told(self, text):
+        self.page.wait_for_function("(text) => notices.some((n) => n.includes(text))", arg=text)
 
     def is_at(self, move, of=None):
         expect(self.page.locator("#permalink")).to_have_text(f"{move} of {of or move}")
