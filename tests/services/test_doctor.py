@@ -23,10 +23,9 @@ def troubles(findings):
 
 
 async def visit(settings, **options):
-    """Debian's server is old, whatever else is wrong."""
+    """Without what depends on this machine: the age of its server, and the room on its disk."""
     found = troubles([each async for each in examine(settings, **options)])
-    found.pop("old-nats", None)
-    return found
+    return {code: level for code, level in found.items() if code not in ("old-nats", "little-room")}
 
 
 async def test_a_new_set_up_is_sound_and_is_left_as_it_was(settings, journal):

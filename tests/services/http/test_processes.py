@@ -1,5 +1,7 @@
 """Referees as an operator runs them: several at once, stopped, killed and cut off from NATS."""
 
+import asyncio
+import os
 import subprocess
 import sys
 import time
@@ -9,9 +11,14 @@ from pathlib import Path
 
 import pytest
 
+from littletown.events.records import Clock
 from littletown.services.audit import audit
+from littletown.services.referee import open_referee
+from littletown.services.settings import Settings
 from tests.commands import run, run_json
 from tests.games import NAMES
+from tests.servers import free_port
+from tests.services.tables import new_game
 from tests.serving import Served
 
 
@@ -51,8 +58,13 @@ def test_four_programs_finish_artisans_through_two_referees(nats_server, tmp_pat
     assert f"{moves + 4} receipts" in said
 
 
+async def overdue_game(data_dir):
+    async with open_referee(Settings(data_dir)) as referee:
+        return await new_game(referee, clock=Clock(1, 0))
+
+
 def test_a_clean_stop_and_a_kill_lose_no_feed_answer_or_deadline(tmp_path):
-    with Served(tmp_path) as server, ThreadPoolExecutor(1) as thread:
+    with Served(tmp_path, port=free_port()) as server, ThreadPoolExecutor(1) as thread:
         game, tokens = server.create()
         with server.client(tokens["Red"], patience=90) as red, server.client(patience=90) as fan:
             feed = fan.follow(game)
@@ -64,8 +76,8 @@ def test_a_clean_stop_and_a_kill_lose_no_feed_answer_or_deadline(tmp_path):
             assert '"level": "error"' not in server.stderr()
 
             server.start()
-            timed, _ = server.create(clock={"bank": 700})
             server.kill()
+            timed = asyncio.run(overdue_game(tmp_path))
             server.start()
             assert red.move(game, "gather B2", 0, key="k") == first
             red.resign(game)
@@ -88,6 +100,9 @@ def test_without_nats_the_answer_is_503_and_then_all_is_well(nats_server, tmp_pa
             move = {"json": {"move": "gather B2", "at": 0}, "headers": {"Idempotency-Key": "k"}}
             with http.stream("GET", f"{path}/events") as feed:
                 getattr(nats_server, fault)()
+                if fault == "pause":
+                    # A signal only asks, and the server may answer until all its threads stop.
+                    os.waitid(os.P_PID, nats_server.process.pid, os.WSTOPPED | os.WNOWAIT)
                 asked = [pool.submit(red.post, f"{path}/moves", **move)]
                 asked += [
                     pool.submit(http.get, url) for url in ["/healthz", "/v1/games", *[path] * 25]
@@ -97,14 +112,15 @@ def test_without_nats_the_answer_is_503_and_then_all_is_well(nats_server, tmp_pa
                     assert str(nats_server.port) not in reply.text
                 getattr(nats_server, cure)()
                 eventually(lambda: http.get("/healthz").status_code == 200)
-                assert red.post(f"{path}/moves", **move).json()["move"] == 1
-                red.post(f"{path}/resign")
+                with server.client(tokens["Red"], patience=60) as patient:
+                    assert patient.move(game, "gather B2", 0, key="k").move == 1
+                    patient.resign(game)
+                    assert [row.status for row in patient.games()] == ["finished"]
                 assert feed.read().count(b"data: ") == 5
-            assert http.get("/v1/games").json()["games"][0]["status"] == "finished"
 
 
 def test_limits_are_for_each_caller(tmp_path):
-    with Served(tmp_path, "--max-feeds=2", "--max-forks=1", env={"LITTLETOWN_MAX_RATE": "3"}) as s:
+    with Served(tmp_path, "--max-feeds=2", "--max-forks=1", env={"LITTLETOWN_MAX_RATE": "1"}) as s:
         game, tokens = s.create()
         path = f"/v1/games/{game}"
         with s.http() as http, s.http(tokens["Red"]) as red, s.http(s.operator) as operator:
@@ -112,7 +128,9 @@ def test_limits_are_for_each_caller(tmp_path):
                 assert http.get(f"{path}/events").json()["code"] == "too-many-feeds"
                 with red.stream("GET", f"{path}/events") as feed:
                     assert feed.status_code == 200
-            eventually(lambda: "littletown_open_feeds 0.0" in operator.get("/metrics").text)
+            # Asked as Blue, so that a long wait uses up no allowance that is needed below.
+            with s.http(tokens["Blue"]) as blue:
+                eventually(lambda: "littletown_open_feeds 0.0" in blue.get("/metrics").text)
             red.post(f"{path}/resign")
             forks = [each.post(f"{path}/forks", json={"at": 0}) for each in (http, red, operator)]
             assert [reply.status_code for reply in forks] == [201, 429, 201]
@@ -128,6 +146,8 @@ def test_the_operators_commands(settings):
         game, tokens = server.create(NAMES[:3], wait=True)
         remote = ["--server", server.url, "--token"]
         blue = run("token", game[:6], "blue").stdout.strip()
+        with server.http(tokens["Blue"]) as old:
+            eventually(lambda: old.get("/v1/me").status_code == 401)
         assert "not known" in run("join", game, *remote, tokens["Blue"], code=1).stderr
         assert "Blue joins" in run("join", game, *remote, blue).stdout
         with server.client(tokens["Green"]) as green:
