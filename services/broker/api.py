@@ -69,7 +69,10 @@ R = TypeVar("R", bound=Reply)
 
 async def ask_once(link: Link, operation: str, request: dict[str, Any], kind: type[R]) -> R:
     payload = msgspec.json.encode(request) if request else b""
-    return msgspec.json.decode(await link.request(f"$JS.API.{operation}", payload), type=kind)
+    # Only reading one message is so cheap that it may be asked for more often than needed.
+    insist = kind is _Got and link.unsettled
+    reply = await link.request(f"$JS.API.{operation}", payload, insist=insist)
+    return msgspec.json.decode(reply, type=kind)
 
 
 async def ask(link: Link, operation: str, request: dict[str, Any], kind: type[R]) -> R:

@@ -1,6 +1,7 @@
 """Append-only bytes for each subject, all in one stream, with a guard on every write."""
 
 import asyncio
+import sys
 import time
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
@@ -70,7 +71,8 @@ class Journal:
                 if unguarded and await self._next(name, after):
                     ack = _REFUSED
                 else:
-                    ack = _decode_ack(await self.link.request(name, data, sent))
+                    insist = retried and not self._guard_leaks()
+                    ack = _decode_ack(await self.link.request(name, data, sent, insist=insist))
                 fault = ack.error
                 if fault is None and not unguarded and not self._guard_leaks():
                     return ack.seq
@@ -196,8 +198,7 @@ class Journal:
     async def _to_the_end(self, pattern: str, after: int) -> AsyncGenerator[Entry, None]:
         # The leader says where the end is, because the consumer may sit on a replica that lags.
         last = await api.get(self.link, last_by_subj=pattern)
-        # A reader that is catching up has mostly missed only a few.
-        steps = _FEW if after else 1
+        steps = self._steps(after)
         while last and after < last.position:
             for _ in range(steps):
                 entry = last if last.position == after + 1 else await self._next(pattern, after)
@@ -219,6 +220,16 @@ class Journal:
                     after = entry.position
                     if after == last.position:
                         return
+
+    def _steps(self, after: int) -> int:
+        """How many messages to get from the leader, one by one, before a consumer is tried."""
+        if self.on_old_cluster():
+            # A former leader there may hold writes of its own in place of acknowledged ones.
+            return sys.maxsize
+        if self.replicas > 1 and self.link.unsettled:
+            return _MANY
+        # A reader that is catching up has mostly missed only a few.
+        return _FEW if after else 1
 
     async def _for_ever(self, pattern: str, after: int) -> AsyncGenerator[Entry, None]:
         while True:

@@ -5,6 +5,7 @@ import contextlib
 import itertools
 import logging
 import ssl
+import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -18,6 +19,9 @@ TIMEOUT = 2.0
 # Enough to move to another server of a cluster, and short enough for a prompt refusal.
 _GRACE = 0.5
 _RECONNECT_WAIT = 0.2
+_NUDGE = 0.4
+# A cluster's several elections end within this of one another.
+_UNSETTLED = 10.0
 _COMMAND_RECONNECTS = 100
 
 # The standard logger, because structlog is slow to import; `configure_logs` routes it there.
@@ -38,6 +42,7 @@ class Link:
         self.where = where
         self.lost = asyncio.Event()
         self.had_jetstream = False
+        self._unsettled_until = 0.0
         self._closing = False
         self._failure: Unreachable | None = None
         self._inbox = ""
@@ -78,10 +83,23 @@ class Link:
             async with asyncio.timeout(TIMEOUT):
                 await self.client.close()
 
+    @property
+    def unsettled(self) -> bool:
+        """Whether a request has just gone unanswered, as they do in an election."""
+        return time.monotonic() < self._unsettled_until
+
     async def request(
-        self, subject: str, payload: bytes, headers: dict[str, str] | None = None
+        self,
+        subject: str,
+        payload: bytes,
+        headers: dict[str, str] | None = None,
+        *,
+        insist: bool = False,
     ) -> bytes:
         """The reply. `Unreachable` means that the request had no effect.
+
+        A cluster drops what is asked during an election. To `insist` is to send the request again
+        and again while it waits, so that the new leader gets it as soon as there is one.
 
         The client's own `request` costs more, and waits out its timeout on a dead connection.
         """
@@ -94,13 +112,19 @@ class Link:
         self._timer = self._timer or loop.call_later(TIMEOUT, self._expire)
         try:
             await self.client.publish(subject, payload, inbox, headers)
+            while insist and not (await asyncio.wait([reply], timeout=_NUDGE))[0]:
+                with contextlib.suppress(errors.Error):
+                    await self.client.publish(subject, payload, inbox, headers)
             message = await reply
+            if message.head and message.status.startswith("503"):
+                raise NoListener
         except errors.Error:
             raise self.down() from None
+        except (NoAnswer, NoListener):
+            self._unsettled_until = time.monotonic() + _UNSETTLED
+            raise
         finally:
             del self._waiting[inbox]
-        if message.head and message.status.startswith("503"):
-            raise NoListener
         return message.data
 
     def _expire(self) -> None:

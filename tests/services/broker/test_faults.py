@@ -7,6 +7,7 @@ import pytest
 
 from littletown.events.errors import Unreachable
 from littletown.services.broker import Journal, Overtaken, api, link, open_journal
+from littletown.services.broker import journal as journal_module
 from littletown.services.broker.program import server_version
 from littletown.services.settings import load_settings
 from tests.servers import NatsCluster, NatsServer
@@ -65,6 +66,31 @@ async def test_a_write_that_gets_no_answer_is_stored_once(nats_server, monkeypat
         assert wire.marker is None
         await until(journal.healthy)
         assert [entry.data for entry in await journal.read("game.a")] == [b"mine"]
+
+
+async def test_a_request_that_insists_is_sent_again_while_it_waits(journal, monkeypatch):
+    monkeypatch.setattr(link, "TIMEOUT", 60)
+    monkeypatch.setattr(link, "_NUDGE", 0.01)
+    heard = await journal.connection.subscribe("deaf")
+    asking = asyncio.ensure_future(journal.link.request("deaf", b"hello", insist=True))
+    *_, third = [await heard.next_msg(60) for _ in range(3)]
+    await third.respond(b"at last")
+    assert (third.data, await asking) == (b"hello", b"at last")
+
+
+@pytest.mark.parametrize("doubt", ["an election", "an old cluster", None])
+async def test_where_a_replica_is_in_doubt_only_the_leader_is_read(journal, monkeypatch, doubt):
+    positions, consumers, pull = await write(journal, "game.a", 20), [], journal_module.pull
+    monkeypatch.setattr(journal, "replicas", 3)
+    monkeypatch.setattr(journal, "on_old_cluster", lambda: doubt == "an old cluster")
+    monkeypatch.setattr(link, "_UNSETTLED", 600 if doubt == "an election" else 0)
+    monkeypatch.setattr(
+        journal_module, "pull", lambda *args, **named: consumers.append(1) or pull(*args, **named)
+    )
+    with pytest.raises(link.NoListener):
+        await journal.link.request("nobody", b"")
+    assert [entry.position for entry in await journal.read("game.a")] == positions
+    assert len(consumers) == (0 if doubt else 1)
 
 
 async def test_a_lost_write_does_not_take_a_rivals_for_its_own(nats_server):
