@@ -84,12 +84,12 @@ async def check_lobby(referee, logs, url, problems):
 def check_replicas(servers, problems):
     def states():
         found = [replica(server)["state"] for server in servers]
-        return {(state["last_seq"], state["messages"]) for state in found}
+        return {(state["last_seq"], state["messages"], state["bytes"]) for state in found}
 
     try:
         wait_for("the replicas to agree", lambda: len(states()) == 1, seconds=30)
     except Stuck:
-        problems["replicas"].append(f"their last positions and counts differ: {states()}")
+        problems["replicas"].append(f"their last positions, counts and sizes differ: {states()}")
 
 
 async def count_strays(journal, logs):

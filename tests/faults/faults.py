@@ -36,6 +36,19 @@ class Faults:
             time.sleep(self.chance.uniform(1, 4))
         leader.resume()
 
+    def strand_leader(self):
+        """It dies holding writes that no follower got, and must drop them when it is back."""
+        leader = self.site.leader()
+        followers = [one for one in self.site.cluster.servers if one is not leader]
+        for follower in followers:
+            follower.kill()
+        time.sleep(1)
+        leader.kill()
+        for follower in followers:
+            follower.start()
+        self._play_on()
+        leader.start()
+
     def kill_follower(self):
         follower = self._follower()
         follower.kill()
