@@ -14,6 +14,7 @@ from typing import BinaryIO
 import msgspec
 
 from littletown.events.errors import InvalidInput, did_you_mean
+from littletown.events.moves import Move
 from littletown.events.notation import parse_move
 from littletown.services.bots.bot import Bot
 from littletown.services.bots.built_ins import built_in
@@ -33,13 +34,21 @@ def main(kind: str, spec: str) -> None:
         try:
             bot = _make(kind, spec, first) if bot is None else bot
             move = bot.choose(question.view, [parse_move(move) for move in question.moves])
-            answer = Answer(move=str(move).encode(errors="replace").decode())
+            answer = _answer(move)
         except Exception as error:
             # Its message may hold the bot's secrets or its author's, and the answer is public.
             answer = Answer(error=f"it raised {type(error).__name__}")
             below = error.__traceback__ and error.__traceback__.tb_next
             _show_once("".join(traceback.format_exception(type(error), error, below)))
         answers.write(msgspec.json.encode(answer) + b"\n")
+
+
+def _answer(move: object) -> Answer:
+    if isinstance(move, str | Move):
+        return Answer(move=str(move).encode(errors="replace").decode())
+    # As text it could hold the bot's hand, or an address that differs from run to run.
+    what = "None" if move is None else f"a value of type {type(move).__name__}"
+    return Answer(error=f"it returned {what}, not a move")
 
 
 @lru_cache(maxsize=64)

@@ -29,6 +29,11 @@ class Forgets(Polite):
         return moves[0] if view.move else None
 
 
+class Blurts(Polite):
+    def choose(self, view, moves):
+        return moves[0] if view.move else {"hand": view.players[0].objectives}
+
+
 class Curious:
     """Writes down what it is given."""
 

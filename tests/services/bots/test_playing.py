@@ -72,7 +72,8 @@ async def test_two_referees_play_the_same_seats_at_once(referee):
         (rogue_program("babble"), "at most 400 characters"),
         (rogue_program("decline"), "the bot failed: no idea"),
         (rogue_class("Raises"), "it raised ValueError"),
-        (rogue_class("Forgets"), "'None' is not a move"),
+        (rogue_class("Forgets"), "it returned None, not a move"),
+        (rogue_class("Blurts"), "it returned a value of type dict, not a move"),
     ],
     ids=lambda text: text[-7:],
 )
