@@ -1,12 +1,14 @@
 """What the tournament commands share: their common arguments, and the director."""
 
 import shlex
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from littletown.cli.session import given_flags, with_referee
+from littletown.events.errors import LittleTownError
 
 if TYPE_CHECKING:
     from littletown.aggregate.tournament.state import Tournament
@@ -22,6 +24,17 @@ AllowCode = Annotated[
         "--allow-code", help="Let bots be Python classes or programs, which run on this machine."
     ),
 ]
+
+
+@contextmanager
+def naming_the_flag() -> Iterator[None]:
+    """A refusal to run code says how to allow it."""
+    try:
+        yield
+    except LittleTownError as error:
+        if error.code == "code-not-allowed":
+            error.message += "; add --allow-code if you trust it"
+        raise
 
 
 def with_tournament(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from littletown.cli.session import tell
-from littletown.cli.tournament.directing import AllowCode, Name, with_tournament
+from littletown.cli.tournament.directing import AllowCode, Name, naming_the_flag, with_tournament
 from littletown.events.errors import quoted
 
 if TYPE_CHECKING:
@@ -37,7 +37,8 @@ def enter(
     from littletown.services.bots import check_bot
     from littletown.services.tournaments.decisions import late_entry
 
-    checked = bot and check_bot(bot, allow_code=allow_code)
+    with naming_the_flag():
+        checked = bot and check_bot(bot, allow_code=allow_code)
     _record(name, lambda tournament: late_entry(tournament, player, checked or None))
 
 

@@ -8,8 +8,14 @@ import typer
 
 from littletown.cli.progress import Progress
 from littletown.cli.session import JsonOption, print_json, say, tell, with_referee
-from littletown.cli.tournament.directing import AllowCode, Name, command_line, with_tournament
-from littletown.events.errors import Conflict, Forbidden, InvalidInput
+from littletown.cli.tournament.directing import (
+    AllowCode,
+    Name,
+    command_line,
+    naming_the_flag,
+    with_tournament,
+)
+from littletown.events.errors import Conflict
 from littletown.events.goods import counted
 
 if TYPE_CHECKING:
@@ -27,7 +33,6 @@ BaseUrl = Annotated[
     ),
 ]
 _LOCAL = "http://127.0.0.1:8000"
-_ALLOW = "add --allow-code if you trust it"
 
 
 def new(
@@ -67,11 +72,8 @@ def new(
     from littletown.services.tournaments.entrants import read_entrants
     from littletown.services.tournaments.opening import opening
 
-    try:
+    with naming_the_flag():
         field = read_entrants(entrants, partial(check_bot, allow_code=allow_code), tell)
-    except InvalidInput as error:
-        error.message += f"; {_ALLOW}" if error.code == "code-not-allowed" else ""
-        raise
     values = load_pack(pack) if pack else default_pack(as_variant(variant))
     opened = opening(
         name,
@@ -184,10 +186,8 @@ def run(
         if found.rounds:
             await show_progress(found)
         try:
-            return await playing.to_the_end()
-        except Forbidden as error:
-            error.message += f"; {_ALLOW}" if error.code == "code-not-allowed" else ""
-            raise
+            with naming_the_flag():
+                return await playing.to_the_end()
         finally:
             progress.clear()
 

@@ -1,5 +1,6 @@
 """How a bot is named: a built-in name, `file.py:Class`, `module:Class` or `exec:COMMAND`."""
 
+import os
 import re
 import shlex
 import shutil
@@ -71,8 +72,13 @@ def _program_problem(spec: str) -> str | None:
     if not words:
         return "the command is missing"
     if shutil.which(words[0]) is None:
+        if os.path.isfile(words[0]):  # noqa: PTH113 (pathlib raises where it may not look)
+            return (
+                f"{quoted(words[0])} is a file, but no program: put its interpreter in front, "
+                "or make it executable and give its path"
+            )
         return f"there is no program {quoted(words[0])}"
-    if len(words) > 1 and _SCRIPT.fullmatch(words[1]) and not Path(words[1]).exists():
+    if len(words) > 1 and _SCRIPT.fullmatch(words[1]) and not os.path.exists(words[1]):  # noqa: PTH110
         return f"there is no file {quoted(words[1])}"
     return None
 

@@ -61,6 +61,7 @@ def test_bad_entrants_create_nothing_and_code_needs_the_flag(say):
     assert "2 to 4" in say(f"{new} code.csv --allow-code --table 5", 1)
     assert json.loads(say("tournament list --json")) == []
     say(f"{new} code.csv --allow-code")
+    assert "--allow-code" in say("tournament enter Cup Cy --bot bot.py:First", 1)
     assert "--allow-code" in say("tournament run Cup", 1)
     assert "finished after 1 round" in say("tournament run Cup --allow-code")
 

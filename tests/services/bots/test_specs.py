@@ -8,6 +8,7 @@ from tests.services.bots.seats import rogue_class
 @pytest.fixture(autouse=True)
 def _own_folder(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "plain.js").touch()
 
 
 def test_a_built_in_name_is_read_in_any_case():
@@ -27,6 +28,7 @@ def test_a_built_in_name_is_read_in_any_case():
         ("exec:", "command is missing"),
         ("exec:sh 'x", "quotation mark"),
         ("exec:no-such-program-here", "no program"),
+        ("exec:plain.js", "put its interpreter in front"),
         ("exec:sh missing.sh", "no file 'missing.sh'"),
         ("missing.py:Bot", "no file missing.py"),
         ("no_such_module:Bot", "No module named"),
