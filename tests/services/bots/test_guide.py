@@ -18,12 +18,14 @@ def test_every_command_in_the_guide_works(tmp_path, served):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     (tmp_path / "mine.py").write_text(*blocks("python"))
     (tmp_path / "entrants.csv").write_text(*blocks("csv"))
-    _, tokens = served.create(bots={"Blue": "greedy"})
+    game, tokens = served.create(bots={"Blue": "greedy"})
     said = ""
     for line in "".join(blocks("sh")).splitlines():
         _, *words = shlex.split(line.replace("$URL", served.url).replace("$TOKEN", tokens["Red"]))
         done = run(*words, cwd=tmp_path, input="")
         said += done.stdout + done.stderr
     assert "the bot " not in said, "a bot lost a turn"
-    for result in ("4 mirrored games", "rating", '"games":20', "Blue wins", "Ann to move"):
+    for result in ("4 mirrored games", "rating", '"games":20', "Ann to move"):
         assert result.lower() in said.lower()
+    with served.client() as anyone:
+        assert anyone.view(game).status == "finished"

@@ -20,8 +20,9 @@ def test_a_servers_bot_answers_after_a_restart_and_from_two_referees(tmp_path, n
             red.move(game, "gather B2")
             red.move(game, "end")
             wait_until(lambda: red.view(game).move == 4)
+            gather = red.moves(game)[0]
             one.kill()
-            run("move", game, "gather A5", "end", "--nats", nats_server.url)
+            run("move", game, gather, "end", "--nats", nats_server.url)
             one.start()
             assert wait_until(lambda: (seen := red.view(game)).move > 6 and seen.to_move == "Red")
 
