@@ -16,6 +16,7 @@ from msgspec import Struct, field
 
 from littletown.events.canonical import digest
 from littletown.projections.rows import Rows
+from littletown.services.analysis.batch import Batch
 from littletown.services.analysis.schema import (
     SPILL,
     TABLES,
@@ -30,14 +31,15 @@ from littletown.services.files import write_whole
 REVISION = 1
 """Raise it when the same log gets other values in the same columns."""
 BATCH_BYTES = 96 * 1024 * 1024
-"""Of rows as JSON, in one segment. It bounds memory, and what a kill can lose."""
+"""Of rows as JSON, in one segment. It bounds their files, and what a kill can lose."""
 SMALL_SEGMENT = 200
 """One with fewer games is merged into the next, so that games which trickle in make few files."""
 
 _MANIFEST = "manifest"
-# By default DuckDB makes room for a large dictionary and a Bloom filter in every column.
-_QUICK_TO_WRITE = "DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false"
-_encoder = msgspec.json.Encoder()
+_BATCH = "batch"
+# By default DuckDB makes room for a large dictionary, a Bloom filter and 122,880 rows in every
+# column, and fresh memory is much of what a batch costs.
+_QUICK_TO_WRITE = "DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE 32768"
 
 
 class Item(Struct, frozen=True, gc=False, array_like=True):
@@ -79,8 +81,7 @@ class Cache:
 
     def __init__(self, folder: Path, database: Database) -> None:
         self._folder, self._database = folder, database
-        self._rows: dict[str, dict[str, bytes]] = {}
-        self._size = 0
+        self._batch = Batch(folder / _BATCH)
         self._stale: set[str] = set()
         self._changed = False
         self._adopt(self._stored() or _Manifest(_shape()))
@@ -120,17 +121,18 @@ class Cache:
             self.items[name] = item
 
     def drop_game(self, game: str) -> None:
+        if game in self._batch.games:
+            # Rows can be taken out of a segment, but not out of a batch.
+            self.commit()
         if self.loaded.pop(game, None):
             self._changed = True
-            self._rows.pop(game, None)
             self._stale.add(game)
 
     def put_game(self, game: str, loaded: Loaded, rows: Rows) -> None:
         self.drop_game(game)
         self.loaded[game], self._changed = loaded, True
-        self._rows[game] = {table: _encoder.encode_lines(getattr(rows, table)) for table in TABLES}
-        self._size += sum(map(len, self._rows[game].values()))
-        if self._size > BATCH_BYTES:
+        self._batch.add(game, rows)
+        if self._batch.size > BATCH_BYTES:
             self.commit()
 
     def commit(self) -> None:
@@ -140,17 +142,17 @@ class Cache:
         for segment in self._manifest.segments:
             if segment.games <= self._stale:
                 continue
-            if self._rows and len(segment.games) < SMALL_SEGMENT:
+            if self._batch.games and len(segment.games) < SMALL_SEGMENT:
                 small.append(segment)
             else:
                 untouched = segment.games.isdisjoint(self._stale)
-                segments.append(segment if untouched else self._write([segment], {}))
-        if self._rows:
-            segments.append(self._write(small, self._rows))
+                segments.append(segment if untouched else self._write([segment]))
+        if self._batch.games:
+            segments.append(self._write(small, self._batch))
         self._manifest.segments = segments
-        data = _encoder.encode(self._manifest)
+        data = msgspec.json.encode(self._manifest)
         write_whole(self._folder / _MANIFEST, digest(data).encode() + b"\n" + data)
-        self._rows, self._size, self._stale, self._changed = {}, 0, set(), False
+        self._batch, self._stale, self._changed = Batch(self._folder / _BATCH), set(), False
         self._sweep()
 
     def create_views(self) -> None:
@@ -159,27 +161,25 @@ class Cache:
             rows = from_parquet(table, paths) if paths else no_rows(table)
             self._database.execute(f"CREATE VIEW {table} AS {rows}")
 
-    def _write(self, old: list[_Segment], new: dict[str, dict[str, bytes]]) -> _Segment:
+    def _write(self, old: list[_Segment], new: Batch | None = None) -> _Segment:
         """A segment with what is still good of the `old` ones, and the `new` games."""
         name = secrets.token_hex(8)
-        batch = self._folder / name / "batch.jsonl"
-        batch.parent.mkdir()
+        (self._folder / name).mkdir()
         stale = f"(SELECT unnest(string_split({literal(' '.join(self._stale))}, ' ')))"
         # A batch is too small to share out: more threads only add work.
         self._database.execute("SET threads = 1")
         for table in TABLES:
-            with batch.open("wb") as file:
-                file.writelines(rows[table] for rows in new.values())
-            query = from_json(table, batch)
+            parts = []
             if old:
                 kept = from_parquet(table, [self._file(segment.name, table) for segment in old])
-                query = f"{kept} WHERE t.game NOT IN {stale} UNION ALL {query}"
-            target = literal(self._file(name, table))
+                parts.append(f"{kept} WHERE t.game NOT IN {stale}")
+            if new:
+                parts.append(from_json(table, new.file(table)))
+            query, target = " UNION ALL ".join(parts), literal(self._file(name, table))
             self._database.execute(f"COPY ({query}) TO {target} ({_QUICK_TO_WRITE})")
         self._database.execute("RESET threads")
-        batch.unlink()
         games = {game for segment in old for game in segment.games} - self._stale
-        return _Segment(name, frozenset(games | new.keys()), self._checksum(name))
+        return _Segment(name, frozenset(games | new.games if new else games), self._checksum(name))
 
     def _file(self, segment: str, table: str) -> Path:
         return self._folder / segment / f"{table}.parquet"

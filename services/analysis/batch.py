@@ -1,0 +1,40 @@
+"""New games' rows on their way to a segment: one file of JSON lines for each table."""
+
+from pathlib import Path
+
+import msgspec
+
+from littletown.projections.rows import Rows
+from littletown.services.analysis.schema import TABLES
+
+_HELD_BYTES = 256 * 1024
+"""Of one table. Memory that is used again and again costs far less than a whole batch of it."""
+_encode_lines = msgspec.json.Encoder().encode_lines
+
+
+class Batch:
+    """Its folder must not be there yet, and is for the owner to remove."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._held = {table: bytearray() for table in TABLES}
+        self.games: set[str] = set()
+        self.size = 0
+
+    def add(self, game: str, rows: Rows) -> None:
+        self.games.add(game)
+        for table, held in self._held.items():
+            lines = _encode_lines(getattr(rows, table))
+            held += lines
+            self.size += len(lines)
+            if len(held) > _HELD_BYTES:
+                self.file(table)
+
+    def file(self, table: str) -> Path:
+        """Writes out the table's rows so far, and says where they are."""
+        self._folder.mkdir(exist_ok=True)
+        path, held = self._folder / f"{table}.jsonl", self._held[table]
+        with path.open("ab") as file:
+            file.write(held)
+        held.clear()
+        return path
