@@ -1,6 +1,8 @@
 """Checks of the NATS servers and the stream."""
 
-from collections.abc import Iterator
+import asyncio
+from collections.abc import Iterator, Sequence
+from urllib.parse import urlsplit
 
 from littletown.events import limits
 from littletown.services.broker.condition import Condition
@@ -8,6 +10,28 @@ from littletown.services.doctor.finding import Finding, size_text
 
 _NEARLY_FULL = 0.8
 _FULL = 0.95
+_CONNECT_SECONDS = 3
+
+
+async def check_ports(urls: Sequence[str]) -> list[Finding]:
+    """Which servers are gone, when too few are left for the stream to say."""
+    listening = await asyncio.gather(*map(_listens, urls))
+    return [
+        Finding("unreachable", "server-away", f"{url} takes no connection")
+        for url, found in zip(urls, listening, strict=True)
+        if not found
+    ]
+
+
+async def _listens(url: str) -> bool:
+    parts = urlsplit(url)
+    try:
+        async with asyncio.timeout(_CONNECT_SECONDS):
+            _, writer = await asyncio.open_connection(parts.hostname, parts.port)
+    except (OSError, UnicodeError):
+        return False
+    writer.close()
+    return True
 
 
 def check_servers(condition: Condition) -> Iterator[Finding]:

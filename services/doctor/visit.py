@@ -3,11 +3,11 @@
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
-from littletown.events.errors import LittleTownError
+from littletown.events.errors import LittleTownError, Unreachable
 from littletown.services.broker import open_journal
 from littletown.services.doctor.finding import Finding, finding_of
 from littletown.services.doctor.machine import check_data_dir, check_key, check_privacy
-from littletown.services.doctor.servers import check_servers
+from littletown.services.doctor.servers import check_ports, check_servers
 from littletown.services.doctor.stored import check_games, check_recent
 from littletown.services.keys import existing_public_keys
 from littletown.services.settings import Settings
@@ -33,6 +33,9 @@ async def examine(settings: Settings, *, games: bool = False) -> AsyncIterator[F
                     yield finding
     except LittleTownError as error:
         yield finding_of(error)
+        if isinstance(error, Unreachable) and len(settings.servers) > 1:
+            for finding in await check_ports(settings.servers):
+                yield finding
 
 
 async def _check_each_server(settings: Settings) -> list[Finding]:

@@ -1,6 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
+from littletown.events.errors import Unreachable
 from littletown.services.broker import open_journal
 from littletown.services.broker.condition import Condition
 from littletown.services.doctor import examine
@@ -93,6 +94,17 @@ async def test_a_cluster_with_a_server_down(tmp_path):
             return found.get("replica-away") == found.get("server-away") == "problem"
 
         await until(noticed)
+
+
+async def test_without_a_stream_the_servers_that_are_gone_are_named(nats_server, monkeypatch):
+    def no_quorum(_):
+        raise Unreachable("nats-down", "the stream doesn't answer")
+
+    monkeypatch.setattr("littletown.services.doctor.visit.open_journal", no_quorum)
+    gone = f"127.0.0.1:{free_port()}"
+    settings = load_settings(nats_url=f"nats://hunter2@{gone},{nats_server.url}")
+    found = [each.text async for each in examine(settings) if each.level == "unreachable"]
+    assert found == ["the stream doesn't answer", f"nats://{gone} takes no connection"]
 
 
 def test_the_command_names_the_cause_and_exits_by_it(tmp_path):
