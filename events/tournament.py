@@ -6,8 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from littletown.events import limits
-from littletown.events.canonical import UNREADABLE, canonical_bytes, why_unreadable
-from littletown.events.canonical import check_version as check_version
+from littletown.events.canonical import UNREADABLE, canonical_bytes, check_version, why_unreadable
 from littletown.events.facts import Id, Points
 from littletown.events.records import (
     Clock,

@@ -11,11 +11,11 @@ import msgspec
 from littletown.aggregate.tournament.chain import replay
 from littletown.aggregate.tournament.state import Tournament
 from littletown.events import limits
-from littletown.events.canonical import canonical_json
+from littletown.events.canonical import canonical_json, check_version
 from littletown.events.errors import DamagedLog, LittleTownError, quoted
 from littletown.events.records import Receipt
 from littletown.events.text import decode_text
-from littletown.events.tournament import TOURNAMENT_FORMAT, check_version
+from littletown.events.tournament import TOURNAMENT_FORMAT
 from littletown.projections.standings import Standing, standings
 from littletown.services.keys import is_signed
 from littletown.services.tournaments.archive import (
@@ -37,10 +37,10 @@ _LONGEST_RECORD = 4 * 1024 * 1024
 def verify_archive(
     path: Path, *, receipts: Iterable[Receipt] = (), keys: Iterable[str] = (), jobs: int | None = 1
 ) -> ArchiveReport:
-    """Audits every game, and recomputes every pairing and the standings. It never raises.
+    """Audits every game, and recomputes every pairing and the standings.
 
-    With `keys`, the archive and each of its games must be signed by one of them. `jobs` of None
-    is one for each core.
+    No fault in the file raises. With `keys`, the archive and each of its games must be signed by
+    one of them. `jobs` of None is one for each core.
     """
     pinned = frozenset(key.strip().lower() for key in keys)
     part = None
@@ -53,6 +53,9 @@ def verify_archive(
             reports, problems = audit_games(archive, tournament, tuple(receipts), pinned, jobs)
             problems += [*_wrong_standings(archive, tournament), *_stray_files(archive, tournament)]
     except LittleTownError as error:
+        # That says nothing about the archive, which must not be called false for it.
+        if error.code == "worker-lost":
+            raise
         return ArchiveReport(
             source=str(path), ok=False, status="failed", problems=(_problem(error, part),)
         )

@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from littletown.aggregate.pack_toml import default_pack
 from littletown.aggregate.tournament.chain import replay
-from littletown.events import DamagedLog
+from littletown.events import DamagedLog, LittleTownError
 from littletown.events.canonical import digest, encode
 from littletown.events.tournament import read_tournament_record
 from littletown.projections.standings import standings
 from littletown.services.audit.folders import games_in as games_in_folder
 from littletown.services.keys import Key
+from littletown.services.tournaments import verify_games
 from littletown.services.tournaments.archive import Manifest
 from littletown.services.tournaments.export import write_archive
 from littletown.services.tournaments.verify import verify_archive
@@ -209,3 +210,12 @@ def test_no_value_in_a_well_chained_record_crashes_the_replay(files):
                 assert (error.seq, "\x1b" in error.message) == (seq, False)
                 refused += 1
     assert refused > 1000
+
+
+def test_a_killed_worker_is_no_verdict_on_the_archive(monkeypatch):
+    def killed(*_, **__):
+        raise LittleTownError("worker-lost", "a worker process was killed")
+
+    monkeypatch.setattr(verify_games, "audit_all", killed)
+    with pytest.raises(LittleTownError, match="killed"):
+        verify_archive(STORED)
