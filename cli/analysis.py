@@ -1,6 +1,5 @@
 """What `sql`, `stats` and the Parquet export share: the tables, and what is said about them."""
 
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from littletown.cli.progress import showing_progress
 from littletown.cli.session import is_file, settings, tell, with_referee
 from littletown.events.goods import counted
 
@@ -47,12 +47,11 @@ def opened(source: Path | None) -> Iterator["Tables"]:
 
 
 def _track(items: Sequence[str]) -> Iterable[str]:
-    if len(items) < _WORTH_A_BAR or not sys.stderr.isatty():
-        return items
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(items, "Reading games", console=Console(stderr=True), transient=True)
+    with showing_progress() as progress:
+        for done, item in enumerate(items):
+            if len(items) >= _WORTH_A_BAR:
+                progress("Reading games", done, len(items))
+            yield item
 
 
 def export_parquet(game: str | None, source: Path | None, folder: Path | None) -> None:
