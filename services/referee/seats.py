@@ -7,16 +7,19 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 import msgspec
+import structlog
 
-from littletown.events.canonical import digest, encode
+from littletown.events.canonical import UNREADABLE, digest, encode
 from littletown.events.records import is_game_id
-from littletown.services.broker import Journal, Overtaken
+from littletown.services.broker import Entry, Journal, Overtaken
 
 GAMES_KEPT = 1024
 TRUSTED_SECONDS = 5.0
 """The longest that a replaced token could still work, were word of its end to go missing."""
 
 _decode_names = msgspec.json.Decoder(dict[str, str]).decode
+
+logger = structlog.get_logger()
 
 
 class _Table(msgspec.Struct):
@@ -58,7 +61,9 @@ class Seats:
         self._tables[game] = reading = _Table(dict(table.hashes), table.position)
         try:
             for entry in await self.journal.read(f"seats.{game}", after=reading.position):
-                reading.hashes |= _decode_names(entry.data)
+                # A damaged message may have replaced any token, so it ends them all.
+                names = _names(entry)
+                reading.hashes = {} if names is None else reading.hashes | names
                 reading.position = entry.position
         finally:
             if not reading.hashes:
@@ -86,7 +91,15 @@ class Seats:
     async def bots(self, game: str) -> dict[str, str]:
         """The built-in bot of each seat that has one, by the seat's name."""
         entry = await self.journal.first(f"bots.{game}")
-        return _decode_names(entry.data) if entry else {}
+        return (_names(entry) if entry else None) or {}
+
+
+def _names(entry: Entry) -> dict[str, str] | None:
+    try:
+        return _decode_names(entry.data)
+    except UNREADABLE:
+        logger.error("damaged message skipped", subject=entry.subject, position=entry.position)
+        return None
 
 
 def game_of(token: str) -> str | None:

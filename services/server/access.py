@@ -5,7 +5,9 @@ import time
 from contextlib import suppress
 
 import msgspec
+import structlog
 
+from littletown.events.canonical import UNREADABLE
 from littletown.events.errors import Forbidden, InvalidInput
 from littletown.services.broker import Entry, Journal, Overtaken
 from littletown.services.referee.seats import TRUSTED_SECONDS, Seats, game_of, token_hash
@@ -14,6 +16,8 @@ from littletown.services.server.quotas import Quotas
 from littletown.services.wire import Identity, Unauthorized
 
 _SUBJECT = "operator"
+
+logger = structlog.get_logger()
 
 
 class Caller(msgspec.Struct, frozen=True):
@@ -96,11 +100,17 @@ class OperatorToken:
 
 
 def _current(entries: list[Entry]) -> str:
+    """A damaged message may have replaced the token, so there is none until the next."""
     hash = ""
     for entry in entries:
-        issued = msgspec.json.decode(entry.data, type=_Issued)
-        if issued.replaces == hash:
-            hash = issued.hash
+        try:
+            issued = msgspec.json.decode(entry.data, type=_Issued)
+        except UNREADABLE:
+            logger.error("damaged message skipped", subject=entry.subject, position=entry.position)
+            hash = ""
+        else:
+            if not hash or issued.replaces == hash:
+                hash = issued.hash
     return hash
 
 
