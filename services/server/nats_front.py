@@ -117,10 +117,11 @@ async def answering(service: Service) -> AsyncIterator[None]:
 
 
 async def is_answered(journal: Journal) -> bool:
-    """Whether any referee is listening."""
+    """Whether any referee is listening, even one that is too busy to answer."""
     try:
-        await journal.link.request(f"{ASK}key", b"")
-    except (NoAnswer, NoListener):
+        with suppress(NoAnswer):
+            await journal.link.request(f"{ASK}key", b"")
+    except NoListener:
         return False
     return True
 

@@ -165,6 +165,11 @@ async def test_a_store_that_is_being_served_is_left_alone(journal, file):
     assert await journal.end() == 0
 
 
+async def test_so_is_one_whose_referee_is_too_busy_to_answer(journal, file):
+    await journal.connection.subscribe("littletown.ask.*")
+    assert (await refusal(restored(journal, file))).code == "store-in-use"
+
+
 async def test_another_writer_stops_a_restore(journal):
     await journal.append("rival", b"", after=0)
     assert (await refusal(journal.extend(ODD[:1], after=0))).code == "overtaken"
