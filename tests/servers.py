@@ -92,6 +92,8 @@ class NatsServer:
 
     def pause(self):
         self.process.send_signal(signal.SIGSTOP)
+        # A signal only asks, and the server may answer until all its threads stop.
+        os.waitid(os.P_PID, self.process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
     def resume(self):
         self.process.send_signal(signal.SIGCONT)

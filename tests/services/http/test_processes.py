@@ -1,7 +1,6 @@
 """Referees as an operator runs them: several at once, stopped, killed and cut off from NATS."""
 
 import asyncio
-import os
 import subprocess
 import sys
 import time
@@ -100,9 +99,6 @@ def test_without_nats_the_answer_is_503_and_then_all_is_well(nats_server, tmp_pa
             move = {"json": {"move": "gather B2", "at": 0}, "headers": {"Idempotency-Key": "k"}}
             with http.stream("GET", f"{path}/events") as feed:
                 getattr(nats_server, fault)()
-                if fault == "pause":
-                    # A signal only asks, and the server may answer until all its threads stop.
-                    os.waitid(os.P_PID, nats_server.process.pid, os.WSTOPPED | os.WNOWAIT)
                 asked = [pool.submit(red.post, f"{path}/moves", **move)]
                 asked += [
                     pool.submit(http.get, url) for url in ["/healthz", "/v1/games", *[path] * 25]
