@@ -8,6 +8,7 @@ import typer
 from littletown.aggregate.log import Log
 from littletown.cli.analysis import FromOption, export_parquet
 from littletown.cli.completion import complete_game
+from littletown.cli.remote import ServerOption, TokenOption, is_remote, remote_game, spectator
 from littletown.cli.session import (
     is_file,
     open_released,
@@ -15,8 +16,8 @@ from littletown.cli.session import (
     tell,
     with_referee,
 )
-from littletown.events.errors import InvalidInput, quoted
-from littletown.services.exports import write_export
+from littletown.events.errors import Forbidden, InvalidInput, quoted
+from littletown.services.exports import read_export, write_export
 from littletown.services.files import write_whole
 
 if TYPE_CHECKING:
@@ -44,15 +45,20 @@ def export(
         typer.Option("--output", "-o", metavar="FILE", help="Not stdout. For Parquet, a folder."),
     ] = None,
     source: FromOption = None,
+    server: ServerOption = None,
+    token: TokenOption = None,
 ) -> None:
     """Write a game as a file that replays anywhere, with no server."""
     output = None if str(output) == "-" else output
+    remote = is_remote(server, token)
     if format == "parquet":
+        if remote:
+            raise typer.BadParameter("export the log from the server first, then that file")
         export_parquet(game, source, output)
         return
     if game is None or source is not None:
         raise typer.BadParameter("name one GAME; only --format parquet takes --from or no GAME")
-    log, released = _settled(game)
+    log, released = _fetched(game, server, token) if remote else _settled(game)
     data = write_export(log) if format == "jsonl" else _scoresheet(log, output)
     if output is None:
         print_bytes(data)
@@ -62,6 +68,18 @@ def export(
         ended = log.table.status == "finished"
         why = "A game that shares this deal" if ended else "This game"
         tell(f"{why} has not ended, and the export holds its secrets: keep it from the players.")
+
+
+def _fetched(game: str, server: str | None, token: str | None) -> tuple[Log, bool]:
+    with remote_game(server, token, game) as (client, id):
+        log = read_export(client.log(id))
+    # The operator gets any log. It is no secret if a spectator may have it too.
+    with spectator(server) as client:
+        try:
+            client.log(id)
+        except Forbidden:
+            return log, False
+    return log, True
 
 
 def _settled(game: str) -> tuple[Log, bool]:

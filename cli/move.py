@@ -107,7 +107,7 @@ def _play_remotely(
             at = played.move
     except LittleTownError as error:
         if receipts:
-            error.message += f"; only the first {len(receipts)} of these moves were made"
+            error.message += f"; only {len(receipts)} of these moves could be made"
         raise
     finally:
         if receipts:

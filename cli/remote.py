@@ -48,13 +48,18 @@ def check_seat(name: str | None, seen: "View") -> None:
         raise Forbidden("wrong-seat", f"--as {quoted(name)} needs that seat's token, and {whose}")
 
 
-@contextmanager
-def connected(server: str | None, token: str | None) -> Iterator["Client"]:
+def connected(server: str | None, token: str | None) -> "Client":
+    return _client(server, token or os.environ.get("LITTLETOWN_TOKEN") or None)
+
+
+def spectator(server: str | None) -> "Client":
+    return _client(server, None)
+
+
+def _client(server: str | None, token: str | None) -> "Client":
     from littletown.services.client import Client
 
-    urls = [url.strip() for url in (server or "").split(",")]
-    with Client(urls, token or os.environ.get("LITTLETOWN_TOKEN") or None) as client:
-        yield client
+    return Client([url.strip() for url in (server or "").split(",")], token)
 
 
 @contextmanager

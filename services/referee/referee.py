@@ -155,7 +155,7 @@ class Referee:
                 accepted.append(await self.move(game, notation, by=by, at=position))
             except LittleTownError as error:
                 if accepted:
-                    error.message += f"; only the first {len(accepted)} of these moves were made"
+                    error.message += f"; only {len(accepted)} of these moves could be made"
                 raise
         return accepted
 

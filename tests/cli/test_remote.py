@@ -22,13 +22,18 @@ def test_a_seat_plays_on_a_server(files_only, served, monkeypatch):
 
         said = cli("move", *red, "gather B2", "end", "gather C3", code=1)
         assert "Blue to move" in said.out
-        assert "only the first 2 of these moves were made" in said.err
+        assert "only 2 of these moves could be made" in said.err
         monkeypatch.setenv("LITTLETOWN_TOKEN", tokens["Blue"])
         (line,) = cli.lines("move", *there, "gather C3")
         assert (line["move"], line["by"], line["receipt"]["game"]) == (3, "Blue", game)
 
         assert cli.json("list", "--server", served.url)[0]["game"] == game
+        assert "secret" in cli.refusal("export", *there)
+        early = cli("export", *there, "--token", served.operator)
+        assert early.out == cli("export", game).out
+        assert "holds its secrets" in early.err
         operator.abort(game, "the hall closed")
+    assert cli("export", *there) == cli("export", game)
     assert cli("log", *there, "--follow") == cli("log", *there) == cli("log", game)
 
 
