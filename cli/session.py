@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -87,8 +88,10 @@ def run(work: Coroutine[Any, Any, T]) -> T:
 
     from littletown.services.logs import configure_logs
 
-    configure_logs()
-    return asyncio.run(work)
+    # Closed in any case, or Python would warn of work that a bad setting kept from starting.
+    with closing(work):
+        configure_logs()
+        return asyncio.run(work)
 
 
 def with_referee(work: Callable[["Referee"], Awaitable[T]], *, lasting: bool = False) -> T:

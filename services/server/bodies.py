@@ -1,13 +1,17 @@
 """A request's JSON, read within the stated limits."""
 
-from typing import Any
+import re
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
 
 from littletown.events import limits
 from littletown.events.canonical import check_nesting
 from littletown.events.errors import DamagedLog, quoted
+from littletown.events.goods import listed
 from littletown.services.wire import Malformed
+
+_NO_SUCH_CHOICE = re.compile(r"Invalid enum value .* - at `\$\.(\w+)(\[\.\.\.\])?`")
 
 
 def read_json(body: bytes) -> Any:
@@ -30,7 +34,17 @@ def shaped(value: object, shape: Any) -> Any:
     try:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:
-        raise misshapen(str(error)) from None
+        refusal = misshapen(str(error))
+        field = _NO_SUCH_CHOICE.fullmatch(str(error))
+        if field and (choices := _choices(get_type_hints(shape).get(field[1]))):
+            refusal.message += f"; the choices are {listed(choices)}"
+        raise refusal from None
+
+
+def _choices(hint: object) -> list[str]:
+    if get_origin(hint) is Literal:
+        return [str(choice) for choice in get_args(hint)]
+    return [choice for part in get_args(hint) for choice in _choices(part)]
 
 
 def too_large() -> Malformed:

@@ -103,3 +103,15 @@ async def test_a_replaced_token_ends_at_every_referee(referees, ask):
     answers = await asyncio.gather(*(ask("me", token=tokens["Red"]) for _ in range(8)))
     assert {answer["code"] for answer in answers} == {"bad-token"}
     assert [(await ask("me", token=t))["name"] for t in (new, tokens["Blue"])] == ["Red", "Blue"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "choices"),
+    [
+        ({"variant": "x"}, "base, standard and advanced"),
+        ({"bots": {"Red": "x"}}, "random, greedy and search"),
+    ],
+)
+async def test_a_wrong_choice_is_told_the_right_ones(server, ask, asked, choices):
+    problem = await ask("create", token=OPERATOR_TOKEN, players=["Red", "Blue"], **asked)
+    assert problem["detail"].endswith(f"; the choices are {choices}")
