@@ -1,15 +1,19 @@
 """Diagnostics go to stderr: in words on a terminal, and as JSON lines anywhere else."""
 
+import json
 import logging
 import os
 import sys
+from contextlib import suppress
 
+import msgspec
 import structlog
-from structlog.typing import Processor
+from structlog.typing import EventDict, Processor
 
 from littletown.events.errors import InvalidInput, quoted
 
 _LEVELS = ("debug", "info", "warning", "error", "critical")
+_encode = msgspec.json.Encoder(enc_hook=repr).encode
 
 
 class _Stderr(logging.Handler):
@@ -20,6 +24,13 @@ class _Stderr(logging.Handler):
             sys.stderr.write(self.format(record) + "\n")
         except Exception:
             self.handleError(record)
+
+
+def _json_line(_: object, __: str, fields: EventDict) -> str:
+    """In ASCII, so that nothing in it acts on a terminal. Most lines are, and those go quicker."""
+    with suppress(UnicodeError, TypeError):
+        return _encode(fields).decode("ascii")
+    return json.dumps(fields, default=repr, separators=(",", ":"))
 
 
 def configure_logs(level: str | None = None, *, default: str = "warning") -> None:
@@ -46,7 +57,7 @@ def configure_logs(level: str | None = None, *, default: str = "warning") -> Non
             )
         ]
     else:
-        rendering = [structlog.processors.format_exc_info, structlog.processors.JSONRenderer()]
+        rendering = [structlog.processors.format_exc_info, _json_line]
 
     structlog.configure(
         processors=[*context, *rendering],

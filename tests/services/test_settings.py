@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from littletown.events.errors import InvalidInput
+from littletown.services.logs import _json_line
 from littletown.services.settings import load_settings
 
 
@@ -71,3 +72,10 @@ logging.getLogger("nats.aio.client").error("unseen", exc_info=OSError())
         ("theirs", "ab12"),
     ]
     assert done.stdout == ""
+
+
+@pytest.mark.parametrize("text", ["plain", "\x1b[2J", "Zoë \x9b2J \u202e", "\udc80"])
+def test_a_log_line_is_printable_ascii_whatever_it_tells(text):
+    line = _json_line(None, "info", {"event": text, "error": ValueError("x")})
+    assert line.isascii() and line.isprintable()
+    assert json.loads(line) == {"event": text, "error": "ValueError('x')"}
