@@ -58,7 +58,7 @@ async def test_what_is_not_http_gets_a_problem(server):
 
 @pytest.fixture
 def hurried(monkeypatch):
-    monkeypatch.setattr(protocol, "SENDING_SECONDS", 0.1)
+    monkeypatch.setattr(protocol, "SENDING_SECONDS", 0.5)
 
 
 @pytest.mark.usefixtures("hurried")
