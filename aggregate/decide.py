@@ -87,7 +87,7 @@ def advance(state: State, move: Move) -> list[Fact]:
 
 def spelled_out(state: State, move: Move) -> Move:
     """`move` with what it left to the rules filled in: a missing `from`, or a bare `feed`."""
-    if isinstance(move, Gather | Build):
+    if isinstance(move, (Gather, Build)):
         player = state.players[state.seat]
         if not move.worker and player.row and player.free:
             return replace(move, worker=player.free[0])

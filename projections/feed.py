@@ -33,7 +33,7 @@ def event(record: Record, table: Table) -> Event:
     """`table` is the one just after `record`. Only facts are copied out, and all are public."""
     body = record.body
     by = record.actor.removeprefix(PLAYER) if record.actor.startswith(PLAYER) else None
-    if isinstance(body, Moved | TimedOut | Faulted) and table.state:
+    if isinstance(body, (Moved, TimedOut, Faulted)) and table.state:
         by = table.state.players[table.mover].name
     elif by not in table.created.setup.players:
         by = None
@@ -46,7 +46,7 @@ def event(record: Record, table: Table) -> Event:
         move=table.moves,
         by=by,
         played=body.move if isinstance(body, Moved) else None,
-        facts=body.facts if isinstance(body, Moved | TimedOut | Faulted | Resigned) else (),
+        facts=body.facts if isinstance(body, (Moved, TimedOut, Faulted, Resigned)) else (),
         text=tell(record, table, by or ""),
     )
 

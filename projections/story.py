@@ -1,7 +1,7 @@
 """Records in words. It tells only what a spectator may know."""
 
 from collections.abc import Sequence
-from itertools import takewhile
+from functools import lru_cache
 
 from littletown.aggregate.table import Table
 from littletown.events import facts as f
@@ -9,15 +9,18 @@ from littletown.events import records as r
 from littletown.events.goods import counted, listed
 
 _SCORED_BY_THE_MOVE = ("build", "building", "artisan", "card")
-# A referee tells every move, and this spares most facts a walk through the cases.
-_IN_A_SEQUEL = {f.Scored, f.TurnedUp, f.TurnPassed, f.Gained, f.RoundBegan, f.Ended}
+# A referee tells every move, and this spares most of them a walk through the cases.
+_START_A_SEQUEL = {f.Scored, f.TurnedUp, f.RoundBegan, f.Ended}
 
 
 def tell(record: r.Record, table: Table, by: str) -> str:
     """`table` is the one just after `record`, and `by` the player whom it is about."""
     body = record.body
-    names = [player.name for player in table.state.players] if table.state else []
+    names = tuple([player.name for player in table.state.players]) if table.state else ()
     match body:
+        case r.Moved():
+            who = f"The referee, for {by}," if record.actor == r.REFEREE else by
+            return f"{who} {_deeds(body.facts, names)}.{_sequel(body.facts, table)}"
         case r.Created(setup=setup):
             return (
                 f"A game for {listed(setup.players)} is set up: "
@@ -27,11 +30,6 @@ def tell(record: r.Record, table: Table, by: str) -> str:
             return f"{by} joins{' and adds a nonce to the deal' if body.nonce else ''}."
         case r.Dealt():
             return f"The game is dealt. The turn order is {', '.join(names)}."
-        case r.Moved():
-            who = f"The referee, for {by}," if record.actor == r.REFEREE else by
-            own = takewhile(lambda fact: not isinstance(fact, f.TurnPassed), body.facts)
-            deeds = [deed for fact in own if (deed := _deed(fact, names))]
-            return f"{who} {listed(deeds) or 'ends the turn'}." + _sequel(body.facts, table)
         case r.TimedOut():
             return f"{by} runs out of time, and the referee finishes the turn."
         case r.Faulted():
@@ -54,8 +52,20 @@ def _name(names: Sequence[str], seat: int) -> str:
     return names[seat] if seat < len(names) else f"seat {seat}"
 
 
-def _deed(fact: f.Fact, names: Sequence[str]) -> str:
-    """What the mover did, as part of one sentence."""
+def _deeds(facts: Sequence[f.Fact], names: tuple[str, ...]) -> str:
+    """What the mover did, as the rest of one sentence."""
+    deeds = []
+    for fact in facts:
+        if type(fact) is f.TurnPassed:
+            break
+        if deed := _deed(fact, names if type(fact) is f.TollPaid else ()):
+            deeds.append(deed)
+    return listed(deeds) if deeds else "ends the turn"
+
+
+# The same few facts come again and again, in every game.
+@lru_cache(maxsize=4096)
+def _deed(fact: f.Fact, names: tuple[str, ...]) -> str:
     match fact:
         case f.Placed(cell=str(cell)):
             return f"gathers at {cell}"
@@ -100,10 +110,15 @@ def _gain(fact: f.Gained) -> str:
 
 def _sequel(facts: Sequence[f.Fact], table: Table) -> str:
     """What followed by itself, a sentence for each thing."""
+    for fact in facts:
+        if type(fact) in _START_A_SEQUEL or (type(fact) is f.TurnPassed and fact.phase == "visit"):
+            break
+    else:
+        return ""
     players = table.state.players if table.state else []
     names = [player.name for player in players]
     told, visiting = [], False
-    for fact in [fact for fact in facts if type(fact) in _IN_A_SEQUEL]:
+    for fact in facts:
         match fact:
             case f.Scored(why="objective"):
                 told.append(f"{_name(names, fact.seat)} achieves {fact.what} for {fact.points}.")

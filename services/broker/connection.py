@@ -44,14 +44,14 @@ class Connection(Client):
         super().__init__()
         self._receivers: dict[int, Receiver] = {}
 
-    async def listen(self, subject: str, receive: Receiver) -> Subscription:
-        """Nothing queues or drops for `receive`, so ask only for what it has room for."""
+    async def listen(self, subject: str, receive: Receiver, queue: str = "") -> Subscription:
+        """Nothing queues or drops for `receive`, so it must bound what it keeps."""
 
         # The documented way, which serves if a release of the client stops calling `_process_msg`.
         async def queued(message: Msg) -> None:
             receive(Delivery(message.subject, message.reply, message.data, _head(message)))
 
-        subscription = await self.subscribe(subject, cb=queued)
+        subscription = await self.subscribe(subject, queue, cb=queued)
         self._receivers[subscription._id] = receive
         return subscription
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 import msgspec
 
@@ -31,6 +32,7 @@ class Entry(msgspec.Struct, frozen=True):
         return (self.subject, self.data, self.headers) == (other.subject, other.data, other.headers)
 
 
+@lru_cache(maxsize=4096)
 def full_subject(subject: str) -> str:
     return _full(subject, _SUBJECT)
 

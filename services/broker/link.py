@@ -42,6 +42,8 @@ class Link:
         self.where = where
         self.lost = asyncio.Event()
         self.had_jetstream = False
+        # Kept, because asking for the running loop costs a system call.
+        self._loop = asyncio.get_running_loop()
         self._unsettled_until = 0.0
         self._closing = False
         self._failure: Unreachable | None = None
@@ -105,8 +107,7 @@ class Link:
         """
         if not self.client.is_connected:
             await self.wait_until_connected()
-        loop = asyncio.get_running_loop()
-        inbox = f"{self._inbox}.{next(self._numbers)}"
+        loop, inbox = self._loop, f"{self._inbox}.{next(self._numbers)}"
         reply: asyncio.Future[Delivery] = loop.create_future()
         self._waiting[inbox] = subject, reply, loop.time() + TIMEOUT
         self._timer = self._timer or loop.call_later(TIMEOUT, self._expire)
@@ -129,7 +130,7 @@ class Link:
 
     def _expire(self) -> None:
         """One timer serves all requests, which wait in the order of their deadlines."""
-        loop, self._timer = asyncio.get_running_loop(), None
+        loop, self._timer = self._loop, None
         for _, reply, deadline in self._waiting.values():
             if deadline > loop.time():
                 self._timer = loop.call_at(deadline, self._expire)
@@ -137,10 +138,9 @@ class Link:
             _fail(reply, NoAnswer)
 
     async def wait_until_connected(self) -> None:
-        loop = asyncio.get_running_loop()
-        deadline = loop.time() + _GRACE
+        deadline = time.monotonic() + _GRACE
         while not self.client.is_connected:
-            if self.client.is_closed or loop.time() > deadline:
+            if self.client.is_closed or time.monotonic() > deadline:
                 raise self.down()
             await asyncio.sleep(0.02)
 

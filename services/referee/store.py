@@ -201,4 +201,4 @@ def is_milestone(line: bytes, whole: bool) -> bool:
 
     `whole` is whether it has the header `WHOLE`.
     """
-    return b'"kind":"moved"' not in line or b'"fact":"ended"' in line or whole
+    return whole or line.find(b'"kind":"moved"') < 0 or line.find(b'"fact":"ended"') >= 0

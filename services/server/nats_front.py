@@ -10,12 +10,12 @@ from typing import Any
 import msgspec
 import structlog
 from nats import errors
-from nats.aio.msg import Msg
 
 from littletown.events.errors import LittleTownError, NotFound, Unreachable, quoted
 from littletown.events.records import is_game_id
 from littletown.services import wire
 from littletown.services.broker import Journal
+from littletown.services.broker.connection import Delivery
 from littletown.services.broker.link import NoAnswer, NoListener
 from littletown.services.server.access import Caller
 from littletown.services.server.bodies import misshapen, read_json, shaped
@@ -25,6 +25,7 @@ from littletown.services.server.service import Service
 ASK = "littletown.ask."
 QUEUE = "littletown"
 _MOST_IN_HAND = 4096
+_BUSY = wire.problem(503, "busy", "this referee has too much to do; try again later")
 _STOP_SECONDS = 5
 # NATS lets a sender name any reply subject, and we would publish there with a referee's rights.
 # `_R_` is what the server puts in place of the reply subject of a sender in another account.
@@ -92,19 +93,21 @@ async def answering(service: Service) -> AsyncIterator[None]:
     client = service.referee.journal.connection
     in_hand: set[asyncio.Task[None]] = set()
 
-    async def receive(message: Msg) -> None:
+    loop = asyncio.get_running_loop()
+
+    def receive(message: Delivery) -> None:
         if not _INBOX.fullmatch(message.reply):
             service.metrics.answered("nats", "unanswerable", 400, 0)
-        elif len(in_hand) >= _MOST_IN_HAND:
-            busy = wire.problem(503, "busy", "this referee has too much to do; try again later")
+            return
+        if len(in_hand) >= _MOST_IN_HAND:
             service.metrics.answered("nats", "unread", 503, 0)
-            await _refuse(service, message, busy)
+            task = loop.create_task(_refuse(service, message, _BUSY))
         else:
-            task = asyncio.create_task(_answer(service, message))
-            in_hand.add(task)
-            task.add_done_callback(in_hand.discard)
+            task = loop.create_task(_answer(service, message))
+        in_hand.add(task)
+        task.add_done_callback(in_hand.discard)
 
-    subscription = await client.subscribe(f"{ASK}*", queue=QUEUE, cb=receive)
+    subscription = await client.listen(f"{ASK}*", receive, QUEUE)
     await client.flush()
     try:
         yield
@@ -126,7 +129,7 @@ async def is_answered(journal: Journal) -> bool:
     return True
 
 
-async def _answer(service: Service, message: Msg) -> None:
+async def _answer(service: Service, message: Delivery) -> None:
     began, operation = time.perf_counter(), message.subject.removeprefix(ASK)
     client, game = service.referee.journal.connection, ""
     refusal = None
@@ -173,7 +176,7 @@ async def _answer(service: Service, message: Msg) -> None:
     )
 
 
-async def _refuse(service: Service, message: Msg, problem: wire.Problem) -> None:
+async def _refuse(service: Service, message: Delivery, problem: wire.Problem) -> None:
     # The headers are those by which NATS's own tools know an error from an answer.
     headers = {"Nats-Service-Error": problem.code, "Nats-Service-Error-Code": str(problem.status)}
     with suppress(errors.Error):
