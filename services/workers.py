@@ -4,7 +4,8 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
@@ -45,6 +46,25 @@ def open_workers(
         except BaseException:
             stop.send(None)
             raise
+
+
+def in_order(
+    jobs: int,
+    work: Callable[[Task], list[Result]],
+    tasks: Iterable[Task],
+    *,
+    ahead: int,
+    spawn: bool = False,
+) -> Generator[Result, None, None]:
+    """Each task's results in turn, with up to `ahead` more tasks in hand. Closing it ends them."""
+    pending: deque[Future[list[Result]]] = deque()
+    with open_workers(jobs, work, spawn=spawn) as submit:
+        for task in tasks:
+            pending.append(submit(task))
+            if len(pending) > ahead:
+                yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()
 
 
 def _start(work: Callable[[Any], Any], stopped: Connection) -> None:

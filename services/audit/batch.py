@@ -1,8 +1,6 @@
 """Many audits at once, on all cores, with only a few games in memory at a time."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -16,7 +14,7 @@ from littletown.services.audit.auditing import audit
 from littletown.services.audit.report import Note, Report, refused
 from littletown.services.exports import is_export
 from littletown.services.files import read_bytes, scoresheet_in
-from littletown.services.workers import cores, open_workers
+from littletown.services.workers import cores, in_order
 
 Source = tuple[str, bytes | None]
 """A name with an export's bytes, or with None a path to read."""
@@ -43,7 +41,8 @@ def audit_all(
     chunks = _chunks(sources)
     first = list(islice(chunks, _WORTH_WORKERS // _CHUNK))
     if jobs > 1 and len(first) == _WORTH_WORKERS // _CHUNK:
-        yield from _in_workers(chain(first, chunks), receipts, keys, jobs)
+        work = partial(_audit_chunk, receipts, keys)
+        yield from in_order(jobs, work, chain(first, chunks), ahead=2 * jobs, spawn=True)
     else:
         for source in chain.from_iterable(chain(first, chunks)):
             yield _audit_source(source, receipts, keys)
@@ -85,19 +84,6 @@ def _chunks(sources: Iterable[Source]) -> Iterator[list[Source]]:
             chunk, size = [], 0
     if chunk:
         yield chunk
-
-
-def _in_workers(
-    chunks: Iterable[list[Source]], receipts: Sequence[Receipt], keys: Sequence[str], jobs: int
-) -> Iterator[Report]:
-    pending: deque[Future[list[Report]]] = deque()
-    with open_workers(jobs, partial(_audit_chunk, receipts, keys), spawn=True) as submit:
-        for chunk in chunks:
-            pending.append(submit(chunk))
-            if len(pending) > 2 * jobs:
-                yield from pending.popleft().result()
-        while pending:
-            yield from pending.popleft().result()
 
 
 def _audit_chunk(

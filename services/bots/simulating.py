@@ -1,8 +1,7 @@
 """Many games between bots, on many cores, and what they add up to."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Generator, Iterable
-from concurrent.futures import Future
 from functools import partial
 
 from msgspec import Struct
@@ -11,7 +10,7 @@ from littletown.aggregate.stand_ins import stand_ins
 from littletown.events.records import Variant
 from littletown.projections.intervals import wilson
 from littletown.services.bots.match import Outcome, Plan, play_match
-from littletown.services.workers import open_workers
+from littletown.services.workers import in_order
 
 _RANDOM_BATCH = 50
 """Random games are so short that handing them out one at a time would cost as much again."""
@@ -57,14 +56,8 @@ def simulate(plan: Plan, games: int, jobs: int) -> Generator[Outcome, None, None
     if jobs <= 1:
         yield from (play_match(plan, number) for number in range(games))
         return
-    with open_workers(jobs, partial(_play_batch, plan)) as submit:
-        pending: deque[Future[list[Outcome]]] = deque()
-        for start in starts:
-            pending.append(submit(range(start, min(start + size, games))))
-            if len(pending) > 4 * jobs:
-                yield from pending.popleft().result()
-        while pending:
-            yield from pending.popleft().result()
+    batches = (range(start, min(start + size, games)) for start in starts)
+    yield from in_order(jobs, partial(_play_batch, plan), batches, ahead=4 * jobs)
 
 
 def _play_batch(plan: Plan, numbers: range) -> list[Outcome]:
