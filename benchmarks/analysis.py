@@ -3,12 +3,12 @@
 import json
 import os
 import random
-import resource
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.figures import Figure, report
 from littletown.aggregate.decide import legal_moves
@@ -16,11 +16,21 @@ from littletown.aggregate.log import Log
 from littletown.aggregate.pack_toml import default_pack
 from littletown.aggregate.setting_up import set_up
 from littletown.events.records import VARIANTS
+from littletown.services.analysis.ahead import MOST_WORKERS
 from littletown.services.exports import write_export
 from littletown.services.files import read_game
+from littletown.services.workers import cores
 
 NAMES = ["Red", "Blue", "Green", "Gold"]
 QUERY = "SELECT count(DISTINCT game) AS games, sum(points) AS points FROM facts"
+
+
+class Cost(NamedTuple):
+    """Seconds on the clock and of all cores, and the bytes of the largest process."""
+
+    wall: float
+    cpu: float
+    memory: int = 0
 
 
 def write_game(folder: Path, number: int) -> Path:
@@ -35,16 +45,17 @@ def write_game(folder: Path, number: int) -> Path:
     return path
 
 
-def replay(paths: list[Path]) -> float:
-    start = time.process_time()
+def replay(paths: list[Path]) -> Cost:
+    wall, cpu = time.perf_counter(), time.process_time()
     for path in paths:
         read_game(path)
-    return time.process_time() - start
+    return Cost(time.perf_counter() - wall, time.process_time() - cpu)
 
 
-def query(folder: Path, data_dir: Path, games: int) -> tuple[float, resource.struct_rusage]:
-    """The real command's CPU seconds, with its start and all of DuckDB's threads."""
+def query(folder: Path, data_dir: Path, games: int) -> Cost:
+    """The real command, with its start, its workers and all of DuckDB's threads."""
     command = [sys.executable, "-m", "littletown.cli", "sql", QUERY, "--json", "--from"]
+    start = time.perf_counter()
     with subprocess.Popen(
         [*command, str(folder), "--data-dir", str(data_dir)], stdout=subprocess.PIPE
     ) as process:
@@ -53,7 +64,8 @@ def query(folder: Path, data_dir: Path, games: int) -> tuple[float, resource.str
         usage = os.wait4(process.pid, 0)[2]
     if answer[0]["games"] != games:
         raise SystemExit(f"the tables have {answer[0]['games']} of {games} games")
-    return usage.ru_utime + usage.ru_stime, usage
+    memory = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, memory)
 
 
 def measure(quick: bool) -> list[Figure]:
@@ -62,37 +74,43 @@ def measure(quick: bool) -> list[Figure]:
         folder = Path(scratch, "games")
         folder.mkdir()
         paths = [write_game(folder, number) for number in range(few)]
-        small, _ = query(folder, Path(scratch, "few"), few)
+        small = query(folder, Path(scratch, "few"), few)
         paths += [write_game(folder, number) for number in range(few, all)]
         # Half of the replay comes on either side, so that a change in load falls on both alike.
-        bare = replay(paths[: all // 2])
-        full, usage = query(folder, Path(scratch, "all"), all)
-        bare += replay(paths[all // 2 :])
+        before = replay(paths[: all // 2])
+        full = query(folder, Path(scratch, "all"), all)
+        after = replay(paths[all // 2 :])
         write_game(folder, all)
-        again, _ = query(folder, Path(scratch, "all"), all + 1)
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-    return [
-        Figure(
-            f"Loading {all:,} games into the tables, over a bare replay",
-            bare / full,
-            f"{all / full:,.0f} games/s; replay {all / bare:,.0f}",
-            at_least=0.5,
-        ),
-        Figure("Peak memory of that load", megabytes, at_most=1000, unit=" MB"),
-        Figure(
-            f"Time for each game at {all:,}, over that at {few:,}",
-            (full / all) / (small / few),
-            f"{full:.1f} s; {small:.1f} s",
-            at_most=1.25,
-        ),
-        Figure(
-            "A query after one new game, over the full load",
-            100 * again / full,
-            f"{again:.2f} s",
-            at_most=5,
-            unit="%",
-        ),
-    ]
+        again = query(folder, Path(scratch, "all"), all + 1)
+    processes = 1 + min(cores(), MOST_WORKERS)
+    figures = []
+    for field, clock in [("wall", f"wall time on {cores()} cores"), ("cpu", "CPU time")]:
+        bare = getattr(before, field) + getattr(after, field)
+        first, whole, later = (getattr(cost, field) for cost in (small, full, again))
+        figures += [
+            Figure(
+                f"Loading {all:,} games into the tables, over a bare replay, in {clock}",
+                bare / whole,
+                f"{all / whole:,.0f} games/s; replay {all / bare:,.0f}",
+                at_least=0.5,
+            ),
+            Figure(
+                f"Time for each game at {all:,}, over that at {few:,}, in {clock}",
+                (whole / all) / (first / few),
+                f"{whole:.1f} s; {first:.1f} s",
+                at_most=1.25,
+            ),
+            Figure(
+                f"A query after one new game, over the full load, in {clock}",
+                100 * later / whole,
+                f"{later:.2f} s",
+                at_most=5,
+                unit="%",
+            ),
+        ]
+    most = f"at most: {processes} processes, the largest of {full.memory / 1e6:.0f} MB"
+    peak = processes * full.memory / 1e6
+    return [*figures, Figure("Peak memory of that load", peak, most, at_most=1000, unit=" MB")]
 
 
 if __name__ == "__main__":

@@ -5,11 +5,17 @@ from pathlib import Path
 import msgspec
 
 from littletown.projections.rows import Rows
-from littletown.services.analysis.schema import TABLES
+
+Lines = list[bytes]
+"""One game's rows as JSON lines, table by table."""
 
 _HELD_BYTES = 256 * 1024
 """Of one table. Memory that is used again and again costs far less than a whole batch of it."""
 _encode_lines = msgspec.json.Encoder().encode_lines
+
+
+def as_lines(rows: Rows) -> Lines:
+    return [_encode_lines(table) for table in msgspec.structs.astuple(rows)]
 
 
 class Batch:
@@ -17,14 +23,13 @@ class Batch:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._held = {table: bytearray() for table in TABLES}
+        self._held = {table: bytearray() for table in Rows.__struct_fields__}
         self.games: set[str] = set()
         self.size = 0
 
-    def add(self, game: str, rows: Rows) -> None:
+    def add(self, game: str, rows: Lines) -> None:
         self.games.add(game)
-        for table, held in self._held.items():
-            lines = _encode_lines(getattr(rows, table))
+        for (table, held), lines in zip(self._held.items(), rows, strict=True):
             held += lines
             self.size += len(lines)
             if len(held) > _HELD_BYTES:

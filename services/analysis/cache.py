@@ -15,8 +15,8 @@ import msgspec
 from msgspec import Struct, field
 
 from littletown.events.canonical import digest
-from littletown.projections.rows import Rows
-from littletown.services.analysis.batch import Batch
+from littletown.services.analysis.batch import Batch, Lines
+from littletown.services.analysis.item import Item
 from littletown.services.analysis.schema import (
     SPILL,
     TABLES,
@@ -40,17 +40,6 @@ _BATCH = "batch"
 # By default DuckDB makes room for a large dictionary, a Bloom filter and 122,880 rows in every
 # column, and fresh memory is much of what a batch costs.
 _QUICK_TO_WRITE = "DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE 32768"
-
-
-class Item(Struct, frozen=True, gc=False, array_like=True):
-    """A log that was read. `length` and `tip` leave out its seal, which changes no row."""
-
-    stamp: str
-    game: str
-    length: int
-    tip: str
-    ended: bool
-    relatives: tuple[str, ...]
 
 
 class Loaded(Struct, frozen=True, gc=False, array_like=True):
@@ -128,7 +117,7 @@ class Cache:
             self._changed = True
             self._stale.add(game)
 
-    def put_game(self, game: str, loaded: Loaded, rows: Rows) -> None:
+    def put_game(self, game: str, loaded: Loaded, rows: Lines) -> None:
         self.drop_game(game)
         self.loaded[game], self._changed = loaded, True
         self._batch.add(game, rows)

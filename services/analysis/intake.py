@@ -2,12 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 
 from littletown.aggregate.log import Log
 from littletown.events.canonical import digest
 from littletown.events.errors import LittleTownError, Unreachable
-from littletown.projections.rows_of_game import game_rows, relatives
-from littletown.services.analysis.cache import Cache, Item, Loaded
+from littletown.projections.rows_of_game import game_rows
+from littletown.services.analysis.ahead import read_ahead
+from littletown.services.analysis.batch import as_lines
+from littletown.services.analysis.cache import Cache, Loaded
+from littletown.services.analysis.item import Item
 from littletown.services.analysis.sources import Source
 
 Track = Callable[[Sequence[str]], Iterable[str]]
@@ -34,16 +38,30 @@ class Intake:
             if name not in stamps or (item.stamp and item.stamp != stamps[name]):
                 cache.set_item(name, None)
         new = [name for name in stamps if name not in cache.items or not cache.items[name].stamp]
-        kept = {item.game for item in cache.items.values() if item.stamp}
-        for name in track(new):
-            log = await self._read(name, stamps[name])
-            # Most games have one log and no relative, and need no second look.
-            if log and log.id not in kept and not cache.items[name].relatives:
-                kept.add(log.id)
-                self._load(name, log)
+        await self._take_new(new, stamps, track)
         while not await self._reconcile(stamps):
             pass
         cache.commit()
+
+    async def _take_new(self, names: list[str], stamps: dict[str, str], track: Track) -> None:
+        """Most games have one log and no relative, and need no second look after this."""
+        cache = self.cache
+        kept = {item.game for item in cache.items.values() if item.stamp}
+        files = [(self.source.file(name), stamps[name]) for name in names]
+        with closing(read_ahead(files)) as ahead:
+            for name, ready in zip(track(names), ahead, strict=True):
+                if ready:
+                    self.read += 1
+                    item, lines = ready
+                    cache.set_item(name, item)
+                    if item.game not in kept and cache.loaded.get(item.game) != self._wanted(item):
+                        cache.put_game(item.game, self._wanted(item), lines)
+                    kept.add(item.game)
+                    continue
+                log = await self._read(name, stamps[name])
+                if log and log.id not in kept and not cache.items[name].relatives:
+                    kept.add(log.id)
+                    self._load(name, log)
 
     async def _reconcile(self, stamps: dict[str, str]) -> bool:
         """Makes each game's rows those of its longest log. False if a log changed meanwhile."""
@@ -84,16 +102,7 @@ class Intake:
         if log is None:
             self.cache.set_item(name, None)
             return None
-        length = len(log.lines) - (log.table.sealed is not None)
-        item = Item(
-            stamp=stamp if self.source.stands_alone(name) else "",
-            game=log.id,
-            length=length,
-            tip=digest(log.lines[length - 1]),
-            ended=log.table.status == "finished",
-            relatives=tuple(relatives(log)),
-        )
-        self.cache.set_item(name, item)
+        self.cache.set_item(name, Item.of(log, stamp if self.source.stands_alone(name) else ""))
         return log
 
     def _wanted(self, item: Item) -> Loaded:
@@ -108,7 +117,7 @@ class Intake:
         except LittleTownError as error:
             self._leave_out(name, f"{self.source.label(name)}: {error}")
         else:
-            self.cache.put_game(log.id, wanted, rows)
+            self.cache.put_game(log.id, wanted, as_lines(rows))
 
     def _leave_out(self, name: str, message: str) -> None:
         self.left_out[name] = message

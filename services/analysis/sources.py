@@ -42,6 +42,9 @@ class Source(Protocol):
     def stands_alone(self, item: str) -> bool:
         """Whether its stamp covers all that it was read from, as a pack's own file is not."""
 
+    def file(self, item: str) -> str | None:
+        """Its path, if another process can simply read it from there."""
+
     def label(self, item: str) -> str: ...
 
 
@@ -105,6 +108,10 @@ class Files(ExitStack):
 
     def stands_alone(self, item: str) -> bool:
         return item not in self._with_pack_files
+
+    def file(self, item: str) -> str | None:
+        path, member = self._places[item]
+        return path if member is None and item not in self._faults else None
 
     def label(self, item: str) -> str:
         return _as_text(str(self._root)) + item

@@ -35,5 +35,8 @@ class Stored:
     def stands_alone(self, item: str) -> bool:
         return True
 
+    def file(self, item: str) -> None:
+        return None
+
     def label(self, item: str) -> str:
         return f"game {item}"

@@ -14,7 +14,7 @@ from littletown.aggregate.pack_toml import default_pack
 from littletown.aggregate.setting_up import set_up
 from littletown.events.errors import InvalidInput
 from littletown.projections.scores import SOURCES
-from littletown.services.analysis import cache
+from littletown.services.analysis import ahead, cache
 from littletown.services.analysis.parquet import write_parquet
 from littletown.services.analysis.schema import TABLES
 from littletown.services.analysis.tables import open_tables
@@ -241,6 +241,28 @@ def test_a_cache_of_another_shape_or_a_broken_one_is_made_anew(settings, folder,
     next(settings.data_dir.rglob("moves.parquet")).unlink()
     assert look() == first
     assert look() == (0, first[1])
+
+
+def test_workers_make_the_same_tables(settings, folder, tmp_path, monkeypatch):
+    whole, parent = random_log(1, "standard"), random_log(2, moves=30)
+    save(folder, whole.prefix(20), "an early export.jsonl")
+    save(folder, whole, "whole.jsonl")
+    save(folder, whole, "whole again.jsonl")
+    save(folder, parent)
+    save(folder, finish(parent.fork(10, "f" * 12)))
+    (folder / "damaged.jsonl").write_bytes(write_export(random_log(3))[:-9])
+    shutil.copy(REFERENCE[0], folder)
+    alone = rebuilt(folder, tmp_path / "alone")
+
+    monkeypatch.setattr(ahead, "WORTH_WORKERS", 1)
+    monkeypatch.setattr(ahead, "cores", lambda: 2)
+    ready = ahead.read_ahead([(str(path), "") for path in folder.iterdir()])
+    assert sum(map(bool, ready)) == 4
+    with open_tables(settings, folder) as tables:
+        assert (dump(tables), tables.games) == (alone, 4)
+        assert ["damaged.jsonl" in message for message in tables.left_out] == [True]
+    with open_tables(settings, folder) as tables:
+        assert dump(tables) == alone
 
 
 def test_two_commands_at_once_finish_what_a_killed_one_began(settings, folder, tmp_path):
