@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from itertools import islice
 from typing import get_args
 
@@ -77,8 +78,8 @@ class Lobby:
         group = _player_group(player or "") if by_player else f"status.{status or '*'}"
         wanted = None if player is None else name_key(player)
         games: list[Summary] = []
-        async for place, _ in self._index.newest(group, before):
-            row = await self._row(place)
+        async for place, keys in self._index.newest(group, before):
+            row = await self._row(place, keys)
             if row is None or status not in (None, row.status):
                 continue
             if wanted is None or any(name_key(each.name) == wanted for each in row.players):
@@ -128,8 +129,13 @@ class Lobby:
             for key in keys
         }
 
-    async def _row(self, place: Place) -> Summary | None:
+    async def _row(self, place: Place, keys: list[str]) -> Summary | None:
         if stored := await self._index.get(place.key("status.finished")):
+            # A cluster can bring removed keys back when a server is killed (seen on 2.11 to 2.14).
+            for key in keys:
+                if key.startswith(("status.waiting.", "status.playing.")):
+                    with suppress(Unreachable):
+                        await self._index.remove(key)
             return _decode_summary(stored)
         try:
             return summary(await self._referee.load(place.game))

@@ -143,6 +143,19 @@ async def test_redelivery_changes_nothing(referee):
     assert await lobby.dump() == before != {}
 
 
+@pytest.mark.parametrize("earlier", ["waiting", "playing"])
+@pytest.mark.parametrize("filtered", [False, True])
+async def test_a_removed_key_that_comes_back_misleads_nobody_and_goes(referee, earlier, filtered):
+    lobby, game = another(referee), await new_game(referee)
+    await referee.abort(game, "enough")
+    before = await lobby.dump()
+    [key] = [key for key in before if key.startswith("status.")]
+    await lobby._index.put(key.replace("finished", earlier))
+    assert await lobby.dump() != before
+    assert await ids(lobby, status=earlier if filtered else None) == ([] if filtered else [game])
+    assert await lobby.dump() == before
+
+
 async def test_a_damaged_game_is_left_out(referee, journal):
     lobby = another(referee)
     damaged, sound = await new_game(referee), await new_game(referee)
