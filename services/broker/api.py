@@ -141,4 +141,4 @@ def no_jetstream(link: Link) -> Unreachable:
 
 
 def leaderless(link: Link) -> Unreachable:
-    return link.down(f"the stream {STREAM} doesn't answer; on a cluster, most servers must be up")
+    return link.down("JetStream doesn't answer; on a cluster, most servers must be up")

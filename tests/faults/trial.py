@@ -6,6 +6,7 @@ import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from littletown.events.errors import LittleTownError
 from littletown.services.broker import open_journal
 from littletown.services.keys import load_key
 from littletown.services.referee import Referee
@@ -77,7 +78,10 @@ async def _check(site, players, outcome):
         referee = Referee(journal, load_key(site.cluster.key_file.parent))
         logs = await checks.stored_logs(referee, problems)
         outcome.games, outcome.strays = len(logs), await checks.count_strays(journal, logs)
-        await checks.check_lobby(referee, logs, site.urls, problems)
+        try:
+            await checks.check_lobby(referee, logs, site.urls, problems)
+        except LittleTownError as error:
+            problems["lobby"].append(str(error))
     checks.check_moves(logs, players.attempts, problems)
     checks.check_audits(logs, players, referee.key.public, problems)
     checks.check_feeds(logs, players.feeds, problems)
