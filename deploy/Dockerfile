@@ -5,7 +5,7 @@ COPY . .
 RUN python -m venv /opt/littletown \
     && /opt/littletown/bin/pip install --no-cache-dir --constraint requirements/dev.txt .
 
-FROM nats:2.12-alpine AS nats
+FROM nats:2.15-alpine AS nats
 
 FROM python:3.13-slim-trixie
 # For the embedded server, which a container uses when it is given no LITTLETOWN_NATS_URL.

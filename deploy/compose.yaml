@@ -13,7 +13,7 @@ x-confined: &confined
 
 x-nats: &nats
   <<: *confined
-  image: nats:2.12-alpine
+  image: nats:2.15-alpine
   command: [nats-server, --config, /etc/littletown/nats/cluster.conf]
   configs:
     - {source: server, target: /etc/littletown/nats/server.conf}

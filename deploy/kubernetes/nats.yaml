@@ -29,7 +29,7 @@ spec:
                 matchLabels: {app: nats}
       containers:
         - name: nats
-          image: nats:2.12-alpine
+          image: nats:2.15-alpine
           command: [nats-server, --config, /etc/littletown/nats/cluster.conf]
           env:
             - name: NATS_NAME
