@@ -7,6 +7,8 @@ spec:
   replicas: 3
   # No server is ready until it has found another.
   podManagementPolicy: Parallel
+  # A server can be ready before it has caught up, and a rollout must not stop the next till then.
+  minReadySeconds: 60
   selector:
     matchLabels: {app: nats}
   template:

@@ -7,6 +7,8 @@ from littletown.services.broker.link import Link
 
 # A follower that is alive answers its leader's heartbeat each second.
 _SILENT_NANOSECONDS = 5 * 10**9
+# A sound follower of a busy leader is a few writes behind at any moment.
+_USUAL_LAG = 100
 
 
 class Condition(msgspec.Struct, frozen=True):
@@ -18,6 +20,8 @@ class Condition(msgspec.Struct, frozen=True):
     replicas: int
     absent: list[str]
     """The servers whose replicas the leader doesn't hear from."""
+    behind: list[str]
+    """Those whose replicas lack many writes. They may pass their own health check even so."""
     entries: int
     lost: int
     """Positions that hold nothing. Since nobody may delete, the server found them damaged."""
@@ -55,6 +59,7 @@ async def examine(link: Link) -> Condition:
             if follower.offline
             or (not follower.current and not 0 < follower.active < _SILENT_NANOSECONDS)
         ],
+        behind=[follower.name for follower in followers if follower.lag > _USUAL_LAG],
         entries=state.messages,
         lost=state.last_seq - state.messages,
         size=state.bytes,

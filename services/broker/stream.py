@@ -26,6 +26,7 @@ class _Follower(msgspec.Struct):
     current: bool = False
     offline: bool = False
     active: int = 0
+    lag: int = 0
 
 
 class _Cluster(msgspec.Struct):

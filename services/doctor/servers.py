@@ -71,6 +71,13 @@ def _check_replicas(condition: Condition) -> Iterator[Finding]:
             f"the replica on {', '.join(sorted(condition.absent))} doesn't answer; "
             f"play stops unless more than half of the {condition.replicas} are up",
         )
+    elif condition.behind:
+        yield Finding(
+            "warning",
+            "replica-behind",
+            f"the replica on {', '.join(sorted(condition.behind))} is catching up; "
+            "stop no other server until it has, or play may stop too",
+        )
     elif condition.clustered and condition.replicas < 3:
         yield Finding(
             "warning",

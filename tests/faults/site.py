@@ -116,8 +116,7 @@ class Site:
         return wait_for("a leader", leading)
 
     def wait_until_whole(self):
-        """Until every server has caught up, so that the next fault leaves a majority."""
-
+        """Until every server calls itself healthy. One may still lag when the next fault comes."""
         for server in self.cluster.servers:
             try:
                 wait_for("health", lambda server=server: monitor(server, "healthz").is_success)

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from msgspec.structs import replace
 
@@ -13,10 +15,10 @@ from littletown.services.referee.referee import wall_clock
 from littletown.services.settings import load_settings
 from tests.commands import run
 from tests.games import random_log
-from tests.servers import NatsCluster, free_port
-from tests.services.broker.steps import until
+from tests.servers import NatsCluster, current_server, free_port
+from tests.services.broker.steps import until, write
 
-SOUND = Condition((2, 12, 0), 4 * 2**20, True, 3, [], 10, 0, 5000, None)
+SOUND = Condition((2, 12, 0), 4 * 2**20, True, 3, [], [], 10, 0, 5000, None)
 
 
 def troubles(findings):
@@ -42,6 +44,8 @@ async def test_a_new_set_up_is_sound_and_is_left_as_it_was(settings, journal):
         ({"version": (2, 9, 25)}, {"old-cluster": "problem"}),
         ({"version": (2, 9, 25), "clustered": False, "replicas": 1}, {"old-nats": "warning"}),
         ({"max_payload": 2**20}, {"small-payload": "warning"}),
+        ({"behind": ["n1"]}, {"replica-behind": "warning"}),
+        ({"behind": ["n1"], "absent": ["n1"]}, {"replica-away": "problem"}),
         ({"replicas": 1}, {"few-replicas": "warning"}),
         ({"fullness": 0.85}, {"store-nearly-full": "warning"}),
         ({"fullness": 1.0}, {"store-full": "problem"}),
@@ -94,6 +98,26 @@ async def test_a_cluster_with_a_server_down(tmp_path):
             return found.get("replica-away") == found.get("server-away") == "problem"
 
         await until(noticed)
+
+
+async def test_a_replica_that_has_missed_many_writes_is_behind(tmp_path):
+    with NatsCluster(tmp_path, program=current_server()) as cluster:
+        await cluster.ready()
+        async with open_journal(load_settings(nats_url=cluster.url)) as journal:
+            leader = await cluster.leader(journal)
+        follower = next(server for server in cluster.servers if server is not leader)
+        async with open_journal(load_settings(nats_url=leader.url)) as journal:
+
+            async def behind(*names):
+                # The paused server may have led the cluster itself, which then holds an election.
+                with suppress(Unreachable):
+                    return (await journal.condition()).behind == list(names)
+
+            follower.pause()
+            await write(journal, "game.a", 150)
+            await until(lambda: behind(follower.folder.name))
+            follower.resume()
+            await until(behind)
 
 
 async def test_without_a_stream_the_servers_that_are_gone_are_named(nats_server, monkeypatch):
