@@ -72,7 +72,8 @@ def test_a_clean_stop_and_a_kill_lose_no_feed_answer_or_deadline(tmp_path):
             first = red.move(game, "gather B2", 0, key="k")
             assert server.stop() == 0
             assert "exception" not in server.stderr()
-            assert '"level": "error"' not in server.stderr()
+            assert '"level":"info"' in server.stderr()
+            assert '"level":"error"' not in server.stderr()
 
             server.start()
             server.kill()
