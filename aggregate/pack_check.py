@@ -11,6 +11,7 @@ from littletown.aggregate.pack_cards import check_amounts, check_cards, check_ef
 from littletown.aggregate.pack_fault import PackFault, Place
 from littletown.aggregate.pack_limits import ENTRIES, check_limits, most_built
 from littletown.events import limits
+from littletown.events.canonical import UNREADABLE
 from littletown.events.cells import COLUMNS, ROWS
 from littletown.events.errors import DamagedLog, LittleTownError, did_you_mean, quoted
 from littletown.events.goods import counted
@@ -32,7 +33,7 @@ def stored_pack(canonical: bytes) -> Pack:
         _check_size(canonical)
         try:
             pack = msgspec.json.decode(canonical, type=Pack)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        except UNREADABLE as error:
             raise PackFault((), quoted(str(error), 160)[1:-1]) from None
         if pack.canonical != canonical:
             raise PackFault((), "its bytes are not in canonical form")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import msgspec
 
 from littletown.aggregate.pack import Pack
+from littletown.events.canonical import UNREADABLE
 from littletown.events.errors import quoted
 from littletown.events.moves import Move
 from littletown.projections.view import View
@@ -90,7 +91,7 @@ class ProgramBot:
         line = self._child.ask(msgspec.json.encode(question) + b"\n", self.seconds)
         try:
             return msgspec.json.decode(line, type=Answer)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        except UNREADABLE:
             # The line may be a print of the bot's view, so it stays out of the public log.
             self._show(f"wrote {quoted(line.decode(errors='replace'), 200)}\n".encode())
             raise fault("bot-garbled", 'the bot\'s answer was not {"move": "…"}') from None
