@@ -47,10 +47,12 @@ def opened(source: Path | None) -> Iterator["Tables"]:
 
 
 def _track(items: Sequence[str]) -> Iterable[str]:
+    if len(items) < _WORTH_A_BAR:
+        yield from items
+        return
     with showing_progress() as progress:
         for done, item in enumerate(items):
-            if len(items) >= _WORTH_A_BAR:
-                progress("Reading games", done, len(items))
+            progress("Reading games", done, len(items))
             yield item
 
 

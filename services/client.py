@@ -219,7 +219,8 @@ class Client:
     ) -> bytes:
         try:
             body = None if asked is None else msgspec.json.encode(asked)
-            httpx.URL(path, params=params)  # Only to learn whether it can be sent.
+            if params:
+                httpx.URL(path, params=params)  # Only to learn whether it can be sent.
         except UnicodeEncodeError:
             raise InvalidInput("bad-text", "the request holds bytes that are not text") from None
         except httpx.InvalidURL:

@@ -54,8 +54,9 @@ class Intake:
                     self.read += 1
                     item, lines = ready
                     cache.set_item(name, item)
-                    if item.game not in kept and cache.loaded.get(item.game) != self._wanted(item):
-                        cache.put_game(item.game, self._wanted(item), lines)
+                    wanted = self._wanted(item)
+                    if item.game not in kept and cache.loaded.get(item.game) != wanted:
+                        cache.put_game(item.game, wanted, lines)
                     kept.add(item.game)
                     continue
                 log = await self._read(name, stamps[name])
