@@ -11,15 +11,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.figures import Figure, report
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import set_up
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
+from littletown.aggregate.rules import legal_moves
 from littletown.events.records import VARIANTS
-from littletown.services.analysis.ahead import MOST_WORKERS
-from littletown.services.exports import write_export
-from littletown.services.files import read_game
-from littletown.services.workers import cores
+from littletown.services.analysis.prefetch import MOST_WORKERS
+from littletown.services.files.exports import write_export
+from littletown.services.files.games import read_game
+from littletown.services.runtime.workers import cores
 
 NAMES = ["Red", "Blue", "Green", "Gold"]
 QUERY = "SELECT count(DISTINCT game) AS games, sum(points) AS points FROM facts"

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from benchmarks.baselines import eventsourcing_loads
 from benchmarks.figures import Figure, rates, report
-from littletown.aggregate import procedure
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import set_up
+from littletown.aggregate.game import procedure
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
+from littletown.aggregate.rules import legal_moves
 from littletown.events.records import VARIANTS
 from littletown.services.audit import audit
-from littletown.services.exports import read_export, write_export
-from littletown.services.keys import Key
+from littletown.services.audit.keys import Key
+from littletown.services.files.exports import read_export, write_export
 
 # A child inherits its parent's peak, so the command is started from a process that is small.
 _PEAK = """

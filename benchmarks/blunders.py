@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from random import Random
 
-from littletown.aggregate.decide import advance, legal_moves
-from littletown.aggregate.grid import cells_in
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import set_up
-from littletown.aggregate.state import State
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.grid import cells_in
+from littletown.aggregate.position.setup import set_up
+from littletown.aggregate.position.state import State
+from littletown.aggregate.rules import advance, legal_moves
 from littletown.events.moves import End, Gather, Move
 from littletown.events.notation import parse_move
 from littletown.events.records import VARIANTS
 from littletown.projections.view import view
+from littletown.services.analysis.review.turns import seen_turns
 from littletown.services.bots.built_ins import SearchBot
-from littletown.services.review.turns import seen_turns
 
 NAMES = ["Red", "Blue", "Green", "Gold"]
 

@@ -3,15 +3,15 @@
 import os
 
 from benchmarks.figures import Figure, rates, report
-from littletown.aggregate.decide import advance, legal_moves
-from littletown.aggregate.game import Game
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import set_up
+from littletown.aggregate.game.game import Game
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
+from littletown.aggregate.rules import advance, legal_moves
 from littletown.services.bots.built_ins import RandomBot
 from littletown.services.bots.match import Plan, names_for, play_match
 from littletown.services.bots.search import BUDGET
-from littletown.services.bots.simulating import simulate, summarise
-from littletown.services.workers import cores
+from littletown.services.bots.simulation import simulate, summarise
+from littletown.services.runtime.workers import cores
 
 SEED = 400
 """No bot was tuned on this seed."""

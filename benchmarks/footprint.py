@@ -5,15 +5,15 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.figures import Figure, report
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import set_up
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
+from littletown.aggregate.rules import legal_moves
 from littletown.events.records import Variant
 from littletown.projections.view import view
-from littletown.services.backup import back_up
 from littletown.services.bots import built_in
+from littletown.services.operations.backup import back_up
 from littletown.services.referee import Referee, Seats, open_referee
-from littletown.services.settings import Settings
+from littletown.services.runtime.settings import Settings
 
 NAMES = ["Red", "Blue", "Green", "Gold"]
 

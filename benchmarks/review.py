@@ -5,13 +5,13 @@ from pathlib import Path
 
 from benchmarks.blunders import KINDS, planted
 from benchmarks.figures import Figure, report
-from littletown.services.files import read_game
-from littletown.services.review import review
-from littletown.services.review.losses import worst_losses
-from littletown.services.review.playouts import open_playouts
-from littletown.services.review.reviewing import PLAYOUTS
-from littletown.services.review.turns import seen_turns
-from littletown.services.workers import cores, open_workers
+from littletown.services.analysis.review import review
+from littletown.services.analysis.review.losses import worst_losses
+from littletown.services.analysis.review.playouts import open_playouts
+from littletown.services.analysis.review.reviewer import PLAYOUTS
+from littletown.services.analysis.review.turns import seen_turns
+from littletown.services.files.games import read_game
+from littletown.services.runtime.workers import cores, open_workers
 
 GAMES = 9
 """Of each kind: every variant at every size of table."""

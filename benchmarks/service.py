@@ -17,8 +17,8 @@ import httpx
 
 from benchmarks import service_load as load
 from benchmarks.figures import Figure, report
-from littletown.services.broker import Journal, open_journal
-from littletown.services.settings import Settings
+from littletown.services.runtime.settings import Settings
+from littletown.services.store.broker import Journal, open_journal
 
 OPERATOR = secrets.token_hex(16)
 

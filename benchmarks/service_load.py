@@ -11,13 +11,13 @@ from typing import Self
 
 import msgspec
 
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import set_up
-from littletown.services import wire
-from littletown.services.broker import Journal
-from littletown.services.broker.link import NoAnswer
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
+from littletown.aggregate.rules import legal_moves
+from littletown.services.client import wire
+from littletown.services.store.broker import Journal
+from littletown.services.store.broker.link import NoAnswer
 
 PLAYERS = ["Red", "Blue"]
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.figures import Figure, report
-from littletown.services.exports import write_export
-from littletown.services.files import read_game
+from littletown.services.files.exports import write_export
+from littletown.services.files.games import read_game
 
 GAMES = Path(__file__).parent.parent / "tests" / "data" / "games"
 BASELINE = [sys.executable, "-c", "import typer, rich.console, msgspec"]

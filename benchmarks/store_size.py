@@ -8,14 +8,14 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.figures import Figure, report
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import set_up
-from littletown.services.broker import Journal, open_journal
-from littletown.services.keys import Key
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
+from littletown.aggregate.rules import legal_moves
+from littletown.services.audit.keys import Key
 from littletown.services.referee import Referee
-from littletown.services.settings import Settings
+from littletown.services.runtime.settings import Settings
+from littletown.services.store.broker import Journal, open_journal
 
 AT_ONCE = 50
 """Games are written this many at a time, so that their records lie among each other's."""

@@ -30,7 +30,7 @@ _WORTH_A_BAR = 200
 @contextmanager
 def opened(source: Path | None) -> Iterator["Tables"]:
     from littletown.services.analysis.tables import open_tables
-    from littletown.services.logs import configure_logs
+    from littletown.services.runtime.diagnostics import configure_logs
 
     configure_logs()
     with open_tables(settings(), source, track=_track, tell=tell) as tables:

@@ -13,7 +13,7 @@ from littletown.cli.session import run, settings, tell
 from littletown.events.goods import counted, listed
 
 if TYPE_CHECKING:
-    from littletown.services.backup import Contents
+    from littletown.services.operations.backup import Contents
 
 
 def backup(
@@ -22,9 +22,9 @@ def backup(
     ],
 ) -> None:
     """Write all games, packs and tournaments to one file. Play can go on meanwhile."""
-    from littletown.services.backup import back_up
-    from littletown.services.broker import open_journal
-    from littletown.services.keys import existing_public_keys, key_file
+    from littletown.services.audit.keys import existing_public_keys, key_file
+    from littletown.services.operations.backup import back_up
+    from littletown.services.store.broker import open_journal
 
     if str(file) == "-" and sys.stdout.isatty():
         raise typer.BadParameter("a backup is not text; send it to a file or a pipe")
@@ -51,9 +51,9 @@ def restore(
     ] = False,
 ) -> None:
     """Restore a backup into an empty store. If it is cut off, run it again."""
-    from littletown.services import backup as backups
-    from littletown.services.broker import open_journal
-    from littletown.services.keys import existing_public_keys, key_file
+    from littletown.services.audit.keys import existing_public_keys, key_file
+    from littletown.services.operations import backup as backups
+    from littletown.services.store.broker import open_journal
 
     chosen = settings()
 

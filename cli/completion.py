@@ -32,7 +32,7 @@ def complete_game(incomplete: str) -> list[str]:
 
 def complete_move(ctx: typer.Context, incomplete: str) -> list[str]:
     """Only after a space: that shows the word to be quoted, which a move must be."""
-    from littletown.aggregate.decide import legal_moves
+    from littletown.aggregate.rules import legal_moves
 
     async def listed(referee: "Referee") -> list[str]:
         log = await referee.load(await referee.store.find(ctx.params.get("game") or ""))

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import set_up
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
+from littletown.aggregate.rules import legal_moves
 from littletown.cli.new import warn_of_stand_ins
 from littletown.cli.session import given_flags, say, settings, with_referee
 from littletown.events.errors import DamagedLog
@@ -33,7 +33,7 @@ def demo(
     """Play a game onto NATS, replay, audit and fork it, and say what to try next."""
     from littletown.cli.render import print_view
     from littletown.services.audit import check_log
-    from littletown.services.exports import write_export
+    from littletown.services.files.exports import write_export
     from littletown.services.referee import Referee
 
     async def show_round(referee: Referee) -> tuple[Log, Log]:

@@ -9,7 +9,7 @@ from littletown.cli.session import GameArgument, JsonOption, open_game, print_js
 
 if TYPE_CHECKING:
     from littletown.cli.render.page import Line, Page
-    from littletown.projections.difference import Difference, Outcome, Side
+    from littletown.projections.difference import Difference, Finish, Side
     from littletown.projections.feed import Event
 
 _SHOWN = 20
@@ -102,7 +102,7 @@ def _add_outcome(page: "Page", found: "Difference") -> None:
     a, b = ({player.name: player for player in side.players} for side in (found.a, found.b))
     if not (a or b):
         return
-    page.heading([("Outcome" if found.a.sealed and found.b.sealed else "Scores so far", "bold")])
+    page.heading([("Finish" if found.a.sealed and found.b.sealed else "Scores so far", "bold")])
     rows: list[list[Line]] = [[[(text, "bold")] for text in ("", "A", "B", "B-A", "from")]]
     for name in a | b:
         one, other = a.get(name), b.get(name)
@@ -111,13 +111,13 @@ def _add_outcome(page: "Page", found: "Difference") -> None:
     page.table(rows, right=(1, 2, 3))
 
 
-def _score(player: "Outcome | None") -> str:
+def _score(player: "Finish | None") -> str:
     if player is None:
         return ""
     return f"{player.score} (place {player.place})" if player.place else str(player.score)
 
 
-def _change(one: "Outcome", other: "Outcome") -> tuple[str, str]:
+def _change(one: "Finish", other: "Finish") -> tuple[str, str]:
     from littletown.projections.scores import SOURCES
 
     causes = [

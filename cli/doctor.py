@@ -7,7 +7,7 @@ import typer
 from littletown.cli.session import JsonOption, print_json, run, say, settings
 
 if TYPE_CHECKING:
-    from littletown.services.doctor import Finding
+    from littletown.services.operations.doctor import Finding
 
 
 def doctor(
@@ -17,7 +17,7 @@ def doctor(
     as_json: JsonOption = False,
 ) -> None:
     """Say what is wrong with this set-up. Warnings alone leave the exit code at 0."""
-    from littletown.services.doctor import examine
+    from littletown.services.operations.doctor import examine
 
     async def visit() -> list["Finding"]:
         findings = []

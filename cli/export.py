@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from littletown.aggregate.log import Log
+from littletown.aggregate.game.log import Log
 from littletown.cli.analysis import FromOption, export_parquet
 from littletown.cli.completion import complete_game
 from littletown.cli.remote import ServerOption, TokenOption, is_remote, remote_game, spectator
@@ -17,8 +17,8 @@ from littletown.cli.session import (
     with_referee,
 )
 from littletown.events.errors import Forbidden, InvalidInput, quoted
-from littletown.services.exports import read_export, write_export
-from littletown.services.files import write_whole
+from littletown.services.files.disk import write_whole
+from littletown.services.files.exports import read_export, write_export
 
 if TYPE_CHECKING:
     from littletown.services.referee import Referee
@@ -92,8 +92,8 @@ def _settled(game: str) -> tuple[Log, bool]:
 
 def _scoresheet(log: Log, output: Path | None) -> bytes:
     """A pack that isn't built in is written beside the scoresheet, which names it."""
-    from littletown.aggregate.pack_export import builtin_name, pack_text
-    from littletown.services.scoresheets import write_scoresheet
+    from littletown.aggregate.packs.export import builtin_name, pack_text
+    from littletown.services.files.scoresheets import write_scoresheet
 
     if builtin_name(log.pack):
         return write_scoresheet(log).encode()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from littletown.aggregate.log import Log
+from littletown.aggregate.game.log import Log
 from littletown.cli.new import warn_of_stand_ins
 from littletown.cli.session import GameArgument, is_file, load, open_game, say, with_referee
 
@@ -31,7 +31,7 @@ def fork(
 def _audited(path: str, at: int) -> Log:
     """A fork stores the file's records, so they must pass as they would for an import."""
     from littletown.services.audit import check_log
-    from littletown.services.files import naming
+    from littletown.services.files.disk import naming
 
     log = open_game(path)
     with naming(Path(path)):

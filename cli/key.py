@@ -16,7 +16,7 @@ def key(
     ] = False,
 ) -> None:
     """Print the public half of the key that signs receipts and seals."""
-    from littletown.services.keys import key_file, public_keys, replace_key
+    from littletown.services.audit.keys import key_file, public_keys, replace_key
 
     data_dir = settings().data_dir
     if replace:

@@ -10,8 +10,8 @@ from littletown.cli.remote import ServerOption, TokenOption, connected, is_remot
 from littletown.cli.session import JsonOption, print_json, say, tell, with_referee
 
 if TYPE_CHECKING:
+    from littletown.services.client.wire import Summary
     from littletown.services.referee import Referee
-    from littletown.services.wire import Summary
 
 _PAGE = 200
 
@@ -34,7 +34,7 @@ def list_games(
     """List the games, the newest first."""
 
     async def from_lobby(referee: "Referee") -> list["Summary"]:
-        from littletown.services.lobby import Lobby
+        from littletown.services.store.directory import Lobby
 
         lobby = Lobby(referee)
         page = await lobby.page(status=status, player=player, limit=_PAGE)

@@ -54,7 +54,7 @@ async def _follow(referee: "Referee", game: str, report: Callable[[Iterable[Even
     assert last
     told = -1
     # It starts with the last message, so that there is one to wake it for the records so far.
-    async with aclosing(referee.journal.follow(f"game.{id}", after=last.position - 1)) as entries:
+    async with aclosing(referee.journal.follow(f"game.{id}", after=last.sequence - 1)) as entries:
         async for _ in entries:
             log = await referee.load(id)
             report(events(log, told))

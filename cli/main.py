@@ -28,7 +28,7 @@ COMMANDS = {
     "log": ("Read", "log:log"),
     "list": ("Read", "listing:list_games"),
     "export": ("Read", "export:export"),
-    "import": ("Read", "importing:import_games"),
+    "import": ("Read", "imports:import_games"),
     "tournament": ("Compete", "tournament:app"),
     "play": ("Play", "play:play"),
     "bot": ("Compete", "bot:bot"),

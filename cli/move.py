@@ -15,7 +15,7 @@ from littletown.projections.feed import Event, events
 from littletown.projections.view import View, view
 
 if TYPE_CHECKING:
-    from littletown.services.client import Client
+    from littletown.services.client.blocking import Client
     from littletown.services.referee import Referee
 
 Outcome = tuple[list[Receipt], list[Event], View]

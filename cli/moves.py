@@ -1,7 +1,7 @@
 """`littletown moves`: what may be played."""
 
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.table import Table
+from littletown.aggregate.game.table import Table
+from littletown.aggregate.rules import legal_moves
 from littletown.cli.remote import ServerOption, TokenOption, is_remote, remote_game
 from littletown.cli.session import AtOption, GameArgument, JsonOption, open_game, print_json
 from littletown.projections.view import view

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from littletown.aggregate.pack import Pack
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import as_variant, set_up
-from littletown.aggregate.stand_ins import stand_ins
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.packs.stand_ins import stand_ins
+from littletown.aggregate.position.setup import as_variant, set_up
 from littletown.cli.session import say, tell, with_referee
 from littletown.events.errors import InvalidInput, quoted
 from littletown.events.records import VARIANTS, Clock, Variant
@@ -62,7 +62,7 @@ def new(
     ] = None,
 ) -> None:
     """Deal a new game, and print its id."""
-    from littletown.services.packs import load_pack
+    from littletown.services.files.packs import load_pack
 
     values = default_pack(as_variant(variant)) if pack is None else load_pack(pack)
     setup = set_up(

@@ -7,17 +7,18 @@ from typing import Annotated
 
 import typer
 
-from littletown.aggregate.pack import Pack
-from littletown.aggregate.pack_export import pack_text
-from littletown.aggregate.pack_toml import Layer
-from littletown.aggregate.setting_up import as_variant
-from littletown.aggregate.stand_ins import stand_ins
+from littletown.aggregate.packs.export import pack_text
+from littletown.aggregate.packs.layers import Layer
+from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.packs.stand_ins import stand_ins
+from littletown.aggregate.position.setup import as_variant
 from littletown.cli.session import JsonOption, print_json, tell
 from littletown.events.errors import InvalidInput, quoted
 from littletown.events.goods import counted, listed
 from littletown.events.records import VARIANTS, Variant
-from littletown.services.files import read_game, write_whole
-from littletown.services.packs import load_pack, pack_layers
+from littletown.services.files.disk import write_whole
+from littletown.services.files.games import read_game
+from littletown.services.files.packs import load_pack, pack_layers
 
 app = typer.Typer(help="Load the values from your own box.", no_args_is_help=True)
 

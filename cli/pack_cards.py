@@ -8,8 +8,8 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from littletown.aggregate.box import DECKS, buildings_in, objectives_in
-from littletown.aggregate.pack import Board, Building, Card, Objective, Pack
+from littletown.aggregate.packs.model import Board, Building, Card, Objective, Pack
+from littletown.aggregate.position.box import DECKS, buildings_in, objectives_in
 from littletown.events.cells import COLUMNS, ROWS
 from littletown.events.goods import counted, listed
 from littletown.events.records import Variant

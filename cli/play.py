@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack import Pack
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import as_variant, set_up
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.position.setup import as_variant, set_up
 from littletown.cli.bot_options import (
     BoardOption,
     MarketOption,
@@ -73,7 +73,7 @@ def play(
     """Play at the terminal. Every move is stored, so you can leave and come back."""
     from littletown.cli.interactive.sitting import sit
     from littletown.services.bots.bot import SECONDS
-    from littletown.services.bots.seating import remember_bots
+    from littletown.services.bots.lineup import remember_bots
 
     people = None if players is None else split_list(players, "--players")
     opponents = None if bots is None else split_list(bots, "--bots")
@@ -119,7 +119,7 @@ def _new_table(
     """The set-up, its pack, and each bot under its player's name."""
     from littletown.services.bots import check_bot
     from littletown.services.bots.match import names_for
-    from littletown.services.packs import load_pack
+    from littletown.services.files.packs import load_pack
 
     people = people or [ALONE]
     opponents = opponents or ([OPPONENT] if len(people) == 1 else [])
@@ -139,7 +139,7 @@ async def _stored_table(
 ) -> tuple[list[str], dict[str, str]]:
     """Who is at the keyboard, and the bots."""
     from littletown.services.bots import check_bot
-    from littletown.services.bots.seating import recall_bots, remember_bots
+    from littletown.services.bots.lineup import recall_bots, remember_bots
     from littletown.services.referee import Seats
 
     table, given = log.table, {}

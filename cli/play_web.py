@@ -8,13 +8,13 @@ import threading
 import webbrowser
 from collections.abc import Awaitable, Callable
 
-from littletown.aggregate.log import Log
+from littletown.aggregate.game.log import Log
 from littletown.cli.session import say, settings, tell
 from littletown.services.bots import play_seats
-from littletown.services.broker import Entry
-from littletown.services.http.serving import serving, stop_signals
+from littletown.services.operations.web_server import serving, stop_signals
 from littletown.services.referee import Referee
 from littletown.services.server.service import Service
+from littletown.services.store.broker import Entry
 
 Seating = tuple[Log, list[str], dict[str, str]]
 """The game, the people at this computer, and each bot under its player's name."""

@@ -13,7 +13,7 @@ from littletown.events.text import name_key
 
 if TYPE_CHECKING:
     from littletown.projections.view import View
-    from littletown.services.client import Client
+    from littletown.services.client.blocking import Client
 
 ServerOption = Annotated[
     str | None,
@@ -57,7 +57,7 @@ def spectator(server: str | None) -> "Client":
 
 
 def _client(server: str | None, token: str | None) -> "Client":
-    from littletown.services.client import Client
+    from littletown.services.client.blocking import Client
 
     return Client([url.strip() for url in (server or "").split(",")], token)
 

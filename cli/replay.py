@@ -9,8 +9,8 @@ from typing import Annotated, NamedTuple
 import typer
 from msgspec.structs import asdict
 
-from littletown.aggregate.log import Log
-from littletown.aggregate.table import Table
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.game.table import Table
 from littletown.cli.moves import notations
 from littletown.cli.session import AsOption, GameArgument, open_released, print_json, say
 from littletown.events.records import Dealt, Moved
@@ -50,7 +50,7 @@ def replay(
     viewer = None if viewer is None else log.table.player_named(viewer)
     log.at(at)
     if html:
-        from littletown.services.files import write_whole
+        from littletown.services.files.disk import write_whole
         from littletown.services.pages.replay_file import replay_html
 
         write_whole(html, replay_html(log, viewer, released=released).encode())
@@ -62,7 +62,7 @@ def replay(
             line |= {"played": step.event.played, "by": step.event.by}
             print_json(line | {"legal": notations(before.table)} if legal else line)
     elif steps and _is_interactive():
-        from littletown.cli.stepping import Slide, step_through
+        from littletown.cli.stepper import Slide, step_through
 
         slides = [
             Slide(view(step.table, viewer, released=released), [*step.asides, _told(step.event)])

@@ -47,10 +47,10 @@ def review(
     """Chart each player's chances, and find the turns that cost most."""
     from littletown.cli.new import warn_of_stand_ins
     from littletown.cli.render.review import print_review
-    from littletown.services import review as reviews
+    from littletown.services.analysis import review as reviews
     from littletown.services.audit import check_log
-    from littletown.services.files import naming
-    from littletown.services.workers import cores
+    from littletown.services.files.disk import naming
+    from littletown.services.runtime.workers import cores
 
     log, released = open_released(game)
     if is_file(game):

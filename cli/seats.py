@@ -9,7 +9,7 @@ from littletown.cli import session
 from littletown.cli.remote import ServerOption, TokenOption, is_remote, remote_game
 
 if TYPE_CHECKING:
-    from littletown.services.client import Client
+    from littletown.services.client.blocking import Client
     from littletown.services.referee import Accepted, Referee
 
 T = TypeVar("T")

@@ -35,8 +35,8 @@ def serve(
 
     import structlog
 
-    from littletown.services.http.serving import serving, stop_signals
-    from littletown.services.logs import configure_logs
+    from littletown.services.operations.web_server import serving, stop_signals
+    from littletown.services.runtime.diagnostics import configure_logs
     from littletown.services.server.access import OperatorToken
 
     configure_logs(default="info")
@@ -90,7 +90,7 @@ def _allow_many_connections() -> None:
 
 def rebuild() -> None:
     """Build the list of games again from their logs. It is safe while games are being served."""
-    from littletown.services.lobby import Lobby
+    from littletown.services.store.directory import Lobby
 
     count = session.with_referee(lambda referee: Lobby(referee).rebuild())
     session.say(f"Rebuilt the list of games: {counted(count, 'game')}.")

@@ -14,9 +14,9 @@ from littletown.cli.completion import complete_game
 from littletown.cli.streams import harmless
 
 if TYPE_CHECKING:
-    from littletown.aggregate.log import Log
+    from littletown.aggregate.game.log import Log
     from littletown.services.referee import Referee
-    from littletown.services.settings import Settings
+    from littletown.services.runtime.settings import Settings
 
 T = TypeVar("T")
 
@@ -78,7 +78,7 @@ def given_flags() -> dict[str, str]:
 
 
 def settings() -> "Settings":
-    from littletown.services.settings import load_settings
+    from littletown.services.runtime.settings import load_settings
 
     return load_settings(**_flags)
 
@@ -86,7 +86,7 @@ def settings() -> "Settings":
 def run(work: Coroutine[Any, Any, T]) -> T:
     import asyncio
 
-    from littletown.services.logs import configure_logs
+    from littletown.services.runtime.diagnostics import configure_logs
 
     # Closed in any case, or Python would warn of work that a bad setting kept from starting.
     with closing(work):
@@ -112,7 +112,7 @@ def is_file(game: str) -> bool:
 def open_game(game: str) -> "Log":
     """The whole log, secrets included, of a file or a stored game."""
     if is_file(game):
-        from littletown.services.files import read_game
+        from littletown.services.files.games import read_game
 
         return read_game(Path(game))
     return with_referee(lambda referee: load(referee, game))
@@ -121,7 +121,7 @@ def open_game(game: str) -> "Log":
 def open_released(game: str) -> tuple["Log", bool]:
     """The log, and whether its secrets are public. Those of a finished file are."""
     if is_file(game):
-        from littletown.services.files import read_uncut_game
+        from littletown.services.files.games import read_uncut_game
 
         log = read_uncut_game(Path(game))
         return log, log.table.status == "finished"

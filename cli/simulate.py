@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import as_variant, set_up
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import as_variant, set_up
 from littletown.cli.bot_options import (
     BoardOption,
     MarketOption,
@@ -26,8 +26,8 @@ from littletown.events.errors import InvalidInput
 from littletown.events.goods import counted
 
 if TYPE_CHECKING:
-    from littletown.services.bots.match import Outcome
-    from littletown.services.bots.simulating import Summary, Tally
+    from littletown.services.bots.match import MatchResult
+    from littletown.services.bots.simulation import Simulation, Tally
 
 MOST_JOBS = 256
 
@@ -63,11 +63,11 @@ def simulate(
     json: JsonOption = False,
 ) -> None:
     """Play games between bots in memory, and print their win rates."""
-    from littletown.services.bots import check_bot, simulating
+    from littletown.services.bots import check_bot, simulation
     from littletown.services.bots.bot import SECONDS
     from littletown.services.bots.match import Plan, names_for
-    from littletown.services.packs import load_pack
-    from littletown.services.workers import cores
+    from littletown.services.files.packs import load_pack
+    from littletown.services.runtime.workers import cores
 
     specs = [check_bot(text, allow_code=True) for text in split_list(bots, "--bots")]
     if mirror and games % len(specs):
@@ -85,8 +85,8 @@ def simulate(
     plan = Plan(tuple(specs), setup, values, seed, mirror, out is not None, seconds or SECONDS)
 
     began = time.monotonic()
-    with closing(simulating.simulate(plan, games, jobs or cores())) as outcomes:
-        summary = simulating.summarise(plan, _with_progress(_saved(outcomes, out), games))
+    with closing(simulation.simulate(plan, games, jobs or cores())) as outcomes:
+        summary = simulation.summarise(plan, _with_progress(_saved(outcomes, out), games))
     took = time.monotonic() - began
     tell(f"Played {counted(games, 'game')} in {took:.1f} s" + (f", into {out}." if out else "."))
     if json:
@@ -103,8 +103,8 @@ def _make_folder(out: Path) -> None:
         raise InvalidInput("unwritable", f"can't write into {out}: {cause}") from None
 
 
-def _saved(outcomes: Iterable["Outcome"], out: Path | None) -> Iterator["Outcome"]:
-    from littletown.services.files import write_whole
+def _saved(outcomes: Iterable["MatchResult"], out: Path | None) -> Iterator["MatchResult"]:
+    from littletown.services.files.disk import write_whole
 
     for outcome in outcomes:
         if out and outcome.export:
@@ -112,14 +112,14 @@ def _saved(outcomes: Iterable["Outcome"], out: Path | None) -> Iterator["Outcome
         yield outcome
 
 
-def _with_progress(outcomes: Iterable["Outcome"], games: int) -> Iterator["Outcome"]:
+def _with_progress(outcomes: Iterable["MatchResult"], games: int) -> Iterator["MatchResult"]:
     with showing_progress("games") as show:
         for done, outcome in enumerate(outcomes, 1):
             yield outcome
             show("", done, games)
 
 
-def _print_summary(summary: "Summary") -> None:
+def _print_summary(summary: "Simulation") -> None:
     from littletown.cli.render import terminal
     from littletown.cli.render.page import Line, Page
 

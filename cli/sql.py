@@ -26,8 +26,8 @@ def sql(
     import sys
     import tempfile
 
-    from littletown.events.text import decode_text
     from littletown.services.analysis.queries import ask, write_json, write_spreadsheet
+    from littletown.services.files.decoding import decode_text
 
     if json and csv:
         raise typer.BadParameter("give --json or --csv, not both")

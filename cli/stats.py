@@ -41,12 +41,12 @@ def stats(
     json: JsonOption = False,
 ) -> None:
     """Which seats, buildings, cards, objectives, cells and players win."""
-    from littletown.services.analysis.choosing import Filters
     from littletown.services.analysis.sections import scope
+    from littletown.services.analysis.selection import Filters
     from littletown.services.analysis.stats import statistics
 
     if pack is not None and pack.lower().endswith(".toml"):
-        from littletown.services.packs import load_pack
+        from littletown.services.files.packs import load_pack
 
         pack = load_pack(pack).hash[:16]
     with opened(source) as tables:
@@ -58,7 +58,7 @@ def stats(
         tell(f"No game is left to count: only finished ones that pass every filter are.{hint}")
     if html is not None:
         from littletown.services.analysis.report import html_report
-        from littletown.services.files import write_whole
+        from littletown.services.files.disk import write_whole
 
         write_whole(html, html_report(found).encode(errors="replace"))
         tell(f"Wrote {html}: {' '.join(scope(found))}")

@@ -52,7 +52,7 @@ def verify(
     from littletown.cli.verdicts import JsonVerdicts, Verdicts
     from littletown.services.audit import read_receipts
     from littletown.services.audit.batch import audit_all
-    from littletown.services.keys import read_public_keys
+    from littletown.services.audit.keys import read_public_keys
 
     receipts = [receipt for path in receipt_files or () for receipt in read_receipts(path)]
     keys = [key for given in pinned or () for key in read_public_keys(given)]
@@ -64,7 +64,7 @@ def verify(
     for report in _with_progress(reports, work.count - len(work.refusals) - len(work.archives)):
         verdicts.game(report)
     for path in work.archives:
-        from littletown.services.tournaments.verify import verify_archive
+        from littletown.services.tournaments.archive_audit import verify_archive
 
         verdicts.archive(verify_archive(Path(path), receipts=receipts, keys=keys, jobs=jobs))
     if not verdicts.close(work.skipped):
@@ -124,7 +124,7 @@ class _Work:
                     yield path, None
 
     def _files(self, given: str, skipped: list[str]) -> Iterator[str]:
-        from littletown.services.audit.folders import games_in
+        from littletown.services.files.folders import games_in
 
         if not os.path.isdir(given):  # noqa: PTH112
             yield given
@@ -135,7 +135,7 @@ class _Work:
 
     async def _load(self, referee: "Referee", ids: Sequence[str]) -> None:
         from littletown.services.audit.report import refused
-        from littletown.services.exports import write_export
+        from littletown.services.files.exports import write_export
 
         for id in ids:
             try:
@@ -149,6 +149,6 @@ class _Work:
 
 
 def _is_archive(path: str) -> bool:
-    from littletown.services.tournaments.archive import is_archive
+    from littletown.services.files.archive import is_archive
 
     return is_archive(Path(path))

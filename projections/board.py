@@ -4,9 +4,9 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from littletown.aggregate.box import Box
-from littletown.aggregate.grid import cells_in
-from littletown.aggregate.state import State
+from littletown.aggregate.position.box import Box
+from littletown.aggregate.position.grid import cells_in
+from littletown.aggregate.position.state import State
 from littletown.events.facts import Deck
 from littletown.events.goods import Goods, Resource
 from littletown.events.moves import Kind

@@ -5,9 +5,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from littletown.aggregate.box import DECKS
-from littletown.aggregate.decide import decide, legal_moves
-from littletown.aggregate.state import State
+from littletown.aggregate.position.box import DECKS
+from littletown.aggregate.position.state import State
+from littletown.aggregate.rules import decide, legal_moves
 from littletown.events import facts as f
 from littletown.events import moves as m
 from littletown.events.goods import NOTHING, Goods, Resource

@@ -1,6 +1,6 @@
 """Buildings, cards and objectives in a few words, worked out from their numbers."""
 
-from littletown.aggregate.pack import Amounts, Bonus, Building, Card, Objective, Option
+from littletown.aggregate.packs.model import Amounts, Bonus, Building, Card, Objective, Option
 from littletown.events.goods import RESOURCES, Resource, counted
 
 ROMAN = ("", "I", "II", "III", "IV")

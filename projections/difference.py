@@ -6,8 +6,8 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from littletown.aggregate.log import Log
-from littletown.aggregate.table import Status
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.game.table import Status
 from littletown.events.facts import Fact, ScoredFor
 from littletown.events.records import Dealt
 from littletown.projections.feed import Event, events
@@ -16,7 +16,7 @@ from littletown.projections.scores import SOURCES
 _PLAY = ("moved", "timed_out", "faulted", "resigned", "aborted")
 
 
-class Outcome(Struct, frozen=True):
+class Finish(Struct, frozen=True):
     name: str
     score: int
     place: int | None
@@ -32,7 +32,7 @@ class Side(Struct, frozen=True):
     aborted: str | None
     moves: int
     after: list[Event]
-    players: list[Outcome]
+    players: list[Finish]
 
 
 class Difference(Struct, frozen=True):
@@ -100,6 +100,6 @@ def _side(log: Log, after: list[Event]) -> Side:
             points[fact.why] += fact.points
         place = table.state.places[seat] if table.state and table.state.places else None
         by_source = {source: points[source] for source in SOURCES if points[source]}
-        players.append(Outcome(player.name, player.score, place, by_source))
+        players.append(Finish(player.name, player.score, place, by_source))
     sealed = table.sealed is not None
     return Side(table.game, table.status, sealed, table.aborted, table.moves, after, players)

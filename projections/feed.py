@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from littletown.aggregate.log import Log
-from littletown.aggregate.table import Table
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.game.table import Table
 from littletown.events.facts import Fact
 from littletown.events.records import PLAYER, Faulted, Moved, Record, Resigned, TimedOut
 from littletown.projections.story import tell

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from littletown.aggregate.log import Log
-from littletown.aggregate.state import State
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.position.state import State
 from littletown.events.errors import DamagedLog
 from littletown.events.records import Dealt, Forked
 from littletown.projections.rows import GameRow, ObjectiveRow, OfferRow, PlayerRow, Rows, Shown

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from littletown.aggregate.state import Player
+from littletown.aggregate.position.state import Player
 from littletown.events.facts import ScoredFor
 
 SOURCES: dict[ScoredFor, str] = {

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from littletown.aggregate.table import Table
+from littletown.aggregate.game.table import Table
 from littletown.events import facts as f
 from littletown.events import records as r
 from littletown.events.goods import counted, listed

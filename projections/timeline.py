@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from littletown.aggregate.log import Log
+from littletown.aggregate.game.log import Log
 from littletown.projections.feed import event
 
 

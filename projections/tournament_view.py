@@ -5,7 +5,7 @@ from msgspec.structs import asdict
 
 from littletown.aggregate.tournament.pairing import Status, status
 from littletown.aggregate.tournament.state import Tournament
-from littletown.aggregate.tournament.table import Source, Table
+from littletown.aggregate.tournament.table import RoundTable, Source
 from littletown.events import tournament as stored
 from littletown.events.records import Clock, Result, Variant
 from littletown.projections.ratings import ratings
@@ -113,7 +113,7 @@ def rated_standings(tournament: Tournament) -> tuple[RatedStanding, ...]:
     )
 
 
-def table_view(tournament: Tournament, table: Table) -> TableView:
+def table_view(tournament: Tournament, table: RoundTable) -> TableView:
     results = {result.name: result for result in table.results}
     points = table.points
     seats = tuple(

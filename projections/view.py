@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from littletown.aggregate.box import Box
-from littletown.aggregate.grid import cells_in
-from littletown.aggregate.state import Player, State, Turn
-from littletown.aggregate.table import Status, Table
+from littletown.aggregate.game.table import Status, Table
+from littletown.aggregate.position.box import Box
+from littletown.aggregate.position.grid import cells_in
+from littletown.aggregate.position.state import Player, State, Turn
 from littletown.events.goods import NOTHING, Goods
 from littletown.events.moves import Kind
 from littletown.events.records import Clock, Variant

@@ -5,13 +5,18 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from littletown.services.bots.bot import Bot
-    from littletown.services.client import Client
-    from littletown.services.files import load_game
-    from littletown.services.packs import load_pack
+    from littletown.services.client.blocking import Client
+    from littletown.services.files.games import load_game
+    from littletown.services.files.packs import load_pack
 
 __all__ = ["Bot", "Client", "load_game", "load_pack"]
 
-_HOMES = {"Bot": "bots.bot", "Client": "client", "load_game": "files", "load_pack": "packs"}
+_HOMES = {
+    "Bot": "bots.bot",
+    "Client": "client.blocking",
+    "load_game": "files.games",
+    "load_pack": "files.packs",
+}
 
 if not TYPE_CHECKING:
     # Every command imports this package, and few of them should wait for an HTTP client.

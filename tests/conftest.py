@@ -4,8 +4,8 @@ import hypothesis
 import pytest
 from hypothesis.internal.conjecture import providers
 
-from littletown.services.broker import open_journal
-from littletown.services.settings import load_settings
+from littletown.services.runtime.settings import load_settings
+from littletown.services.store.broker import open_journal
 from tests.servers import NatsServer
 from tests.serving import Served
 

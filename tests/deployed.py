@@ -7,7 +7,7 @@ from pathlib import Path
 
 import httpx
 
-from littletown.services.settings import Settings
+from littletown.services.runtime.settings import Settings
 from tests.servers import NatsCluster, NatsServer, free_port
 
 DEPLOY = Path(__file__).parent.parent / "deploy"

@@ -4,10 +4,10 @@ import json
 import random
 from pathlib import Path
 
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import set_up
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
+from littletown.aggregate.rules import legal_moves
 
 DATA = Path(__file__).parent / "data"
 REFERENCE = sorted((DATA / "games").glob("*.txt"))

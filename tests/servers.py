@@ -10,9 +10,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from littletown.events.errors import Unreachable
-from littletown.services.broker import open_journal
-from littletown.services.broker.program import find_server
-from littletown.services.settings import Settings
+from littletown.services.runtime.settings import Settings
+from littletown.services.store.broker import open_journal
+from littletown.services.store.broker.program import find_server
 
 _handed_out = set()
 

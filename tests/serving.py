@@ -8,7 +8,7 @@ from pathlib import Path
 
 import httpx
 
-from littletown.services.client import Client
+from littletown.services.client.blocking import Client
 from tests.commands import LITTLETOWN
 
 OPERATOR_TOKEN = "operator-token-for-tests"

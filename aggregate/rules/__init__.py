@@ -1,6 +1,9 @@
-"""The rules, version 1: one file for each part of the rulebook.
+"""The rules, as all other code sees them."""
 
-A `decide_` function yields the facts of one move or raises `IllegalMove`. Each fact is applied
-before the function goes on, so it always reads the state as it now stands. Beside it, a `list_`
-function gives the same moves as `Choices`.
-"""
+from littletown.aggregate.rules.v1.absence import default_move as default_move
+from littletown.aggregate.rules.v1.deal import commitment_to as commitment_to
+from littletown.aggregate.rules.v1.deal import fresh_decks as fresh_decks
+from littletown.aggregate.rules.v1.decide import advance as advance
+from littletown.aggregate.rules.v1.decide import decide as decide
+from littletown.aggregate.rules.v1.decide import legal_moves as legal_moves
+from littletown.aggregate.rules.v1.decide import spelled_out as spelled_out

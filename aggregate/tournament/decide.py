@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from littletown.aggregate.setting_up import check_clock
+from littletown.aggregate.position.setup import check_clock
 from littletown.aggregate.tournament import knockout
 from littletown.aggregate.tournament.pairing import pair_round, status
 from littletown.aggregate.tournament.state import Tournament
-from littletown.aggregate.tournament.table import Table, places_by
+from littletown.aggregate.tournament.table import RoundTable, places_by
 from littletown.events import limits
 from littletown.events import tournament as stored
 from littletown.events.canonical import digest
@@ -162,20 +162,20 @@ def _check_pairing(found: stored.Paired, expected: stored.Paired) -> None:
     raise Conflict("wrong-pairing", f"round {expected.round} is not paired by rule: {difference}")
 
 
-def _open(table: Table) -> Table:
+def _open(table: RoundTable) -> RoundTable:
     if table.settled:
         raise Conflict("table-settled", f"{table} already has a result; correct it, with a reason")
     return table
 
 
-def _check_games(table: Table, played: stored.Played) -> None:
+def _check_games(table: RoundTable, played: stored.Played) -> None:
     if not table.games or tuple(game.game for game in played.games) != table.games:
         raise Conflict("wrong-game", f"these are not the games of {table}")
     for game in played.games:
         _check_results(table, game.results, table.players)
 
 
-def _check_results(table: Table, results: Sequence[Result], players: Sequence[str]) -> None:
+def _check_results(table: RoundTable, results: Sequence[Result], players: Sequence[str]) -> None:
     if sorted(result.name for result in results) != sorted(players):
         raise InvalidInput("bad-result", f"{table} needs one score each for {', '.join(players)}")
     places = {result.name: result.place for result in results}

@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 
 from littletown.aggregate.tournament.seating import Group
-from littletown.aggregate.tournament.state import Player
+from littletown.aggregate.tournament.state import Competitor
 
 # Counted in steps and not in seconds, so that every machine gives up at the same point.
 _SEARCH_STEPS = 20_000
 _SWAP_STEPS = 400_000
 
 
-def group(ranked: list[Player], sizes: Sequence[int]) -> list[Group]:
+def group(ranked: list[Competitor], sizes: Sequence[int]) -> list[Group]:
     """Tables of neighbours in `ranked`, with as few rematches as can be found."""
     return without_rematches(ranked, sizes) or improved(fill(ranked, sizes))
 
 
-def without_rematches(ranked: list[Player], sizes: Sequence[int]) -> list[Group] | None:
+def without_rematches(ranked: list[Competitor], sizes: Sequence[int]) -> list[Group] | None:
     """Depth first: each table takes the highest player left, and the highest strangers to them."""
     bits = {player.seed: 1 << rank for rank, player in enumerate(ranked)}
     known = [sum(bits.get(seed, 0) for seed in player.met) for player in ranked]
@@ -54,7 +54,7 @@ def without_rematches(ranked: list[Player], sizes: Sequence[int]) -> list[Group]
     return None
 
 
-def fill(ranked: list[Player], sizes: Sequence[int]) -> list[Group]:
+def fill(ranked: list[Competitor], sizes: Sequence[int]) -> list[Group]:
     """Each seat in turn goes to the highest player who has met that table least."""
     waiting = list(ranked)
     groups = []
@@ -77,7 +77,7 @@ def improved(groups: list[Group], *, by_times_met: bool = True) -> list[Group]:
     Without `by_times_met`, a fifth meeting is no worse than a second: only new pairs count.
     """
 
-    def cost(player: Player, table: Group, leaving: Player) -> int:
+    def cost(player: Competitor, table: Group, leaving: Competitor) -> int:
         met = player.met
         if by_times_met:
             return sum([met.get(other.seed, 0) for other in table if other is not leaving])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from littletown.aggregate.tournament.seating import Group, in_turn_order, spread, table_sizes
-from littletown.aggregate.tournament.state import Player, Round, Tournament
+from littletown.aggregate.tournament.state import Competitor, Round, Tournament
 from littletown.events.records import Result
 
 
@@ -19,7 +19,7 @@ def through(tournament: Tournament, round: Round) -> set[str]:
     return {*round.byes, *filter(None, winners)}
 
 
-def remaining(tournament: Tournament) -> list[Player]:
+def remaining(tournament: Tournament) -> list[Competitor]:
     if not tournament.rounds:
         return tournament.active
     names = through(tournament, tournament.rounds[-1])

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from itertools import combinations, takewhile
 
 from littletown.aggregate.tournament.seating import Group
-from littletown.aggregate.tournament.state import Player
+from littletown.aggregate.tournament.state import Competitor
 
 _LEAST_MATCHED = 32
 
 
-def match(ranked: list[Player], points: Mapping[str, int]) -> list[Group]:
+def match(ranked: list[Competitor], points: Mapping[str, int]) -> list[Group]:
     """Pairs with no rematch if there can be none. Of an odd number, one is left out.
 
     An exact matching is cubic, so the top of a large field is paired from the leader down. By
@@ -29,18 +29,20 @@ def match(ranked: list[Player], points: Mapping[str, int]) -> list[Group]:
     return pairs + _best_matching(waiting, points)
 
 
-def _opponent(leader: Player, waiting: list[Player], points: Mapping[str, int]) -> Player:
+def _opponent(
+    leader: Competitor, waiting: list[Competitor], points: Mapping[str, int]
+) -> Competitor:
     fresh = [player for player in waiting if player.seed not in leader.met]
     equals = takewhile(lambda player: points[player.name] == points[fresh[0].name], fresh)
     return min(equals, key=lambda player: _start_clash(leader, player))
 
 
-def _start_clash(one: Player, other: Player) -> int:
+def _start_clash(one: Competitor, other: Competitor) -> int:
     """Above 0 when both are owed a start, or both have had too many."""
     return max(0, one.starts * other.starts)
 
 
-def _best_matching(players: list[Player], points: Mapping[str, int]) -> list[Group]:
+def _best_matching(players: list[Competitor], points: Mapping[str, int]) -> list[Group]:
     """The least of: earlier byes, rematches, gaps in points, clashes over the start; in turn.
 
     The last term of the cost spells out the matching itself. No two matchings cost the same, so

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from littletown.aggregate.tournament.grouping import fill, improved, without_rematches
 from littletown.aggregate.tournament.seating import Group, in_turn_order, table_sizes
-from littletown.aggregate.tournament.state import Player, Tournament
+from littletown.aggregate.tournament.state import Competitor, Tournament
 
 
-def remaining(tournament: Tournament) -> list[Player]:
+def remaining(tournament: Tournament) -> list[Competitor]:
     """Those who still have someone to meet."""
     return [player for player, count in _strangers(tournament).items() if count]
 
@@ -24,13 +24,13 @@ def pair(tournament: Tournament) -> list[Group]:
     return [in_turn_order(table, number) for number, table in enumerate(groups, 1)]
 
 
-def _strangers(tournament: Tournament) -> dict[Player, int]:
+def _strangers(tournament: Tournament) -> dict[Competitor, int]:
     active = tournament.active
     gone = {player.seed for player in tournament.players.values() if player.withdrawn}
     return {p: len(active) - 1 - len(p.met) + len(p.met.keys() & gone) for p in active}
 
 
-def _pairs(tournament: Tournament, ranked: list[Player]) -> list[Group]:
+def _pairs(tournament: Tournament, ranked: list[Competitor]) -> list[Group]:
     """The fixed schedule while nobody has entered late, and then any two idle strangers."""
     players = list(tournament.players.values())
     pairs = []

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from littletown.aggregate.tournament.state import Player
+from littletown.aggregate.tournament.state import Competitor
 
-Group = list[Player]
+Group = list[Competitor]
 
 
 def table_sizes(count: int, full: int) -> list[int]:
@@ -16,7 +16,7 @@ def table_sizes(count: int, full: int) -> list[int]:
     return [size + 1] * larger + [size] * (tables - larger)
 
 
-def spread(players: Sequence[Player], sizes: Sequence[int]) -> list[Group]:
+def spread(players: Sequence[Competitor], sizes: Sequence[int]) -> list[Group]:
     """Deal seeds out to and fro, so that the tables are about equally strong."""
     groups: list[Group] = [[] for _ in sizes]
     waiting = iter(players)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from littletown.aggregate.tournament.table import WIN, Table
+from littletown.aggregate.tournament.table import WIN, RoundTable
 from littletown.events import tournament as stored
 from littletown.events.canonical import digest
 from littletown.events.errors import NotFound, did_you_mean, quoted
@@ -14,7 +14,7 @@ from littletown.events.tournament import Entrant, Opened, TournamentRecord
 
 
 @dataclass(slots=True, eq=False)
-class Player:
+class Competitor:
     """`seed` counts from 0 in the order of entry. `met` counts tables shared, by seed."""
 
     seed: int
@@ -33,14 +33,14 @@ class Player:
 @dataclass(slots=True)
 class Round:
     number: int
-    tables: list[Table]
+    tables: list[RoundTable]
     byes: tuple[str, ...]
 
     @property
-    def open_tables(self) -> list[Table]:
+    def open_tables(self) -> list[RoundTable]:
         return [table for table in self.tables if not table.settled]
 
-    def table_of(self, name: str) -> Table | None:
+    def table_of(self, name: str) -> RoundTable | None:
         return next((table for table in self.tables if name in table.players), None)
 
 
@@ -54,7 +54,7 @@ class Tournament:
         self.terms = record.body.terms
         self.clock = self.terms.clock
         self.opened = record.time
-        self.players: dict[str, Player] = {}
+        self.players: dict[str, Competitor] = {}
         self.rounds: list[Round] = []
         self.decisions: list[TournamentRecord] = []
         self.starters = 0
@@ -66,14 +66,14 @@ class Tournament:
             self._enter(entrant)
 
     @property
-    def active(self) -> list[Player]:
+    def active(self) -> list[Competitor]:
         return [player for player in self.players.values() if not player.withdrawn]
 
     @property
-    def open_tables(self) -> list[Table]:
+    def open_tables(self) -> list[RoundTable]:
         return self.rounds[-1].open_tables if self.rounds else []
 
-    def tables(self) -> Iterator[Table]:
+    def tables(self) -> Iterator[RoundTable]:
         for round in self.rounds:
             yield from round.tables
 
@@ -90,14 +90,14 @@ class Tournament:
                 points[name] += won
         return points
 
-    def find(self, name: str) -> Player | None:
+    def find(self, name: str) -> Competitor | None:
         """The entrant whose name this is, however it was typed."""
         if name in self.players:
             return self.players[name]
         key = name_key(name)
         return next((p for p in self.players.values() if name_key(p.name) == key), None)
 
-    def player(self, name: str) -> Player:
+    def player(self, name: str) -> Competitor:
         if player := self.find(name):
             return player
         hint = did_you_mean(name, self.players)
@@ -113,7 +113,7 @@ class Tournament:
             )
         return self.rounds[-1 if number is None else number - 1]
 
-    def table(self, round: int | None, number: int) -> Table:
+    def table(self, round: int | None, number: int) -> RoundTable:
         found = self.round(round)
         if not 1 <= number <= len(found.tables):
             raise NotFound(
@@ -122,7 +122,7 @@ class Tournament:
             )
         return found.tables[number - 1]
 
-    def setup(self, table: Table, game: str) -> Setup:
+    def setup(self, table: RoundTable, game: str) -> Setup:
         """How one of a table's games must be set up."""
         terms, order = self.terms, table.turn_order(game)
         return Setup(
@@ -162,7 +162,7 @@ class Tournament:
         self.head = digest(canonical)
 
     def _enter(self, entrant: Entrant) -> None:
-        new = Player(len(self.players), entrant.name, entrant.bot)
+        new = Competitor(len(self.players), entrant.name, entrant.bot)
         self.players.setdefault(entrant.name, new).withdrawn = False
 
     def _leave(self, name: str) -> None:
@@ -174,7 +174,7 @@ class Tournament:
     def _seat(self, paired: stored.Paired) -> None:
         self.starters = self.starters or len(self.players)
         tables = [
-            Table(paired.round, number, seating.players, seating.games, self.clock)
+            RoundTable(paired.round, number, seating.players, seating.games, self.clock)
             for number, seating in enumerate(paired.tables, 1)
         ]
         self.rounds.append(Round(paired.round, tables, paired.byes))

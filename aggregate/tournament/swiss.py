@@ -3,7 +3,7 @@
 from littletown.aggregate.tournament.grouping import group
 from littletown.aggregate.tournament.matching import match
 from littletown.aggregate.tournament.seating import Group, in_turn_order, spread, table_sizes
-from littletown.aggregate.tournament.state import Player, Tournament
+from littletown.aggregate.tournament.state import Competitor, Tournament
 
 
 def usual_rounds(entrants: int, table: int) -> int:
@@ -14,7 +14,7 @@ def usual_rounds(entrants: int, table: int) -> int:
     return rounds + (2 < table < entrants)
 
 
-def remaining(tournament: Tournament) -> list[Player]:
+def remaining(tournament: Tournament) -> list[Competitor]:
     return tournament.active
 
 

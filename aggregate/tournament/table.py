@@ -15,7 +15,7 @@ Source = Literal["played", "cardboard", "forfeit", "corrected"]
 
 
 @dataclass(slots=True)
-class Table:
+class RoundTable:
     round: int
     number: int
     players: tuple[str, ...]

@@ -1,14 +1,14 @@
 """What ties a game to its table. The director counts no other game, and the audit accepts none."""
 
-from littletown.aggregate.log import Log
+from littletown.aggregate.game.log import Log
 from littletown.aggregate.tournament.state import Tournament
-from littletown.aggregate.tournament.table import Table
+from littletown.aggregate.tournament.table import RoundTable
 from littletown.events.errors import DamagedLog
 from littletown.events.records import Created
 from littletown.events.tournament import GameResult
 
 
-def check_game(tournament: Tournament, table: Table, game: str, created: Created) -> None:
+def check_game(tournament: Tournament, table: RoundTable, game: str, created: Created) -> None:
     faults = {
         "it was made for another tournament": created.tournament != tournament.id,
         "it is played with another pack": created.pack != tournament.terms.pack,

@@ -2,7 +2,7 @@
 
 from rich.console import Console
 
-from littletown.aggregate.pack import Pack
+from littletown.aggregate.packs.model import Pack
 from littletown.cli.render.page import Page
 from littletown.events.goods import counted
 from littletown.events.notation import FORMS

@@ -6,7 +6,7 @@ import sys
 import threading
 from concurrent.futures import Future
 
-from littletown.aggregate.state import State
+from littletown.aggregate.position.state import State
 from littletown.cli.session import say
 from littletown.cli.streams import harmless
 

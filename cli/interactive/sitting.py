@@ -6,8 +6,8 @@ import shlex
 from collections.abc import Mapping, Sequence
 from random import Random
 
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.log import Log
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.rules import legal_moves
 from littletown.cli.interactive.guide import COMMANDS, print_help
 from littletown.cli.interactive.keyboard import LONGEST_LINE, Terminal, open_keyboard
 from littletown.cli.render import print_moves, print_view, terminal
@@ -23,7 +23,7 @@ from littletown.events.notation import FORMS
 from littletown.projections.feed import Event, events
 from littletown.projections.view import PlayerView, View, view
 from littletown.services.bots import built_in, is_code
-from littletown.services.bots.playing import play_one, thinkers
+from littletown.services.bots.local import play_one, thinkers
 from littletown.services.bots.sampling import sample_state
 from littletown.services.bots.thinker import Thinker
 from littletown.services.referee import Referee
@@ -34,7 +34,7 @@ LOOK_AGAIN = 0.3
 _ALIASES = {"?": "help", "h": "help", "q": "quit", "exit": "quit", "board": "show"}
 
 
-class Left(Exception):
+class PlayerQuit(Exception):
     """The player quit, or the input ended."""
 
 
@@ -45,7 +45,7 @@ async def sit(
     try:
         async with thinkers(log, bots, allow_code=True, seconds=seconds) as seated:
             await Sitting(referee, log, people, seated).play()
-    except Left:
+    except PlayerQuit:
         pass
     finally:
         if log.table.status != "finished":
@@ -106,7 +106,7 @@ class Sitting:
             guess = sample_state(seen, self.log.pack, Random(0))
             line = await self.keyboard.read(f"{seen.viewer}> ", guess, _status(seen), typed)
             if line is None:
-                raise Left
+                raise PlayerQuit
             await self._obey(line, seen, moves)
             self._tell_news()
         except Unreachable:
@@ -148,7 +148,7 @@ class Sitting:
             case "":
                 pass
             case "quit":
-                raise Left
+                raise PlayerQuit
             case "help":
                 print_help(self.console, self.log.pack, bool(seen.decks))
             case "show":

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
-from littletown.aggregate.decide import advance, legal_moves
-from littletown.aggregate.grid import AROUND, cells_in
-from littletown.aggregate.state import State
+from littletown.aggregate.position.grid import AROUND, cells_in
+from littletown.aggregate.position.state import State
+from littletown.aggregate.rules import advance, legal_moves
 from littletown.cli.interactive.guide import COMMANDS, VERBS
 from littletown.events.errors import LittleTownError
 from littletown.events.notation import parse_move

@@ -9,11 +9,11 @@ from littletown.cli.render import terminal
 from littletown.cli.render.colours import player_colours
 from littletown.cli.render.page import Line, Page, glued, width_of
 from littletown.events.goods import counted
-from littletown.services.review.report import (
+from littletown.services.analysis.review.report import (
     Chance,
     CostlyTurn,
-    Played,
     PlayerReview,
+    RatedTurn,
     Review,
     TurnChance,
 )
@@ -130,7 +130,7 @@ def _verdict(turn: CostlyTurn) -> Line:
     ]
 
 
-def _moves(label: str, played: Played) -> Line:
+def _moves(label: str, played: RatedTurn) -> Line:
     return [(f"{label}  ", "dim"), (", ".join(played.moves), "")]
 
 

@@ -13,7 +13,7 @@ from littletown.projections.tournament_view import (
     TournamentSummary,
     TournamentView,
 )
-from littletown.services.tournaments.wire import Link
+from littletown.services.client.tournament_wire import Link
 
 _STANDINGS = ("#", "name", "points", "games", "wins", "opposition", "score", "rating", "")
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import typer
 
-from littletown.cli.tournament import on_the_day, reading, rounds
+from littletown.cli.tournament import reports, rounds, rulings
 
 app = typer.Typer(help="Run a tournament, for people or for bots.", no_args_is_help=True)
 
@@ -16,15 +16,15 @@ def _add(panel: str, *commands: Callable[..., None]) -> None:
 
 
 _add("Rounds", rounds.new, rounds.next_, rounds.run, rounds.links)
-_add("Results", reading.list_, reading.show, reading.standings, reading.export)
+_add("Results", reports.list_, reports.show, reports.standings, reports.export)
 _add(
     "On the day",
-    on_the_day.enter,
-    on_the_day.withdraw,
-    on_the_day.no_show,
-    on_the_day.result,
-    on_the_day.correct,
-    on_the_day.penalty,
-    on_the_day.clock,
-    on_the_day.stop,
+    rulings.enter,
+    rulings.withdraw,
+    rulings.no_show,
+    rulings.result,
+    rulings.correct,
+    rulings.penalty,
+    rulings.clock,
+    rulings.stop,
 )

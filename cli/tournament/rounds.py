@@ -8,7 +8,7 @@ import typer
 
 from littletown.cli.progress import Progress
 from littletown.cli.session import JsonOption, print_json, say, tell, with_referee
-from littletown.cli.tournament.directing import (
+from littletown.cli.tournament.session import (
     AllowCode,
     Name,
     command_line,
@@ -63,14 +63,14 @@ def new(
     allow_code: AllowCode = False,
 ) -> None:
     """Open a tournament, and print its id. The order of the entrants is their seeding."""
-    from littletown.aggregate.pack_toml import default_pack
-    from littletown.aggregate.setting_up import as_variant
+    from littletown.aggregate.packs.layers import default_pack
+    from littletown.aggregate.position.setup import as_variant
     from littletown.cli.new import as_clock, warn_of_stand_ins
     from littletown.services.bots import check_bot
-    from littletown.services.packs import load_pack
+    from littletown.services.files.entrants import read_entrants
+    from littletown.services.files.packs import load_pack
     from littletown.services.tournaments.director import Director
-    from littletown.services.tournaments.entrants import read_entrants
-    from littletown.services.tournaments.opening import opening
+    from littletown.services.tournaments.terms import opening
 
     with naming_the_flag():
         field = read_entrants(entrants, partial(check_bot, allow_code=allow_code), tell)
@@ -164,7 +164,7 @@ def run(
     """Pair the rounds and play for the bots, on to the end. Run it again after any crash."""
     from littletown.cli.render.tournament import print_standings
     from littletown.projections.tournament_view import tournament_view
-    from littletown.services.tournaments.running import Run
+    from littletown.services.tournaments.run import Run
 
     progress = Progress()
 

@@ -26,7 +26,7 @@ from littletown.services.analysis.schema import (
     literal,
     no_rows,
 )
-from littletown.services.files import write_whole
+from littletown.services.files.disk import write_whole
 
 REVISION = 1
 """Raise it when the same log gets other values in the same columns."""

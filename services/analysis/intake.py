@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 
-from littletown.aggregate.log import Log
+from littletown.aggregate.game.log import Log
 from littletown.events.canonical import digest
 from littletown.events.errors import LittleTownError, Unreachable
 from littletown.projections.rows_of_game import game_rows
-from littletown.services.analysis.ahead import read_ahead
 from littletown.services.analysis.batch import as_lines
 from littletown.services.analysis.cache import Cache, Loaded
 from littletown.services.analysis.item import Item
+from littletown.services.analysis.prefetch import read_ahead
 from littletown.services.analysis.sources import Source
 
 Track = Callable[[Sequence[str]], Iterable[str]]

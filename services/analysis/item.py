@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from littletown.aggregate.log import Log
+from littletown.aggregate.game.log import Log
 from littletown.events.canonical import digest
 from littletown.projections.rows_of_game import relatives
 

@@ -11,21 +11,21 @@ import msgspec
 
 from littletown.events.errors import InvalidInput
 from littletown.services.analysis.schema import TABLES, Database
-from littletown.services.spreadsheet import write_csv
+from littletown.services.files.spreadsheet import write_csv
 
 _AT_A_TIME = 10_000
 _AS_THEY_ARE = {int, str, bool, type(None)}
 _encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
-class Answer(NamedTuple):
+class QueryResult(NamedTuple):
     """No two `columns` are alike. Take the `rows` while the tables are open."""
 
     columns: list[str]
     rows: Iterator[list[Any]]
 
 
-def ask(database: Database, query: str) -> Answer:
+def ask(database: Database, query: str) -> QueryResult:
     """Of several statements, the last one answers."""
     try:
         statements = database.extract_statements(query.encode(errors="replace").decode())
@@ -42,7 +42,9 @@ def ask(database: Database, query: str) -> Answer:
             database.execute(statement)
     except duckdb.Error as error:
         raise _wrong(str(error)) from error
-    return Answer(_distinct([column[0] for column in database.description or ()]), _rows(database))
+    return QueryResult(
+        _distinct([column[0] for column in database.description or ()]), _rows(database)
+    )
 
 
 def _rows(database: Database) -> Iterator[list[Any]]:
@@ -97,7 +99,7 @@ def as_text(value: object) -> str:
     return value if isinstance(value, str) else _encode(value).decode()
 
 
-def write_json(out: TextIO, answer: Answer) -> None:
+def write_json(out: TextIO, answer: QueryResult) -> None:
     out.write("[")
     for index, row in enumerate(answer.rows):
         out.write(",\n" if index else "")
@@ -105,7 +107,7 @@ def write_json(out: TextIO, answer: Answer) -> None:
     out.write("]\n")
 
 
-def write_spreadsheet(out: TextIO, answer: Answer) -> None:
+def write_spreadsheet(out: TextIO, answer: QueryResult) -> None:
     rows = (
         [as_text(value) if isinstance(value, list | dict) else value for value in row]
         for row in answer.rows

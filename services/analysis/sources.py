@@ -6,27 +6,16 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Protocol
 
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack_toml import BUILT_IN
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.layers import BUILT_IN
 from littletown.events import limits
 from littletown.events.errors import InvalidInput, LittleTownError
-from littletown.events.text import decode_text
-from littletown.services.exports import is_export, read_export
-from littletown.services.files import (
-    GAME_ENDINGS,
-    naming,
-    read_bytes,
-    scoresheet_in,
-    starts_like_games,
-)
-from littletown.services.scoresheets.sheet import read_sheet
-from littletown.services.tournaments.archive import (
-    LOG,
-    MANIFEST,
-    Archive,
-    is_archive,
-    open_archive,
-)
+from littletown.services.files.archive import LOG, MANIFEST, Archive, is_archive, open_archive
+from littletown.services.files.decoding import decode_text
+from littletown.services.files.disk import naming, read_bytes
+from littletown.services.files.exports import is_export, read_export
+from littletown.services.files.games import GAME_ENDINGS, scoresheet_in, starts_like_games
+from littletown.services.files.scoresheets.sheet import read_sheet
 
 
 class Source(Protocol):

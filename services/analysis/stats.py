@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from littletown.services.analysis.choosing import Filters, Skipped, choose
 from littletown.services.analysis.estimates import Mean, Rate, Wins, mean, rate, wins
 from littletown.services.analysis.schema import Database
+from littletown.services.analysis.selection import Filters, Skipped, choose
 from littletown.services.analysis.tables import Tables
 
 NOTE = (

@@ -20,7 +20,7 @@ from littletown.services.analysis.intake import Intake, Track
 from littletown.services.analysis.parquet import has_logs, parquet_folder, read_parquet
 from littletown.services.analysis.schema import SPILL, Database, connect
 from littletown.services.analysis.sources import Files
-from littletown.services.settings import Settings
+from littletown.services.runtime.settings import Settings
 
 UNUSED_DAYS = 30
 
@@ -96,10 +96,12 @@ async def _take_in(settings: Settings, path: Path | None, cache: Cache, track: T
         if path is not None:
             intake = Intake(cache, stack.enter_context(Files(path)))
         else:
-            from littletown.services.analysis.stored import Stored
-            from littletown.services.broker import open_journal
+            from littletown.services.analysis.store_source import StoreSource
+            from littletown.services.store.broker import open_journal
 
-            intake = Intake(cache, Stored(await stack.enter_async_context(open_journal(settings))))
+            intake = Intake(
+                cache, StoreSource(await stack.enter_async_context(open_journal(settings)))
+            )
         await intake.run(track)
     return intake
 

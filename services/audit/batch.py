@@ -10,11 +10,12 @@ from msgspec.structs import replace
 from littletown.events import limits
 from littletown.events.errors import LittleTownError
 from littletown.events.records import Receipt
-from littletown.services.audit.auditing import audit
+from littletown.services.audit.auditor import audit
 from littletown.services.audit.report import Note, Report, refused
-from littletown.services.exports import is_export
-from littletown.services.files import read_bytes, scoresheet_in
-from littletown.services.workers import cores, in_order
+from littletown.services.files.disk import read_bytes
+from littletown.services.files.exports import is_export
+from littletown.services.files.games import scoresheet_in
+from littletown.services.runtime.workers import cores, in_order
 
 Source = tuple[str, bytes | None]
 """A name with an export's bytes, or with None a path to read."""

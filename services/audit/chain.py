@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from littletown.events.canonical import digest, encode, seal_message
 from littletown.events.records import Created, Forked, Receipt, Record, Sealed
-from littletown.services.audit.deciding import shown
+from littletown.services.audit.keys import is_signed
 from littletown.services.audit.receipts import is_genuine
+from littletown.services.audit.record_checks import shown
 from littletown.services.audit.report import Mismatch
-from littletown.services.keys import is_signed
 
 
 def blame(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from littletown.aggregate.table import Table
+from littletown.aggregate.game.table import Table
 from littletown.events.goods import counted, listed
 from littletown.services.audit.report import Note, Report
 

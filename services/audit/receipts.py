@@ -9,10 +9,10 @@ from littletown.events import limits
 from littletown.events.canonical import canonical_json, receipt_message
 from littletown.events.errors import DamagedLog, InvalidInput, quoted
 from littletown.events.records import Receipt
+from littletown.services.audit.keys import is_signed
 from littletown.services.audit.report import Mismatch
-from littletown.services.exports import json_entries
-from littletown.services.files import naming, read_bytes
-from littletown.services.keys import is_signed
+from littletown.services.files.disk import naming, read_bytes
+from littletown.services.files.exports import json_entries
 
 _MOST_VALUES = 100_000
 

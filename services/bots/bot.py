@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from littletown.aggregate.decide import decide
-from littletown.aggregate.state import State
+from littletown.aggregate.position.state import State
+from littletown.aggregate.rules import decide
 from littletown.events import limits
 from littletown.events.canonical import digest, encode
 from littletown.events.errors import IllegalMove, InvalidInput, LittleTownError, quoted

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
-from littletown.aggregate.pack import Pack
+from littletown.aggregate.packs.model import Pack
 from littletown.events.moves import Move
 from littletown.projections.view import View
 from littletown.services.bots.bot import Bot

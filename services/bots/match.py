@@ -9,13 +9,12 @@ from pathlib import PurePath
 from msgspec import Struct
 from msgspec.structs import replace
 
-from littletown.aggregate import procedure
-from littletown.aggregate.decide import advance, legal_moves
-from littletown.aggregate.evolve import apply
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack import Pack
-from littletown.aggregate.rules.absence import default_move
-from littletown.aggregate.table import Table
+from littletown.aggregate.game import procedure
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.game.table import Table
+from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.position.evolve import apply
+from littletown.aggregate.rules import advance, default_move, legal_moves
 from littletown.events import limits
 from littletown.events.canonical import digest, encode
 from littletown.events.facts import TurnLost
@@ -26,7 +25,7 @@ from littletown.projections.view import view
 from littletown.services.bots.bot import SECONDS, Bot, BotFault, legal_answer, seed_from
 from littletown.services.bots.built_ins import RandomBot, built_in
 from littletown.services.bots.specs import EXEC, in_own_process, is_code
-from littletown.services.exports import write_export
+from littletown.services.files.exports import write_export
 
 
 class Plan(Struct, frozen=True):
@@ -41,7 +40,7 @@ class Plan(Struct, frozen=True):
     seconds: float = SECONDS
 
 
-class Outcome(Struct, frozen=True):
+class MatchResult(Struct, frozen=True):
     """`results` are in turn order. `faults` has the player and reason of each lost turn."""
 
     moves: int
@@ -51,7 +50,7 @@ class Outcome(Struct, frozen=True):
     export: bytes | None = None
 
 
-def play_match(plan: Plan, number: int) -> Outcome:
+def play_match(plan: Plan, number: int) -> MatchResult:
     """Seats rotate by one from game to game. When mirrored, a full rotation shares one deal."""
     names, count = plan.setup.players, len(plan.bots)
     order = [(number + seat) % count for seat in range(count)]
@@ -73,7 +72,7 @@ def play_match(plan: Plan, number: int) -> Outcome:
 
     faults = tuple(step for step in steps if isinstance(step, tuple))
     if not plan.logs:
-        return Outcome(table.moves, procedure.results(table), faults)
+        return MatchResult(table.moves, procedure.results(table), faults)
     # The id covers all that is in the log, so no two different games get one name: not even
     # those of a bot that was edited between two runs.
     id = digest(encode([secret, seed, setup, plan.pack.hash, list(map(str, steps))]))[:12]
@@ -86,7 +85,7 @@ def play_match(plan: Plan, number: int) -> Outcome:
             log.settle()
         else:
             log.play(step)
-    return Outcome(log.table.moves, procedure.results(log.table), faults, id, write_export(log))
+    return MatchResult(log.table.moves, procedure.results(log.table), faults, id, write_export(log))
 
 
 def _play(table: Table, bots: Sequence[Bot]) -> list[Move | tuple[str, str]]:

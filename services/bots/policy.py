@@ -6,12 +6,12 @@ It reads only what is public, so it can't act on a secret even when it is given 
 from operator import itemgetter
 from random import Random
 
-from littletown.aggregate.box import DECKS, Effect
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.state import State
+from littletown.aggregate.position.box import DECKS, Effect
+from littletown.aggregate.position.state import State
+from littletown.aggregate.rules import legal_moves
 from littletown.events.goods import NOTHING, Goods
 from littletown.events.moves import Cycle, Feed, Hire, Move, Upgrade, Use, UseCard
-from littletown.services.bots.placing import Rated, rated_placings
+from littletown.services.bots.placement import Rated, rated_placings
 from littletown.services.bots.prices import Prices
 
 CARD_USE = 0.12

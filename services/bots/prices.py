@@ -1,7 +1,7 @@
 """What goods are worth to the player to move, in points, by rule of thumb."""
 
-from littletown.aggregate.box import Effect
-from littletown.aggregate.state import State
+from littletown.aggregate.position.box import Effect
+from littletown.aggregate.position.state import State
 from littletown.events.goods import Goods
 
 MATERIAL = 1.2

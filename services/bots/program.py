@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from littletown.aggregate.pack import Pack
+from littletown.aggregate.packs.model import Pack
 from littletown.events.canonical import UNREADABLE
 from littletown.events.errors import quoted
 from littletown.events.moves import Move

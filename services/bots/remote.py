@@ -5,15 +5,14 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from random import Random
 
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.rules.absence import default_move
+from littletown.aggregate.rules import default_move, legal_moves
 from littletown.events.errors import Conflict, Forbidden, IllegalMove
 from littletown.projections.view import View
 from littletown.services.bots.bot import Bot, BotFault, legal_answer, seed_from
 from littletown.services.bots.built_ins import built_in
 from littletown.services.bots.sampling import sample_state
 from littletown.services.bots.specs import in_own_process, is_code
-from littletown.services.client import Client
+from littletown.services.client.blocking import Client
 
 
 def play_remotely(client: Client, spec: str, seconds: float, tell: Callable[[str], None]) -> View:

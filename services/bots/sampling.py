@@ -2,12 +2,12 @@
 
 from random import Random
 
-from littletown.aggregate.box import Box, open_box
-from littletown.aggregate.deal import fresh_decks
-from littletown.aggregate.grid import BIT
-from littletown.aggregate.pack import Pack
-from littletown.aggregate.rules.objectives import achievements
-from littletown.aggregate.state import BANK, Artisan, Lot, Player, State, Turn
+from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.position.box import Box, open_box
+from littletown.aggregate.position.grid import BIT
+from littletown.aggregate.position.state import BANK, Artisan, Lot, Player, State, Turn
+from littletown.aggregate.rules import fresh_decks
+from littletown.aggregate.rules.v1.objectives import achievements
 from littletown.events.errors import InvalidInput
 from littletown.events.facts import Achieved, Deck, Scored
 from littletown.events.goods import Goods

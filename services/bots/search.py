@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from math import ceil, log2
 from random import Random
 
-from littletown.aggregate.decide import advance
-from littletown.aggregate.pack import Pack
-from littletown.aggregate.rules.absence import default_move
-from littletown.aggregate.state import State
+from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.position.state import State
+from littletown.aggregate.rules import advance, default_move
 from littletown.events.moves import Move
 from littletown.projections.view import View
 from littletown.services.bots.policy import greedy_move, promising_moves

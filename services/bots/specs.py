@@ -8,7 +8,7 @@ import sys
 from functools import lru_cache
 from pathlib import Path
 
-from littletown.aggregate.pack import Pack
+from littletown.aggregate.packs.model import Pack
 from littletown.events import limits
 from littletown.events.errors import Forbidden, InvalidInput, did_you_mean, quoted
 from littletown.events.goods import listed

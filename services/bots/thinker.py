@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from littletown.aggregate.pack import Pack
+from littletown.aggregate.packs.model import Pack
 from littletown.events.moves import Move
 from littletown.projections.view import View
 from littletown.services.bots.bot import BotFault, seed_from

@@ -6,16 +6,16 @@ from functools import lru_cache
 from litestar import Router, get
 from msgspec import Struct
 
-from littletown.aggregate.log import Log
+from littletown.aggregate.game.log import Log
 from littletown.projections.choices import Choice, choices
 from littletown.projections.timeline import Moment, timeline
 from littletown.projections.view import View, view
 from littletown.services.audit import Report, audit
-from littletown.services.http.callers import GameId, caller_of, service_of
-from littletown.services.http.games import After, Asking, At
-from littletown.services.http.problems import refusals
 from littletown.services.pages.drawing.owners import Owner, owners
 from littletown.services.pages.scene import parts
+from littletown.services.server.http.callers import GameId, caller_of, service_of
+from littletown.services.server.http.games import After, Asking, At
+from littletown.services.server.http.problems import refusals
 
 _READING = refusals(403, 404, 422)
 

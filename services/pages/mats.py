@@ -7,10 +7,11 @@ from markupsafe import Markup
 from littletown.events.goods import RESOURCES, counted
 from littletown.projections.scores import SOURCES
 from littletown.projections.view import PlayerView, View
+from littletown.services.files.markup import Content, joined, tag
 from littletown.services.pages.drawing import cards
 from littletown.services.pages.drawing.buildings import title
-from littletown.services.pages.drawing.markup import Content, joined, picture, tag, use
 from littletown.services.pages.drawing.owners import Owner, worker
+from littletown.services.pages.drawing.shapes import picture, use
 
 _PLACES = ("", "Winner", "2nd", "3rd", "4th")
 

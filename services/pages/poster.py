@@ -4,19 +4,11 @@ from markupsafe import Markup
 
 from littletown.events.goods import RESOURCES
 from littletown.projections.view import PlayerView, View
+from littletown.services.files.markup import joined, tag
 from littletown.services.pages.drawing import board, cards
 from littletown.services.pages.drawing.buildings import title
-from littletown.services.pages.drawing.markup import (
-    FONT,
-    PAPER,
-    joined,
-    label,
-    placed,
-    rect,
-    tag,
-    use,
-)
 from littletown.services.pages.drawing.owners import Owner, owners, worker
+from littletown.services.pages.drawing.shapes import FONT, PAPER, label, placed, rect, use
 from littletown.services.pages.drawing.symbols import symbols
 from littletown.services.pages.headline import headline, progress
 

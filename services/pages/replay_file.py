@@ -8,7 +8,7 @@ from hashlib import sha256
 import msgspec
 from markupsafe import Markup
 
-from littletown.aggregate.log import Log
+from littletown.aggregate.game.log import Log
 from littletown.events.goods import listed
 from littletown.projections.timeline import timeline
 from littletown.projections.view import View, view

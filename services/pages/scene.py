@@ -5,10 +5,11 @@ from markupsafe import Markup
 from littletown.events.cells import CELLS
 from littletown.events.goods import RESOURCES
 from littletown.projections.view import View
+from littletown.services.files.markup import joined, tag
 from littletown.services.pages.drawing import board, cards
 from littletown.services.pages.drawing.buildings import title
-from littletown.services.pages.drawing.markup import joined, picture, tag
 from littletown.services.pages.drawing.owners import owners
+from littletown.services.pages.drawing.shapes import picture
 from littletown.services.pages.headline import headline, progress
 from littletown.services.pages.mats import amount, described, mat, stock, summary
 

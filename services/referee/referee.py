@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from littletown.aggregate import procedure
-from littletown.aggregate.decide import spelled_out
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack import Pack
-from littletown.aggregate.procedure import Act
-from littletown.aggregate.table import Table
+from littletown.aggregate.game import procedure
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.game.procedure import Act
+from littletown.aggregate.game.table import Table
+from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.rules import spelled_out
 from littletown.events.errors import (
     Conflict,
     Forbidden,
@@ -31,13 +31,13 @@ from littletown.events.records import (
 )
 from littletown.events.text import check_text
 from littletown.projections.view import View, view
-from littletown.services.broker import Journal
-from littletown.services.keys import Key
-from littletown.services.referee.kinship import ForkIds, is_released
-from littletown.services.referee.shelves import Shelves
-from littletown.services.referee.store import GameStore
-from littletown.services.referee.writing import Accepted as Accepted
-from littletown.services.referee.writing import IsRepeat, Propose, Writer, command_id
+from littletown.services.audit.keys import Key
+from littletown.services.referee.forks import ForkIds, is_released
+from littletown.services.referee.writer import Accepted as Accepted
+from littletown.services.referee.writer import IsRepeat, Propose, Writer, command_id
+from littletown.services.store.broker import Journal
+from littletown.services.store.game_cache import GameCache
+from littletown.services.store.games import GameStore
 
 
 def wall_clock() -> int:
@@ -55,7 +55,7 @@ class Referee:
         self.store = GameStore(journal)
         self.key = key
         self.now = now
-        self.shelves = Shelves()
+        self.shelves = GameCache()
         self._writer = Writer(self.store, key, lambda: self.now())
 
     async def create(
@@ -93,11 +93,11 @@ class Referee:
                 await self._writer.settle(shelf)
             return self.shelves.keep(shelf)
 
-    async def load(self, game: str, *, position: int | None = None) -> Log:
-        """The game with this whole id, up to date, or at least up to that journal `position`."""
+    async def load(self, game: str, *, sequence: int | None = None) -> Log:
+        """The game with this whole id, up to date, or at least up to that journal `sequence`."""
         shelf = self.shelves.get(game)
         async with shelf.lock:
-            if not shelf.sealed if position is None else shelf.position < position:
+            if not shelf.sealed if sequence is None else shelf.sequence < sequence:
                 await self.store.read_on(shelf)
             return self.shelves.keep(shelf)
 

@@ -11,7 +11,7 @@ import structlog
 
 from littletown.events.canonical import UNREADABLE, digest, encode
 from littletown.events.records import is_game_id
-from littletown.services.broker import Entry, Journal, Overtaken
+from littletown.services.store.broker import Entry, Journal, Overtaken
 
 GAMES_KEPT = 1024
 TRUSTED_SECONDS = 5.0
@@ -24,7 +24,7 @@ logger = structlog.get_logger()
 
 class _Table(msgspec.Struct):
     hashes: dict[str, str]
-    position: int = 0
+    sequence: int = 0
     trusted_until: float = 0.0
 
     def holder(self, hash: str) -> str | None:
@@ -49,7 +49,7 @@ class Seats:
             last = await self.journal.last(f"seats.{game}")
             with suppress(Overtaken):
                 await self.journal.append(
-                    f"seats.{game}", hashes, after=last.position if last else 0
+                    f"seats.{game}", hashes, after=last.sequence if last else 0
                 )
                 self.forget(game)
                 return tokens
@@ -58,13 +58,13 @@ class Seats:
         """The name of the seat that this token is for."""
         table = self._tables.pop(game, None) or _Table({})
         # Kept while it is read, so that `forget` can tell us of a change that the reading missed.
-        self._tables[game] = reading = _Table(dict(table.hashes), table.position)
+        self._tables[game] = reading = _Table(dict(table.hashes), table.sequence)
         try:
-            for entry in await self.journal.read(f"seats.{game}", after=reading.position):
+            for entry in await self.journal.read(f"seats.{game}", after=reading.sequence):
                 # A damaged message may have replaced any token, so it ends them all.
                 names = _names(entry)
                 reading.hashes = {} if names is None else reading.hashes | names
-                reading.position = entry.position
+                reading.sequence = entry.sequence
         finally:
             if not reading.hashes:
                 self.forget(game)
@@ -98,7 +98,7 @@ def _names(entry: Entry) -> dict[str, str] | None:
     try:
         return _decode_names(entry.data)
     except UNREADABLE:
-        logger.error("damaged message skipped", subject=entry.subject, position=entry.position)
+        logger.error("damaged message skipped", subject=entry.subject, sequence=entry.sequence)
         return None
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from littletown.aggregate.box import DECKS
-from littletown.aggregate.pack import Pack
+from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.position.box import DECKS
 from littletown.events.cells import CELLS
 from littletown.events.goods import NOTHING, RESOURCES, Goods
 from littletown.events.moves import (

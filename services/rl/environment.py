@@ -12,18 +12,18 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack import Pack
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import as_variant, box_for, set_up
-from littletown.aggregate.state import State
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.position.setup import as_variant, box_for, set_up
+from littletown.aggregate.position.state import State
+from littletown.aggregate.rules import legal_moves
 from littletown.events.errors import IllegalMove, InvalidInput, quoted
 from littletown.events.goods import listed
 from littletown.projections.view import View, view
-from littletown.services.exports import write_export
-from littletown.services.files import write_whole
-from littletown.services.packs import load_pack
+from littletown.services.files.disk import write_whole
+from littletown.services.files.exports import write_export
+from littletown.services.files.packs import load_pack
 from littletown.services.rl.actions import Draft, vocabulary
 from littletown.services.rl.observations import Encoding, Numbers
 

@@ -6,7 +6,7 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from littletown.aggregate.box import DECKS, TERRAIN, Box
+from littletown.aggregate.position.box import DECKS, TERRAIN, Box
 from littletown.events.cells import CELLS, COLUMNS, ROWS
 from littletown.events.goods import RESOURCES
 from littletown.events.moves import KINDS

@@ -9,11 +9,11 @@ import structlog
 
 from littletown.events.canonical import UNREADABLE
 from littletown.events.errors import Forbidden, InvalidInput
-from littletown.services.broker import Entry, Journal, Overtaken
+from littletown.services.client.wire import Identity, Unauthorized
 from littletown.services.referee.seats import TRUSTED_SECONDS, Seats, game_of, token_hash
 from littletown.services.server.limits import SHORTEST_SAFE_TOKEN
 from littletown.services.server.quotas import Quotas
-from littletown.services.wire import Identity, Unauthorized
+from littletown.services.store.broker import Entry, Journal, Overtaken
 
 _SUBJECT = "operator"
 
@@ -87,7 +87,7 @@ class OperatorToken:
         while True:
             entries = await self._journal.read(_SUBJECT)
             with suppress(Overtaken):
-                return await self._issue(_current(entries), entries[-1].position if entries else 0)
+                return await self._issue(_current(entries), entries[-1].sequence if entries else 0)
 
     async def hash(self) -> str:
         return _current(await self._journal.read(_SUBJECT))
@@ -106,7 +106,7 @@ def _current(entries: list[Entry]) -> str:
         try:
             issued = msgspec.json.decode(entry.data, type=_Issued)
         except UNREADABLE:
-            logger.error("damaged message skipped", subject=entry.subject, position=entry.position)
+            logger.error("damaged message skipped", subject=entry.subject, sequence=entry.sequence)
             hash = ""
         else:
             if not hash or issued.replaces == hash:

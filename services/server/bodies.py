@@ -9,7 +9,7 @@ from littletown.events import limits
 from littletown.events.canonical import check_nesting
 from littletown.events.errors import DamagedLog, quoted
 from littletown.events.goods import listed
-from littletown.services.wire import Malformed
+from littletown.services.client.wire import Malformed
 
 _NO_SUCH_CHOICE = re.compile(r"Invalid enum value .* - at `\$\.(\w+)(\[\.\.\.\])?`")
 

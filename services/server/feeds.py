@@ -7,13 +7,13 @@ from contextlib import suppress
 import msgspec
 import structlog
 
-from littletown.aggregate.log import Log
-from littletown.aggregate.table import Table
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.game.table import Table
 from littletown.events.canonical import digest
 from littletown.events.errors import DamagedLog, NotFound, Unreachable
 from littletown.projections.feed import event
-from littletown.services.broker import Entry
 from littletown.services.referee import Referee
+from littletown.services.store.broker import Entry
 
 KEEP_ALIVE_SECONDS = 15.0
 KEEP_ALIVE = b": keep-alive\n\n"
@@ -30,7 +30,7 @@ class _Channel:
         self.frames: list[bytes] = []
         self.readers = 0
         self.ended = False
-        self.position = 0
+        self.sequence = 0
         self.stirred = asyncio.Event()
         self.news = asyncio.Event()
         self._table = Table.open(log.records[0], digest(log.lines[0]), log.pack)
@@ -61,7 +61,7 @@ class Feeds:
 
     def notice(self, entry: Entry) -> None:
         if channel := self._channels.get(entry.subject):
-            channel.position = entry.position
+            channel.sequence = entry.sequence
             channel.stirred.set()
 
     def close(self) -> None:
@@ -105,24 +105,24 @@ class Feeds:
 
     async def _tend(self, channel: _Channel) -> None:
         # The first look finds what was written before the channel was there to be told.
-        position = None
+        sequence = None
         try:
             while not channel.ended:
                 channel.stirred.clear()
                 pause = KEEP_ALIVE_SECONDS
                 try:
-                    if position is None:
+                    if sequence is None:
                         log = await self._referee.settle(channel.game)
                     else:
-                        log = await self._referee.load(channel.game, position=position)
+                        log = await self._referee.load(channel.game, sequence=sequence)
                     channel.extend(log)
                 except Unreachable:
                     pause = min(pause, 1.0)
                 with suppress(TimeoutError):
                     async with asyncio.timeout(pause):
                         await channel.stirred.wait()
-                position = channel.position if channel.stirred.is_set() else None
-                if position is None:
+                sequence = channel.sequence if channel.stirred.is_set() else None
+                if sequence is None:
                     channel.wake()
         except (DamagedLog, NotFound) as error:
             logger.error("feed ended", game=channel.game, code=error.code)

@@ -11,9 +11,9 @@ import structlog
 from littletown.events.errors import LittleTownError, NotFound, Unreachable
 from littletown.services.bots import play_seats
 from littletown.services.bots.built_ins import QUICK
-from littletown.services.broker import Entry
+from littletown.services.runtime.workers import cores
 from littletown.services.server.service import Service
-from littletown.services.workers import cores
+from littletown.services.store.broker import Entry
 
 _RETRY_SECONDS = 1.0
 

@@ -13,14 +13,14 @@ from nats import errors
 
 from littletown.events.errors import LittleTownError, NotFound, Unreachable, quoted
 from littletown.events.records import is_game_id
-from littletown.services import wire
-from littletown.services.broker import Journal
-from littletown.services.broker.connection import Delivery
-from littletown.services.broker.link import NoAnswer, NoListener
+from littletown.services.client import wire
 from littletown.services.server.access import Caller
 from littletown.services.server.bodies import misshapen, read_json, shaped
 from littletown.services.server.requests import INTERNAL, request_id
 from littletown.services.server.service import Service
+from littletown.services.store.broker import Journal
+from littletown.services.store.broker.connection import Delivery
+from littletown.services.store.broker.link import NoAnswer, NoListener
 
 ASK = "littletown.ask."
 QUEUE = "littletown"

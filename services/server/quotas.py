@@ -6,8 +6,8 @@ from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from littletown.services.client.wire import TooFast
 from littletown.services.server.limits import Limits
-from littletown.services.wire import TooFast
 
 BURST_SECONDS = 10
 FREE_GUESSES = 1000

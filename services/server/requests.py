@@ -3,7 +3,7 @@
 import itertools
 import secrets
 
-from littletown.services.wire import problem
+from littletown.services.client.wire import problem
 
 INTERNAL = problem(500, "internal", "the referee failed; its log has the cause")
 

@@ -3,20 +3,19 @@
 import secrets
 from collections.abc import Mapping
 
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack import Pack
-from littletown.aggregate.pack_toml import BUILT_IN, builtin_pack, default_pack
-from littletown.aggregate.setting_up import set_up
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.layers import BUILT_IN, builtin_pack, default_pack
+from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.position.setup import set_up
+from littletown.aggregate.rules import legal_moves
 from littletown.events.errors import Forbidden, InvalidInput, NotFound, quoted
 from littletown.events.records import Moved
 from littletown.events.text import name_key
 from littletown.projections.feed import Event, events
 from littletown.projections.view import View, view
-from littletown.services import wire
 from littletown.services.bots.built_ins import QUICK
-from littletown.services.exports import write_export
-from littletown.services.lobby import Lobby
+from littletown.services.client import wire
+from littletown.services.files.exports import write_export
 from littletown.services.referee import Referee, Seats
 from littletown.services.server.access import Access, Caller
 from littletown.services.server.feeds import Feeds
@@ -24,6 +23,7 @@ from littletown.services.server.limits import Limits
 from littletown.services.server.metrics import Metrics
 from littletown.services.server.quotas import Quotas
 from littletown.services.server.watch import Watch
+from littletown.services.store.directory import Lobby
 
 
 class Service:

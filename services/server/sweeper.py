@@ -10,12 +10,12 @@ from itertools import islice
 
 import structlog
 
-from littletown.aggregate.table import Table
+from littletown.aggregate.game.table import Table
 from littletown.events.errors import DamagedLog, NotFound, Unreachable
-from littletown.services.broker import Entry
-from littletown.services.lobby import Lobby
 from littletown.services.referee import Referee
-from littletown.services.referee.store import WHOLE, is_milestone
+from littletown.services.store.broker import Entry
+from littletown.services.store.directory import Lobby
+from littletown.services.store.games import WHOLE, is_milestone
 
 # All in milliseconds.
 _TICK = 50

@@ -5,7 +5,7 @@ from contextlib import aclosing, contextmanager
 
 import structlog
 
-from littletown.services.broker import Entry, Journal
+from littletown.services.store.broker import Entry, Journal
 
 Listener = Callable[[Entry], None]
 
@@ -30,7 +30,7 @@ class Watch:
     async def run(self) -> None:
         async with aclosing(self._journal.follow(">", after=self._after)) as entries:
             async for entry in entries:
-                self._after = entry.position
+                self._after = entry.sequence
                 for listener in self._listeners:
                     try:
                         listener(entry)

@@ -9,12 +9,12 @@ from contextlib import suppress
 
 import structlog
 
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack import Pack
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.tournament.decide import tournament_id
 from littletown.aggregate.tournament.pairing import pair_round
 from littletown.aggregate.tournament.state import Tournament
-from littletown.aggregate.tournament.table import Table
+from littletown.aggregate.tournament.table import RoundTable
 from littletown.aggregate.tournament.table_games import check_game, game_result
 from littletown.events.errors import (
     Conflict,
@@ -28,8 +28,8 @@ from littletown.events.tournament import Opened, Paired, Played
 from littletown.projections.tournament_view import TournamentSummary, summary
 from littletown.services.bots import is_code
 from littletown.services.referee import Referee, Seats
+from littletown.services.store.tournaments import Decide, TournamentLogs
 from littletown.services.tournaments.links import SeatToken
-from littletown.services.tournaments.log import Decide, TournamentLogs
 
 logger = structlog.get_logger()
 
@@ -102,7 +102,7 @@ class Director:
                     # Any server then answers for these bots, with no `run` kept open.
                     await self._seats.seat_bots(game, built_in)
 
-    async def game(self, tournament: Tournament, table: Table, id: str) -> Log:
+    async def game(self, tournament: Tournament, table: RoundTable, id: str) -> Log:
         """One of the table's games, which is made now if it is not there yet."""
         if log := await self._existing(tournament, table, id):
             return log
@@ -118,7 +118,7 @@ class Director:
         )
         return await self.game(tournament, table, id)
 
-    async def take_in(self, tournament: Tournament, table: Table) -> None:
+    async def take_in(self, tournament: Tournament, table: RoundTable) -> None:
         """Counts the table if its games have ended, or ends its games if it was settled first."""
         if table.played:
             return
@@ -161,7 +161,7 @@ class Director:
                 issued += [SeatToken(table.number, game, name, tokens[name]) for name in chosen]
         return issued
 
-    async def _existing(self, tournament: Tournament, table: Table, id: str) -> Log | None:
+    async def _existing(self, tournament: Tournament, table: RoundTable, id: str) -> Log | None:
         """The game with its time-outs written and its absent players resigned, if it was made."""
         try:
             log = await self.referee.settle(id)
@@ -181,12 +181,12 @@ _WHY_ENDED = {
 }
 
 
-def people_at(tournament: Tournament, table: Table) -> list[str]:
+def people_at(tournament: Tournament, table: RoundTable) -> list[str]:
     """Those who play through a link: people, and bots that run somewhere else."""
     return [name for name in table.present if not tournament.players[name].bot]
 
 
-def bots_at(tournament: Tournament, table: Table) -> dict[str, str]:
+def bots_at(tournament: Tournament, table: RoundTable) -> dict[str, str]:
     return {name: bot for name in table.present if (bot := tournament.players[name].bot)}
 
 

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from littletown.events.canonical import encode
 from littletown.events.tournament import TOURNAMENT_FORMAT
 from littletown.projections.standings import standings
-from littletown.services.exports import write_export
-from littletown.services.tournaments.archive import LOG, MANIFEST, STANDINGS, Manifest, game_member
+from littletown.services.files.archive import LOG, MANIFEST, STANDINGS, Manifest, game_member
+from littletown.services.files.exports import write_export
 from littletown.services.tournaments.director import Director
 
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from littletown.aggregate.tournament.state import Tournament
 from littletown.projections.tournament_view import table_view
-from littletown.services.tournaments.wire import Link, PairedRound
+from littletown.services.client.tournament_wire import Link, PairedRound
 
 
 class SeatToken(Struct, frozen=True):

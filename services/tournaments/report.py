@@ -14,7 +14,7 @@ from littletown.projections.tournament_view import in_words
 from littletown.services.audit import Note, Report
 
 
-class Problem(Struct, frozen=True):
+class ArchiveProblem(Struct, frozen=True):
     """`file` is the part of the archive that is at fault, and `seq` the first bad record in it."""
 
     code: str
@@ -39,7 +39,7 @@ class ArchiveReport(Struct, frozen=True, kw_only=True):
     key: str | None = None
     pinned: bool = False
     receipts: tuple[Receipt, ...] = ()
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[ArchiveProblem, ...] = ()
     proved: tuple[Note, ...] = ()
     not_proved: tuple[Note, ...] = ()
     rulings: tuple[str, ...] = ()

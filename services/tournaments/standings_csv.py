@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import astuple
 
 from littletown.projections.tournament_view import RatedStanding
-from littletown.services.spreadsheet import csv_text
+from littletown.services.files.spreadsheet import csv_text
 
 
 def standings_csv(rows: Iterable[RatedStanding]) -> str:

@@ -15,17 +15,16 @@ import pytest
 from msgspec.structs import replace
 
 from littletown.aggregate import Game
-from littletown.aggregate.box import open_box
-from littletown.aggregate.deal import fresh_decks
-from littletown.aggregate.evolve import apply
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.rules.absence import default_move
-from littletown.aggregate.state import Artisan, initial_state
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.box import open_box
+from littletown.aggregate.position.evolve import apply
+from littletown.aggregate.position.state import Artisan, initial_state
+from littletown.aggregate.rules import default_move, fresh_decks
 from littletown.events import IllegalMove
 from littletown.events.facts import Built, Gained
 from littletown.events.goods import Goods
 from littletown.events.records import Deal
-from littletown.services.scoresheets import read_scoresheet
+from littletown.services.files.scoresheets import read_scoresheet
 from tests.games import NAMES
 
 

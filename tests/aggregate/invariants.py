@@ -5,10 +5,9 @@ import sys
 from collections import Counter
 
 from littletown.aggregate import Game
-from littletown.aggregate.deal import fresh_decks
-from littletown.aggregate.decide import decide
-from littletown.aggregate.evolve import apply
-from littletown.aggregate.state import BANK
+from littletown.aggregate.position.evolve import apply
+from littletown.aggregate.position.state import BANK
+from littletown.aggregate.rules import decide, fresh_decks
 from littletown.events import parse_move
 from littletown.events.goods import Goods
 from littletown.events.records import VARIANTS

@@ -10,7 +10,7 @@ import sys
 
 from littletown.cli.main import main
 from littletown.events.tournament import Played
-from littletown.services.tournaments import log
+from littletown.services.store import tournaments as log
 
 if __name__ == "__main__":
     allowed, counted, next_record = int(sys.argv[1]), itertools.count(), log.next_record

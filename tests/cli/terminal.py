@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from littletown.cli.main import main
-from littletown.services.broker.embedded import EmbeddedServer
+from littletown.services.store.broker.embedded import EmbeddedServer
 from tests.games import DATA
 
 BASE = DATA / "games" / "base-2a.txt"

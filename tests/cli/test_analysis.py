@@ -1,8 +1,8 @@
 import shutil
 import zipfile
 
-from littletown.services.exports import write_export
-from littletown.services.files import read_game
+from littletown.services.files.exports import write_export
+from littletown.services.files.games import read_game
 from tests.commands import run, run_json
 from tests.games import DATA, REFERENCE
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 import msgspec
 import pytest
 
-from littletown.aggregate.procedure import resigning
-from littletown.services.exports import write_export
+from littletown.aggregate.game.procedure import resigning
+from littletown.services.files.exports import write_export
 from tests.commands import LITTLETOWN, run, run_json
 from tests.games import DATA, REFERENCE
 from tests.services.audit.forging import (

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from littletown.aggregate.pack_toml import builtin_pack
+from littletown.aggregate.packs.layers import builtin_pack
 from littletown.cli.main import main
-from littletown.services.exports import write_export
-from littletown.services.files import read_game
+from littletown.services.files.exports import write_export
+from littletown.services.files.games import read_game
 from tests.commands import run
 
 

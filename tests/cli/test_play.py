@@ -4,8 +4,8 @@ from random import Random
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.game import Game
+from littletown.aggregate.game.game import Game
+from littletown.aggregate.rules import legal_moves
 from littletown.cli.interactive.suggestions import MoveCompleter
 from tests.commands import run, run_json
 from tests.services.bots.seats import rogue_program

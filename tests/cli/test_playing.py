@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import set_up
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
 from littletown.cli.new import as_clock
 from littletown.events.errors import InvalidInput
 from littletown.events.records import Clock
-from littletown.services.exports import write_export
+from littletown.services.files.exports import write_export
 from tests.cli.terminal import BASE
 
 

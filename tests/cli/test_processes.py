@@ -19,7 +19,7 @@ from pathlib import Path
 import pytest
 
 from littletown.cli.main import COMMANDS
-from littletown.services.broker.program import find_server
+from littletown.services.store.broker.program import find_server
 from tests.cli.terminal import BASE, STANDARD
 from tests.commands import LITTLETOWN, run
 from tests.servers import free_port

@@ -6,11 +6,11 @@ import stat
 
 import pytest
 
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.procedure import aborting
-from littletown.aggregate.setting_up import set_up
-from littletown.services.exports import write_export
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.game.procedure import aborting
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
+from littletown.services.files.exports import write_export
 from tests.cli.terminal import BASE, STANDARD
 from tests.games import DATA, random_log
 

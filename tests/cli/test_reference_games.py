@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from littletown.services.broker.embedded import EmbeddedServer
+from littletown.services.store.broker.embedded import EmbeddedServer
 from tests.commands import run
 from tests.games import REFERENCE, expected
 

@@ -8,17 +8,17 @@ import pytest
 from msgspec.structs import replace
 from rich.cells import cell_len
 
-from littletown.aggregate import procedure
-from littletown.aggregate.log import Log
-from littletown.aggregate.setting_up import set_up
+from littletown.aggregate.game import procedure
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.position.setup import set_up
 from littletown.cli.render.review import print_review
 from littletown.events.moves import Gather
 from littletown.events.records import Moved
-from littletown.services.exports import write_export
-from littletown.services.review import review
+from littletown.services.analysis.review import review
+from littletown.services.files.exports import write_export
 from tests.commands import run
 from tests.games import DATA, random_log
-from tests.services.review.planting import planted, played_on, short_pack
+from tests.services.analysis.review.planting import planted, played_on, short_pack
 
 SHORT = short_pack(1)
 QUICK = ("--playouts", 2, "--jobs", 1)

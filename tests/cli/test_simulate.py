@@ -8,7 +8,7 @@ import pytest
 from littletown.cli.main import main
 from littletown.events.records import Dealt, Faulted
 from littletown.services.audit import audit
-from littletown.services.files import read_game
+from littletown.services.files.games import read_game
 from tests.commands import LITTLETOWN, run, run_json
 from tests.services.bots.seats import hanging_pids, is_gone, rogue_program, wait_until
 

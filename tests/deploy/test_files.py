@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from littletown.services.broker.program import server_version
-from littletown.services.keys import load_key
+from littletown.services.audit.keys import load_key
+from littletown.services.store.broker.program import server_version
 from tests.deployed import DEPLOY, Deployed, monitor
 
 

@@ -7,14 +7,14 @@ from contextlib import asynccontextmanager
 import nats
 import pytest
 
-from littletown.services.broker.program import find_server
+from littletown.services.client.wire import NewGame
 from littletown.services.referee import open_referee
 from littletown.services.server.access import OPERATOR
-from littletown.services.server.running import running
-from littletown.services.wire import NewGame
+from littletown.services.server.jobs import running
+from littletown.services.store.broker.program import find_server
 from tests.deployed import Deployed, monitor
 from tests.servers import current_server
-from tests.services.broker.steps import until
+from tests.services.store.broker.steps import until
 
 
 @pytest.fixture(scope="module", params=["usual", "current"])

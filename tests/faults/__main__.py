@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from littletown.services.logs import configure_logs
+from littletown.services.runtime.diagnostics import configure_logs
 from tests.faults.faults import KINDS
 from tests.faults.trial import trial
 

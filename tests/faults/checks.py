@@ -6,11 +6,11 @@ from littletown.events.canonical import digest
 from littletown.events.errors import LittleTownError
 from littletown.events.records import Moved
 from littletown.services.audit import audit
-from littletown.services.client import Client
-from littletown.services.exports import write_export
-from littletown.services.lobby import Lobby
-from littletown.services.lobby.lobby import summary
-from littletown.services.referee.writing import command_id
+from littletown.services.client.blocking import Client
+from littletown.services.files.exports import write_export
+from littletown.services.referee.writer import command_id
+from littletown.services.store.directory import Lobby
+from littletown.services.store.directory.lobby import summary
 from tests.deployed import replica
 from tests.faults.site import Stuck, wait_for
 

@@ -1,1 +1,1 @@
-from tests.services.broker.conftest import program as program
+from tests.services.store.broker.conftest import program as program

@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from littletown.aggregate.decide import legal_moves
+from littletown.aggregate.rules import legal_moves
 from littletown.events.errors import LittleTownError, Unreachable
 from littletown.events.records import VARIANTS, Receipt
-from littletown.services.client import Client
-from littletown.services.exports import read_export
+from littletown.services.client.blocking import Client
+from littletown.services.files.exports import read_export
 from tests.faults.site import PATIENCE, wait_for
 from tests.games import NAMES
 

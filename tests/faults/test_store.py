@@ -4,12 +4,12 @@ import asyncio
 
 import pytest
 
-from littletown.aggregate.decide import legal_moves
+from littletown.aggregate.rules import legal_moves
 from littletown.events.errors import LittleTownError, Unreachable
 from littletown.services.audit import audit
-from littletown.services.broker import open_journal
 from littletown.services.referee import open_referee
-from littletown.services.settings import load_settings
+from littletown.services.runtime.settings import load_settings
+from littletown.services.store.broker import open_journal
 from tests.commands import run, run_json
 from tests.games import random_log
 from tests.servers import NatsServer

@@ -7,12 +7,12 @@ from dataclasses import replace
 import pytest
 from msgspec.structs import replace as changed
 
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.procedure import moving
+from littletown.aggregate.game.procedure import moving
+from littletown.aggregate.rules import legal_moves
 from littletown.events.canonical import digest
-from littletown.services.broker.program import server_version
-from littletown.services.keys import Key
-from littletown.services.referee.writing import command_id
+from littletown.services.audit.keys import Key
+from littletown.services.referee.writer import command_id
+from littletown.services.store.broker.program import server_version
 from tests.faults.checks import check_moves
 from tests.faults.faults import KINDS, schedule
 from tests.faults.players import Attempt

@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from littletown.events.errors import LittleTownError
-from littletown.services.broker import open_journal
-from littletown.services.keys import load_key
+from littletown.services.audit.keys import load_key
 from littletown.services.referee import Referee
+from littletown.services.store.broker import open_journal
 from tests.faults import checks
 from tests.faults.faults import KINDS, Faults, schedule
 from tests.faults.players import Players

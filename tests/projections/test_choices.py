@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from littletown.aggregate.decide import advance, legal_moves
+from littletown.aggregate.rules import advance, legal_moves
 from littletown.events.facts import Achieved
 from littletown.events.moves import End, Feed
 from littletown.projections.choices import choices

@@ -5,7 +5,7 @@ from littletown.events import NotFound
 from littletown.events.records import VARIANTS
 from littletown.projections.feed import events
 from littletown.projections.view import view
-from littletown.services.scoresheets import read_scoresheet
+from littletown.services.files.scoresheets import read_scoresheet
 from tests.games import random_log
 
 SHEET = """

@@ -3,9 +3,9 @@
 import asyncio
 import random
 
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import set_up
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
+from littletown.aggregate.rules import legal_moves
 from tests.games import NAMES
 
 

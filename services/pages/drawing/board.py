@@ -6,10 +6,11 @@ from markupsafe import Markup
 
 from littletown.events.cells import CELLS, COLUMNS, ROWS
 from littletown.projections.view import View
+from littletown.services.files.markup import joined, tag
 from littletown.services.pages.drawing.buildings import building
 from littletown.services.pages.drawing.captions import caption, effect_lines
-from littletown.services.pages.drawing.markup import PAPER, joined, label, placed, rect, tag, use
 from littletown.services.pages.drawing.owners import Owner, house, worker
+from littletown.services.pages.drawing.shapes import PAPER, label, placed, rect, use
 
 # static/board.css lays the cells' buttons over these same measures.
 CELL, FRAME = 100, 22

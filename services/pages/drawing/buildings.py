@@ -5,7 +5,6 @@ from zlib import crc32
 from markupsafe import Markup
 
 from littletown.services.pages.drawing import masonry as m
-from littletown.services.pages.drawing.markup import INK, label, placed, use
 from littletown.services.pages.drawing.masonry import (
     block,
     disc,
@@ -17,6 +16,7 @@ from littletown.services.pages.drawing.masonry import (
     wall,
     windows,
 )
+from littletown.services.pages.drawing.shapes import INK, label, placed, use
 
 _PICTURES: dict[str, tuple[str, ...]] = {
     "wheat-field": (

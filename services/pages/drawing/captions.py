@@ -6,7 +6,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from littletown.events.goods import RESOURCES, Goods
-from littletown.services.pages.drawing.markup import label, placed, use
+from littletown.services.pages.drawing.shapes import label, placed, use
 
 # Each phrase of `projections.describe` that has a shorter form. `:name` is an icon.
 _SHORT = {

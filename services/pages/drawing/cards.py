@@ -6,19 +6,10 @@ from markupsafe import Markup
 
 from littletown.projections.board import CardView, DeckView, OfferView
 from littletown.projections.describe import ROMAN
+from littletown.services.files.markup import Attribute, joined, tag
 from littletown.services.pages.drawing.buildings import building, title
 from littletown.services.pages.drawing.captions import Sign, caption, cost_line, effect_lines
-from littletown.services.pages.drawing.markup import (
-    INK,
-    PAPER,
-    Attribute,
-    joined,
-    label,
-    placed,
-    rect,
-    tag,
-    use,
-)
+from littletown.services.pages.drawing.shapes import INK, PAPER, label, placed, rect, use
 
 TILE = 110, 138
 CARD = 80, 96

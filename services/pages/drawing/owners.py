@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from markupsafe import Markup
 from msgspec import Struct
 
-from littletown.services.pages.drawing.markup import INK, Attribute, label, placed, tag
+from littletown.services.files.markup import Attribute, tag
+from littletown.services.pages.drawing.shapes import INK, label, placed
 
 # A player who is named for a colour gets it.
 _COLOURS = {

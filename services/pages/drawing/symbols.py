@@ -6,8 +6,8 @@ from importlib.resources import files
 
 from markupsafe import Markup
 
+from littletown.services.files.markup import tag
 from littletown.services.pages.drawing.buildings import building_symbols
-from littletown.services.pages.drawing.markup import tag
 
 
 @cache

@@ -2,8 +2,8 @@
 
 from littletown.services.analysis.schema import TABLES
 from littletown.services.analysis.tables import open_tables
-from littletown.services.exports import write_export
-from littletown.services.settings import load_settings
+from littletown.services.files.exports import write_export
+from littletown.services.runtime.settings import load_settings
 
 
 def save(folder, log, name=None):

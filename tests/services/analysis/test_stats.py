@@ -3,20 +3,20 @@ from html.parser import HTMLParser
 
 import pytest
 
-from littletown.aggregate import procedure
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import set_up
+from littletown.aggregate.game import procedure
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
+from littletown.aggregate.rules import legal_moves
 from littletown.aggregate.tournament.decide import tournament_id
 from littletown.events.errors import NotFound
-from littletown.services.analysis.choosing import Filters, Skipped
 from littletown.services.analysis.estimates import mean, wins
 from littletown.services.analysis.report import html_report
+from littletown.services.analysis.selection import Filters, Skipped
 from littletown.services.analysis.stats import statistics
 from littletown.services.analysis.tables import open_tables
-from littletown.services.packs import load_pack
-from littletown.services.settings import load_settings
+from littletown.services.files.packs import load_pack
+from littletown.services.runtime.settings import load_settings
 from tests.games import DATA, REFERENCE, expected, random_log
 from tests.services.analysis.asking import save
 

@@ -7,20 +7,20 @@ import zipfile
 
 import pytest
 
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack_export import pack_text
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import set_up
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.export import pack_text
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
+from littletown.aggregate.rules import legal_moves
 from littletown.events.errors import InvalidInput
 from littletown.projections.scores import SOURCES
-from littletown.services.analysis import ahead, cache
+from littletown.services.analysis import cache, prefetch
 from littletown.services.analysis.parquet import write_parquet
 from littletown.services.analysis.schema import TABLES
 from littletown.services.analysis.tables import open_tables
-from littletown.services.exports import write_export
+from littletown.services.files.exports import write_export
 from littletown.services.referee import open_referee
-from littletown.services.settings import load_settings
+from littletown.services.runtime.settings import load_settings
 from tests.commands import LITTLETOWN
 from tests.games import DATA, REFERENCE, expected, random_log
 from tests.services.analysis.asking import dump, rebuilt, rows, save
@@ -254,9 +254,9 @@ def test_workers_make_the_same_tables(settings, folder, tmp_path, monkeypatch):
     shutil.copy(REFERENCE[0], folder)
     alone = rebuilt(folder, tmp_path / "alone")
 
-    monkeypatch.setattr(ahead, "WORTH_WORKERS", 1)
-    monkeypatch.setattr(ahead, "cores", lambda: 2)
-    ready = ahead.read_ahead([(str(path), "") for path in folder.iterdir()])
+    monkeypatch.setattr(prefetch, "WORTH_WORKERS", 1)
+    monkeypatch.setattr(prefetch, "cores", lambda: 2)
+    ready = prefetch.read_ahead([(str(path), "") for path in folder.iterdir()])
     assert sum(map(bool, ready)) == 4
     with open_tables(settings, folder) as tables:
         assert (dump(tables), tables.games) == (alone, 4)

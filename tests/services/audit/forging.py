@@ -5,8 +5,8 @@ import json
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from littletown.services.exports import read_export
-from littletown.services.keys import Key
+from littletown.services.audit.keys import Key
+from littletown.services.files.exports import read_export
 from tests.games import DATA
 
 LOGS = DATA / "logs"

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from littletown.aggregate.decide import legal_moves
+from littletown.aggregate.rules import legal_moves
 from littletown.events import limits
 from littletown.events.errors import DamagedLog, InvalidInput, InvalidMove, NewerFormat
 from littletown.events.facts import Fact
@@ -20,7 +20,7 @@ from littletown.projections.feed import events
 from littletown.projections.view import view
 from littletown.services.audit import audit
 from littletown.services.audit.receipts import receipts_in
-from littletown.services.exports import is_export, read_export, write_export
+from littletown.services.files.exports import is_export, read_export, write_export
 from tests.services.audit.forging import STORED, forged, opened, receipt_for, stored
 
 DATA = stored("clocked")

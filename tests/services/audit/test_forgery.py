@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from littletown.events.errors import DamagedLog
 from littletown.services.audit import audit, check_log
-from littletown.services.exports import read_export
-from littletown.services.keys import Key
+from littletown.services.audit.keys import Key
+from littletown.services.files.exports import read_export
 from tests.services.audit.forging import (
     KEY,
     STORED,

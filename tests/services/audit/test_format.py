@@ -11,15 +11,16 @@ from typing import get_args
 
 import pytest
 
-from littletown.aggregate.deal import commitment_to, committed_key, seeded_key
-from littletown.aggregate.shuffle import below, shuffled, words
+from littletown.aggregate.rules import commitment_to
+from littletown.aggregate.rules.v1.deal import committed_key, seeded_key
+from littletown.aggregate.rules.v1.shuffle import below, shuffled, words
 from littletown.events.canonical import decode, digest, encode, receipt_message
 from littletown.events.facts import Fact
 from littletown.events.goods import Goods
 from littletown.events.records import Body, Clock, Deal, Result, Setup
 from littletown.services.audit import audit
-from littletown.services.exports import write_export
-from littletown.services.keys import Key
+from littletown.services.audit.keys import Key
+from littletown.services.files.exports import write_export
 from tests.games import random_log
 from tests.services.audit.forging import (
     KEY,

@@ -1,12 +1,12 @@
 """What a real referee writes, and the receipts that it gives, pass the audit."""
 
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import set_up
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
+from littletown.aggregate.rules import legal_moves
 from littletown.events.records import Clock
 from littletown.services.audit import audit
+from littletown.services.audit.keys import Key
 from littletown.services.audit.report import OnTrust
-from littletown.services.keys import Key
 from littletown.services.referee import Referee
 
 

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from littletown.services.audit import audit
-from littletown.services.exports import write_export
+from littletown.services.files.exports import write_export
 from tests.services.audit.forging import (
     KEY,
     canonical,

@@ -4,20 +4,20 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import set_up
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
+from littletown.aggregate.rules import legal_moves
 from littletown.events.records import Result
 from littletown.projections.intervals import wilson
 from littletown.projections.view import view
 from littletown.services.bots import built_in
 from littletown.services.bots.built_ins import RandomBot
-from littletown.services.bots.match import Outcome, Plan, names_for, play_match
+from littletown.services.bots.match import MatchResult, Plan, names_for, play_match
 from littletown.services.bots.policy import greedy_move, promising_moves
 from littletown.services.bots.sampling import sample_state
 from littletown.services.bots.search import play_out
-from littletown.services.bots.simulating import simulate, summarise
-from littletown.services.files import read_game
+from littletown.services.bots.simulation import simulate, summarise
+from littletown.services.files.games import read_game
 from tests.games import REFERENCE, random_log
 
 
@@ -91,7 +91,7 @@ def test_different_games_get_different_ids_and_a_log_changes_no_result():
 
 def test_a_shared_win_counts_in_parts():
     def game(*results):
-        return Outcome(100, tuple(Result(*result) for result in results), ())
+        return MatchResult(100, tuple(Result(*result) for result in results), ())
 
     summary = summarise(
         plan_for("greedy", "random"),

@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import set_up
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
 from littletown.events.errors import Forbidden
 from littletown.events.records import Clock, Faulted, Moved, TimedOut
 from littletown.services.audit import audit

@@ -3,14 +3,14 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from littletown.aggregate.decide import decide, legal_moves
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.rules.objectives import achievements
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.rules import decide, legal_moves
+from littletown.aggregate.rules.v1.objectives import achievements
 from littletown.events.errors import InvalidInput
 from littletown.events.facts import TurnedUp
 from littletown.projections.view import view
 from littletown.services.bots.sampling import sample_state
-from littletown.services.files import read_game
+from littletown.services.files.games import read_game
 from tests.games import REFERENCE, random_log
 
 

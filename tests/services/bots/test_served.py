@@ -5,9 +5,9 @@ import os
 import subprocess
 
 from littletown.services.audit import audit
-from littletown.services.broker import open_journal
 from littletown.services.referee import Seats
-from littletown.services.settings import load_settings
+from littletown.services.runtime.settings import load_settings
+from littletown.services.store.broker import open_journal
 from tests.commands import LITTLETOWN, run
 from tests.services.bots.seats import rogue_program, wait_until
 from tests.serving import Served

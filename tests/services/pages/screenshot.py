@@ -10,12 +10,12 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.pack_toml import default_pack
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.rules import legal_moves
 from littletown.events.moves import Build
 from littletown.projections.view import view
 from littletown.services.bots import built_in
-from littletown.services.exports import read_export
+from littletown.services.files.exports import read_export
 from tests.services.pages.visitors import Visitor, link
 from tests.serving import Served
 

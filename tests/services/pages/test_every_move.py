@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from littletown.aggregate.decide import legal_moves
-from littletown.services.files import read_game
+from littletown.aggregate.rules import legal_moves
+from littletown.services.files.games import read_game
 from tests.games import REFERENCE
 from tests.services.pages.visitors import OFFERED, fork_for_mover, store
 

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 from playwright.sync_api import expect
 
-from littletown.services.exports import write_export
+from littletown.services.files.exports import write_export
 from littletown.services.pages.drawing.buildings import title
 from littletown.services.pages.replay_file import replay_html
 from tests.commands import LITTLETOWN, run

@@ -7,7 +7,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from littletown.services.files import read_game
+from littletown.services.files.games import read_game
 from littletown.services.pages.drawing.buildings import title
 from tests.commands import run_json
 from tests.services.pages.visitors import OFFERED, PHONE, link

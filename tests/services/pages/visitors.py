@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from littletown.services.exports import write_export
+from littletown.services.files.exports import write_export
 from tests.commands import run
 
 DESK = {"viewport": {"width": 1440, "height": 900}}

@@ -1,6 +1,6 @@
 import pytest
 
-from littletown.services.keys import Key
+from littletown.services.audit.keys import Key
 from littletown.services.referee import Referee
 from tests.services.tables import Time
 

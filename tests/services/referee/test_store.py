@@ -5,9 +5,9 @@ import pytest
 
 from littletown.events.errors import Conflict, DamagedLog, Forbidden, NotFound, Unreachable
 from littletown.services.audit import audit
-from littletown.services.lobby import Lobby
 from littletown.services.referee import open_referee
-from littletown.services.settings import Settings
+from littletown.services.runtime.settings import Settings
+from littletown.services.store.directory import Lobby
 from tests.games import random_log
 from tests.services.tables import kinds, new_game, play
 
@@ -32,7 +32,7 @@ def cut_off(journal, writes):
 
 async def add(journal, game, line):
     last = await journal.last(f"game.{game}")
-    await journal.append(f"game.{game}", line, after=last.position)
+    await journal.append(f"game.{game}", line, after=last.sequence)
 
 
 async def listed(referee):

@@ -5,9 +5,10 @@ import pytest
 from littletown.events.errors import Conflict, Forbidden, IllegalMove, NotFound, Unreachable
 from littletown.events.records import Clock
 from littletown.services.audit import audit
-from littletown.services.broker import open_journal
-from littletown.services.keys import Key
-from littletown.services.referee import Referee, Seats, shelves
+from littletown.services.audit.keys import Key
+from littletown.services.referee import Referee, Seats
+from littletown.services.store import game_cache
+from littletown.services.store.broker import open_journal
 from tests.games import NAMES
 from tests.services.tables import kinds, new_game, play
 
@@ -196,7 +197,7 @@ async def test_an_aborted_game_is_sealed_with_no_result(referee):
 
 
 async def test_the_cache_is_bounded_and_forgetting_changes_nothing(referee, monkeypatch):
-    monkeypatch.setattr(shelves, "RUNNING_KEPT", 2)
+    monkeypatch.setattr(game_cache, "RUNNING_KEPT", 2)
     games = [await new_game(referee) for _ in range(5)]
     for game in games:
         await referee.move(game, "gather B2", at=0)
@@ -205,14 +206,14 @@ async def test_the_cache_is_bounded_and_forgetting_changes_nothing(referee, monk
 
 
 async def test_finished_games_leave_the_cache_and_push_no_running_one_out(referee, monkeypatch):
-    monkeypatch.setattr(shelves, "FINISHED_KEPT", 1)
-    monkeypatch.setattr(shelves, "JUST_FINISHED_KEPT", 3)
-    monkeypatch.setattr(shelves, "JUST_FINISHED_SECONDS", 1000)
+    monkeypatch.setattr(game_cache, "FINISHED_KEPT", 1)
+    monkeypatch.setattr(game_cache, "JUST_FINISHED_KEPT", 3)
+    monkeypatch.setattr(game_cache, "JUST_FINISHED_SECONDS", 1000)
     running = await referee.load(await new_game(referee))
     for _ in range(5):
         await referee.abort(await new_game(referee), "enough")
     assert len(referee.shelves) == 1 + 3
-    monkeypatch.setattr(shelves, "JUST_FINISHED_SECONDS", 0)
+    monkeypatch.setattr(game_cache, "JUST_FINISHED_SECONDS", 0)
     assert await referee.load(running.id) is running
     assert len(referee.shelves) == 1 + 1
 

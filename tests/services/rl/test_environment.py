@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from pettingzoo.test import api_test, seed_test
 
-from littletown.aggregate.decide import legal_moves
+from littletown.aggregate.rules import legal_moves
 from littletown.events import limits
 from littletown.events.errors import IllegalMove, InvalidInput
 from littletown.events.records import VARIANTS
 from littletown.services.audit import audit
-from littletown.services.packs import load_pack
+from littletown.services.files.packs import load_pack
 from littletown.services.rl import env
 from littletown.services.rl.actions import Draft, spelling, vocabulary
 from tests.games import random_log
@@ -128,7 +128,7 @@ def test_an_observation_does_not_depend_on_a_secret():
 
 
 def test_a_game_that_reaches_the_limit_on_records_is_truncated(monkeypatch):
-    monkeypatch.setattr("littletown.aggregate.procedure.LAST_FREE_SEQ", limits.RECORDS // 1000)
+    monkeypatch.setattr("littletown.aggregate.game.procedure.LAST_FREE_SEQ", limits.RECORDS // 1000)
     town, chance = env(), random.Random(1)
     town.reset(seed=1)
     while not town.truncations["player_0"]:

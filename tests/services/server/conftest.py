@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from littletown.services.http.serving import serving
+from littletown.services.operations.web_server import serving
 from tests.serving import OPERATOR_TOKEN
 
 

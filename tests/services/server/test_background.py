@@ -6,13 +6,13 @@ import pytest
 
 from littletown.events.records import Clock
 from littletown.services.audit import audit
-from littletown.services.keys import Key
+from littletown.services.audit.keys import Key
+from littletown.services.client.wire import TooFast, Unauthorized
 from littletown.services.referee import Referee, Seats
 from littletown.services.server import feeds, quotas, sweeper
 from littletown.services.server.access import Access, OperatorToken
+from littletown.services.server.jobs import running
 from littletown.services.server.limits import Limits
-from littletown.services.server.running import running
-from littletown.services.wire import TooFast, Unauthorized
 from tests.games import random_log
 from tests.services.tables import Time, kinds, new_game, play, until
 

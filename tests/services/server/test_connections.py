@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from littletown.events.errors import Unreachable
-from littletown.services import wire
-from littletown.services.http import protocol
+from littletown.services.client import wire
 from littletown.services.server.access import OPERATOR
+from littletown.services.server.http import protocol
 from tests.serving import OPERATOR_TOKEN
 
 BODY = b'{"players": ["Red", "Blue"]}'

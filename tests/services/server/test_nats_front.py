@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from littletown.services.keys import Key
+from littletown.services.audit.keys import Key
 from littletown.services.referee import Referee
-from littletown.services.server.running import running
+from littletown.services.server.jobs import running
 from tests.services.tables import new_game, until
 from tests.serving import OPERATOR_TOKEN
 

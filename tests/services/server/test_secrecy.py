@@ -9,15 +9,15 @@ import pytest
 from litestar import Litestar
 from msgspec.structs import replace
 
-from littletown.aggregate.deal import deal
-from littletown.aggregate.decide import legal_moves
-from littletown.aggregate.log import Log
-from littletown.aggregate.pack_toml import default_pack
-from littletown.aggregate.setting_up import box_for, set_up
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import box_for, set_up
+from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.rules.v1.deal import deal
 from littletown.events.facts import TurnedUp
 from littletown.events.records import REFEREE, Dealt, Moved
-from littletown.services import wire
-from littletown.services.http.app import ROUTERS
+from littletown.services.client import wire
+from littletown.services.operations.app import ROUTERS
 from littletown.services.server.access import OPERATOR
 from tests.games import NAMES
 

@@ -1,11 +1,11 @@
 import pytest
 
-from littletown.aggregate.pack_toml import default_pack
+from littletown.aggregate.packs.layers import default_pack
 from littletown.events.tournament import Entrant
-from littletown.services.keys import Key
+from littletown.services.audit.keys import Key
 from littletown.services.referee import Referee
 from littletown.services.tournaments.director import Director
-from littletown.services.tournaments.opening import opening
+from littletown.services.tournaments.terms import opening
 
 
 @pytest.fixture

@@ -12,11 +12,11 @@ from littletown.events.tournament import ClockSet
 from littletown.projections.standings import standings
 from littletown.services.bots import play_seats
 from littletown.services.referee import Referee, Seats
-from littletown.services.tournaments import decisions
+from littletown.services.store.tournaments import command_for
+from littletown.services.tournaments import rulings
 from littletown.services.tournaments.director import Director
 from littletown.services.tournaments.export import write_archive
-from littletown.services.tournaments.log import command_for
-from littletown.services.tournaments.running import Run
+from littletown.services.tournaments.run import Run
 from tests.services.tournaments.conftest import open_cup
 
 
@@ -117,7 +117,7 @@ async def test_a_no_show_ends_a_game_of_two_and_resigns_from_a_larger_one(direct
     cup = await open_cup(director, "A B C D E", table=3, rounds=1)
     three, two = (await director.pair(cup.id)).open_tables
     for table in (three, two):
-        await director.decide(cup.id, lambda t, name=table.players[0]: decisions.no_show(t, name))
+        await director.decide(cup.id, lambda t, name=table.players[0]: rulings.no_show(t, name))
     assert (await director.referee.load(two.games[0])).table.aborted == "the table was forfeited"
     log = await director.referee.load(three.games[0])
     assert sum(isinstance(record.body, Resigned) for record in log.records) == 1
@@ -130,7 +130,7 @@ async def test_a_game_that_has_ended_can_only_be_corrected(director):
     cup = await open_cup(director, "Ann Bob")
     await director.referee.resign((await director.pair(cup.id)).open_tables[0].games[0], "Ann")
     with pytest.raises(Conflict, match="already has a result"):
-        await director.decide(cup.id, lambda t: decisions.cardboard_result(t, {"Ann": 2, "Bob": 1}))
+        await director.decide(cup.id, lambda t: rulings.cardboard_result(t, {"Ann": 2, "Bob": 1}))
 
 
 async def test_an_aborted_or_damaged_game_waits_for_a_ruling(director):
@@ -138,13 +138,11 @@ async def test_an_aborted_or_damaged_game_waits_for_a_ruling(director):
     aborted, damaged = (await director.pair(cup.id)).open_tables
     await director.referee.abort(aborted.games[0], "power cut")
     journal, subject = director.referee.journal, f"game.{damaged.games[0]}"
-    await journal.append(subject, b"{", after=(await journal.last(subject)).position)
+    await journal.append(subject, b"{", after=(await journal.last(subject)).sequence)
     assert len((await Run(director, cup.id).to_the_end()).open_tables) == 2
     for table in (aborted, damaged):
         scores = dict.fromkeys(table.players, 0)
-        await director.decide(
-            cup.id, lambda t, s=scores: decisions.correction(t, 1, s, None, "void")
-        )
+        await director.decide(cup.id, lambda t, s=scores: rulings.correction(t, 1, s, None, "void"))
     assert points(await director.find("Cup")) == dict.fromkeys("ABCD", 6)
 
 
@@ -190,7 +188,7 @@ async def test_a_decision_that_is_sent_twice_is_recorded_once(director):
     cup = await open_cup(director, "Ann Bob")
 
     def penalise(tournament):
-        return decisions.penalty(tournament, "Ann", 3, "late")
+        return rulings.penalty(tournament, "Ann", 3, "late")
 
     for each in (director, another(director)):
         assert points(await each.decide(cup.id, penalise, command_for("k", b"3")))["Ann"] == -3

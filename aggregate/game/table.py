@@ -1,0 +1,193 @@
+"""All that a log says up to some record: the state, and what surrounds it. It knows no rule."""
+
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.position.box import Box
+from littletown.aggregate.position.evolve import fold
+from littletown.aggregate.position.setup import box_for
+from littletown.aggregate.position.state import State, Turn, initial_state
+from littletown.aggregate.rules.v1.deal import check_deal
+from littletown.events import limits
+from littletown.events.canonical import check_version
+from littletown.events.errors import DamagedLog, InvalidInput, NotFound, did_you_mean, quoted
+from littletown.events.records import (
+    FIRST_PREV,
+    FORMAT,
+    PLAYER,
+    RULES,
+    Aborted,
+    Clock,
+    Created,
+    Dealt,
+    Faulted,
+    Forked,
+    Joined,
+    Moved,
+    Record,
+    Resigned,
+    Sealed,
+    TimedOut,
+    is_game_id,
+)
+from littletown.events.text import check_text, name_key
+
+Status = Literal["waiting", "playing", "finished"]
+
+
+class Table(Struct):
+    """`seq`, `head` and `time` are the number, hash and time of the last record."""
+
+    game: str
+    created: Created
+    box: Box
+    seq: int
+    head: str
+    time: int
+    clock: Clock | None
+    nonces: dict[str, str]
+    state: State | None = None
+    banks: tuple[int, ...] = ()
+    """Each seat's time as it stood at `turn_began`."""
+    turn_began: int = 0
+    mover: int = 0
+    """The seat that was to move before the last record."""
+    aborted: str | None = None
+    forked: Forked | None = None
+    sealed: Sealed | None = None
+
+    @staticmethod
+    def open(record: Record, hash: str, pack: Pack) -> "Table":
+        created = record.body
+        if not isinstance(created, Created) or record.seq or record.prev != FIRST_PREV:
+            raise DamagedLog("no-start", "the log does not start with its first record").at(0)
+        check_version("format", created.format, FORMAT)
+        check_version("rules", created.rules, RULES)
+        if not is_game_id(record.game):
+            raise _damaged(0, "bad-id", f"{quoted(record.game)} is not a game's id")
+        if created.pack != pack.hash:
+            raise _damaged(0, "wrong-pack", f"it pins the pack {created.pack}, not {pack.hash}")
+        try:
+            box = box_for(pack, created.setup)
+        except InvalidInput as error:
+            raise _damaged(0, "bad-setup", error.message) from None
+        return Table(record.game, created, box, 0, hash, record.time, created.setup.clock, {})
+
+    @property
+    def moves(self) -> int:
+        return self.state.moves if self.state else 0
+
+    @property
+    def status(self) -> Status:
+        if self.aborted is not None or (self.state and self.state.phase == "over"):
+            return "finished"
+        return "playing" if self.state else "waiting"
+
+    @property
+    def deadline(self) -> int | None:
+        """When the player to move runs out of time."""
+        if not self.clock or not self.state or self.status != "playing" or self.state.absent:
+            return None
+        return self.turn_began + self.banks[self.state.seat]
+
+    def player_named(self, name: str) -> str:
+        """The name as it is stored, for one typed in any case."""
+        players = self.created.setup.players
+        if name in players:
+            return name
+        for player in players:
+            if name_key(player) == name_key(name):
+                return player
+        hint = did_you_mean(name, players) or f"; the players are {', '.join(players)}"
+        raise NotFound("no-such-player", f"nobody named {quoted(name)} plays in this game{hint}")
+
+    def copy(self) -> "Table":
+        table = replace(self)
+        table.state = self.state.copy() if self.state else None
+        return table
+
+    def add(self, record: Record, hash: str) -> None:
+        """Takes the next record and its hash. `DamagedLog` leaves the table unfit for use."""
+        body, seq = record.body, self.seq + 1
+        if record.prev != self.head or record.seq != seq or self.sealed or seq >= limits.RECORDS:
+            raise self._unchained(record)
+        try:
+            if type(body) is Moved and (state := self.state):
+                turn, self.mover = state.turn, state.seat
+                fold(state, body.facts)
+                state.moves += 1
+                if self.clock:
+                    self._run_clock(turn, record.time)
+            else:
+                self._add_other(record)
+        except InvalidInput as error:
+            raise _damaged(seq, "bad-record", error.message) from None
+        except (LookupError, ValueError) as error:
+            raise _damaged(
+                seq, "bad-facts", f"its facts do not fit the position ({quoted(str(error))})"
+            ) from None
+        if record.game != self.game:
+            raise _damaged(seq, "wrong-game", f"it belongs to the game {quoted(record.game)}")
+        self.seq, self.head, self.time = seq, hash, record.time
+
+    def add_made(self, record: Record, hash: str, mover: int, turn: Turn) -> None:
+        """Takes a move that the caller has checked and made on `state`, in `mover`'s `turn`."""
+        self.seq, self.head, self.time, self.mover = record.seq, hash, record.time, mover
+        self._run_clock(turn, record.time)
+
+    def _run_clock(self, turn: Turn, time: int) -> None:
+        if self.clock and (state := self.state) and state.turn is not turn:
+            banks = list(self.banks)
+            banks[self.mover] = max(0, banks[self.mover] - (time - self.turn_began))
+            if state.phase != "over":
+                banks[state.seat] += self.clock.increment
+            self.banks, self.turn_began = tuple(banks), time
+
+    def _add_other(self, record: Record) -> None:
+        body, setup = record.body, self.created.setup
+        if isinstance(body, Aborted | Faulted):
+            check_text(body.reason, "the reason", limits.REASON_LENGTH)
+        name = record.actor.removeprefix(PLAYER)
+        if isinstance(body, Joined | Resigned) and name not in setup.players:
+            raise InvalidInput("no-such-player", f"{quoted(record.actor)} is not a player")
+        match body:
+            case Joined() if not self.state:
+                self.nonces = {**self.nonces, name: body.nonce}
+            case Dealt() if not self.state:
+                check_deal(self.box, setup, body.deal)
+                self.state, self.turn_began = initial_state(self.box, body.deal), record.time
+                if self.clock:
+                    others = (self.clock.bank,) * (len(setup.players) - 1)
+                    self.banks = (self.clock.bank + self.clock.increment, *others)
+            case TimedOut() | Faulted() | Resigned() if self.state:
+                turn, self.mover = self.state.turn, self.state.seat
+                fold(self.state, body.facts)
+                self._run_clock(turn, record.time)
+            case Aborted():
+                self.aborted = body.reason
+            case Forked() if self.state and is_game_id(record.game):
+                self.game, self.forked, self.clock, self.banks = record.game, body, None, ()
+            case Sealed() if self.status == "finished":
+                self.sealed = body
+            case _:
+                kind = body.__struct_config__.tag
+                raise InvalidInput("misplaced", f"a `{kind}` record has no place here")
+
+    def _unchained(self, record: Record) -> DamagedLog:
+        seq = self.seq + 1
+        if seq >= limits.RECORDS:
+            return _damaged(seq, "too-long", f"a game has at most {limits.RECORDS:,} records")
+        if self.sealed:
+            return _damaged(seq, "after-seal", "it comes after the seal")
+        if record.seq != seq:
+            return _damaged(seq, "out-of-order", f"the record in its place is number {record.seq}")
+        return _damaged(
+            seq, "broken-chain", f"it does not hold the hash of record {self.seq}: one was changed"
+        )
+
+
+def _damaged(seq: int, code: str, cause: str) -> DamagedLog:
+    return DamagedLog(code, f"record {seq}: {cause}").at(seq)

@@ -1,0 +1,1 @@
+"""A position and what it is made of. It knows no rule, so every rules version shares it."""

@@ -1,0 +1,127 @@
+"""Building, with or without a Build card."""
+
+from functools import lru_cache
+
+from littletown.aggregate.position.box import Box, Effect
+from littletown.aggregate.position.state import State
+from littletown.aggregate.rules.v1.cards import cards_beside, chosen_option
+from littletown.aggregate.rules.v1.choices import Choices
+from littletown.aggregate.rules.v1.paying import (
+    Facts,
+    check_choice,
+    handfuls,
+    pay,
+    purchases,
+    reward,
+)
+from littletown.aggregate.rules.v1.placing import check_empty, free_worker
+from littletown.events.errors import IllegalMove, did_you_mean, quoted
+from littletown.events.facts import Built, CardUsed, Placed, Scored
+from littletown.events.goods import NOTHING, Goods
+from littletown.events.moves import Build
+
+Offer = tuple[str, Goods, Goods]
+"""A tile, and what a move says under `less` and under `buy`."""
+
+
+def decide_build(state: State, move: Build) -> Facts:
+    seat, player = state.seat, state.players[state.seat]
+    worker = free_worker(state, move.worker)
+    if move.tile not in state.market:
+        raise _not_on_offer(state, move.tile)
+    if len(player.tiles) >= state.box.seating.houses:
+        raise IllegalMove("no-house", f"{player.name} has used all {len(player.tiles)} houses")
+    check_empty(state, move.cell)
+    tile = state.box.tiles[move.tile]
+
+    yield Placed(seat, worker)
+    cost, card, effect = tile.cost, "", None
+    if move.card:
+        card, effect = chosen_option(state, move.card, move.option, "build")
+        cost = _discounted(cost, effect, move.less, card)
+        yield CardUsed(seat, move.card, card)
+    elif move.option or move.less != NOTHING:
+        raise IllegalMove("no-card", "`option` and `less` need a Build card, named by `card N`")
+    yield from pay(state, cost, move.buy, "build", move.tile)
+    yield Built(seat, move.tile, move.cell)
+    if tile.building.vp:
+        yield Scored(seat, tile.building.vp, "build", move.tile)
+    if effect:
+        yield from reward(state, effect, NOTHING, 1, True, card)
+
+
+def _discounted(cost: Goods, effect: Effect, less: Goods, card: str) -> Goods:
+    cost = cost.beyond(effect.discount)
+    check_choice("less", less, min(effect.discount_any, cost.cubes), f"card {card}")
+    if not cost.covers(less):
+        raise IllegalMove("wrong-choice", f"`less` comes off the cost, {cost}, which has no {less}")
+    return cost - less
+
+
+def _not_on_offer(state: State, tile: str) -> IllegalMove:
+    if any(lot.tile == tile for lot in state.lots.values()):
+        return IllegalMove("sold-out", f"the market has no {tile} left")
+    on_offer = f"; it has {', '.join(state.market)}" if state.market else ""
+    if tile in state.box.tiles:
+        return IllegalMove("not-in-market", f"{tile} is not in this game's market{on_offer}")
+    # Among all the tiles, or a misspelt one that wasn't drawn would be taken for another.
+    hint = did_you_mean(tile, state.box.tiles)
+    if not hint or hint != did_you_mean(tile, state.market):
+        hint = f"{hint} It is not on offer{on_offer}" if hint else on_offer
+    return IllegalMove("no-such-building", f"the market has no {quoted(tile)}{hint}")
+
+
+def list_builds(state: State, empty: tuple[str, ...]) -> list[Choices]:
+    box, market, player = state.box, state.market, state.players[state.seat]
+    if len(player.tiles) >= box.seating.houses:
+        return []
+    stock = player.stock.within(box.dearest)
+    plain = [offer for offer in _offers(box, stock, NOTHING, 0) if offer[0] in market]
+    if not player.row:
+        return [(_build, (0, 0, 0), plain, empty)]
+    choices: list[Choices] = []
+    for worker in player.free:
+        if plain:
+            choices.append((_build, (worker, 0, 0), plain, empty))
+        for position, option, effect in cards_beside(player, worker, "build"):
+            offers = _offers(box, stock, effect.discount, effect.discount_any)
+            on_offer = [offer for offer in offers if offer[0] in market]
+            choices.append((_build, (worker, position, option), on_offer, empty))
+    return choices
+
+
+@lru_cache(maxsize=16384)
+def _offers(box: Box, stock: Goods, discount: Goods, discount_any: int) -> tuple[Offer, ...]:
+    """Every way to pay for any tile in the box. Not asking about the market lets games share it."""
+    rate = box.pack.resource_price
+    return tuple(
+        [
+            (id, less, buy)
+            for id, tile in box.tiles.items()
+            if stock.coins >= tile.cost.coins
+            for less, buy in _ways(
+                tile.cost,
+                discount,
+                discount_any,
+                stock.within(tile.cost),
+                (stock.coins - tile.cost.coins) // rate,
+            )
+        ]
+    )
+
+
+@lru_cache(maxsize=32768)
+def _ways(
+    cost: Goods, discount: Goods, discount_any: int, stock: Goods, can_buy: int
+) -> tuple[tuple[Goods, Goods], ...]:
+    cost = cost.beyond(discount)
+    return tuple(
+        (less, buy)
+        for less in handfuls(min(discount_any, cost.cubes))
+        if cost.covers(less)
+        for buy in purchases(cost - less, stock, can_buy)
+    )
+
+
+def _build(by: tuple[int, int, int], offer: Offer, cell: str) -> Build:
+    return Build(offer[0], cell, *by, offer[1], offer[2])

@@ -1,0 +1,45 @@
+"""How a review plays a game out: greedily, with variety in where the workers go.
+
+Pure greed plays nearly the same game every time, so its accidents would pass for certainties.
+"""
+
+from math import inf
+from random import Random
+
+from littletown.aggregate.position.state import State
+from littletown.aggregate.rules import advance, default_move
+from littletown.events.moves import Move
+from littletown.services.bots.policy import greedy_move, promising_moves
+
+CHOICES = 4
+BLUR = 2.0
+"""The standard deviation, in points, of the error that is added to a rating."""
+
+
+def play_on(state: State, chance: Random, turns: int | None = None) -> None:
+    """Plays `state` itself for `turns` more workers of each player, or else to the game's end."""
+    luck = chance.getrandbits(48)
+    left = inf if turns is None else turns * (len(state.players) - len(state.withdrawn))
+    while state.phase != "over":
+        if state.absent:
+            move = default_move(state)
+        elif state.phase == "work" and state.turn.action is None:
+            if left <= 0 and not _nearly_over(state):
+                return
+            left -= 1
+            # Each turn has its own luck, so that two games stay in step after they have parted.
+            chance.seed(luck := luck + 1)
+            move = _placing(state, chance)
+        else:
+            move = greedy_move(state, chance)
+        advance(state, move)
+
+
+def _nearly_over(state: State) -> bool:
+    """The last turns are cheap to play, and a rule of thumb is at its worst there."""
+    return state.round == state.box.pack.rounds and len(state.player.free) == 1
+
+
+def _placing(state: State, chance: Random) -> Move:
+    rated = promising_moves(state, chance, CHOICES)
+    return max(rated, key=lambda each: each[0] + chance.normalvariate(0, BLUR))[1]

@@ -1,0 +1,66 @@
+"""What a review finds. Every interval is at 95%."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+TurnKind = Literal["turn", "visit", "feeding"]
+
+
+class Chance(Struct, frozen=True):
+    """The share of playouts that a player won. A shared win counts in equal parts."""
+
+    chance: float
+    interval: tuple[float, float]
+
+
+class TurnChance(Chance, frozen=True):
+    """The chance that a worker's turn left. It began after `at` moves."""
+
+    at: int
+    round: int
+
+
+class PlayerReview(Struct, frozen=True):
+    """`lost_turns` counts those that the referee finished, after a time-out or a bot's fault."""
+
+    name: str
+    score: int
+    place: int | None
+    resigned: bool
+    lost_turns: int
+    chances: list[TurnChance]
+
+
+class RatedTurn(Chance, frozen=True):
+    """A whole turn, with the chance that it gave, and the expected lead over the rivals' mean."""
+
+    moves: tuple[str, ...]
+    lead: float
+
+
+class CostlyTurn(Struct, frozen=True):
+    """`loss` is in points of lead. It is `clear` if its `interval` lies wholly above zero."""
+
+    player: str
+    at: int
+    round: int
+    kind: TurnKind
+    loss: float
+    interval: tuple[float, float]
+    clear: bool
+    playouts: int
+    played: RatedTurn
+    better: RatedTurn
+
+
+class Review(Struct, frozen=True):
+    """`seed` is text, as it may be too large for a JSON number. `playouts` is for each chance."""
+
+    game: str
+    status: Literal["waiting", "playing", "finished", "aborted"]
+    policy: str
+    seed: str
+    playouts: int
+    players: list[PlayerReview]
+    costliest: list[CostlyTurn]

@@ -1,0 +1,173 @@
+"""One log's audit, from its bytes to its report."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.game.table import Table
+from littletown.events.canonical import digest
+from littletown.events.errors import DamagedLog, InvalidInput, LittleTownError, NewerFormat
+from littletown.events.records import (
+    Aborted,
+    Created,
+    Faulted,
+    Forked,
+    Receipt,
+    Record,
+    Resigned,
+    TimedOut,
+)
+from littletown.services.audit.chain import blame
+from littletown.services.audit.findings import with_findings
+from littletown.services.audit.receipts import bearing_on, check_receipts
+from littletown.services.audit.record_checks import check_first, shown, take
+from littletown.services.audit.report import Fork, Mismatch, OnTrust, Report, failure_of
+from littletown.services.files.exports import check_uncut, open_export, write_export
+
+
+def audit(
+    data: bytes | Log, *, receipts: Iterable[Receipt] = (), keys: Iterable[str] = ()
+) -> Report:
+    """Audits an export. Whatever is wrong with it is in the report, and is never raised.
+
+    `keys` are public keys in hexadecimal, one of which must have signed the log. Receipts of other
+    games are passed over: the report lists those that were checked.
+    """
+    walk = _Walk(tuple(receipts), {key.strip().lower() for key in keys}, isinstance(data, Log))
+    try:
+        return walk.through(write_export(data) if isinstance(data, Log) else data)
+    except LittleTownError as error:
+        seq = error.seq if isinstance(error, DamagedLog) else None
+        numbers = walk.line_numbers
+        line = numbers[seq] if seq is not None and seq < len(numbers) else None
+        return Report(
+            ok=False,
+            status="failed",
+            game=walk.records[-1].game if walk.records else None,
+            failure=failure_of(error, line),
+            receipts=tuple(walk.own_receipts()),
+        )
+
+
+def check_log(log: Log | bytes) -> None:
+    """Raises `DamagedLog` unless the log passes its audit. An unfinished one may pass."""
+    if failure := audit(log).failure:
+        kind = NewerFormat if failure.code == "newer-format" else DamagedLog
+        error = kind(failure.code, str(failure))
+        error.seq = failure.seq
+        raise error
+
+
+class _Walk:
+    """`records` and `hashes` are those that were found sound so far."""
+
+    def __init__(self, receipts: Sequence[Receipt], keys: Collection[str], live: bool) -> None:
+        self.receipts, self.keys, self.live = receipts, keys, live
+        self.line_numbers: Sequence[int] = ()
+        self.records: list[Record] = []
+        self.hashes: list[str] = []
+
+    def through(self, data: bytes) -> Report:
+        table = self._decide_all(data)
+        receipts = self.own_receipts()
+        signer = table.sealed.key if table.sealed else None
+        check_receipts(receipts, self.hashes, self.keys, signer)
+        # In the store, the seal may be a moment away.
+        if not self.live:
+            check_uncut(table)
+        if self.keys:
+            _check_pinned(table, receipts, self.keys)
+        return with_findings(self._report(table, receipts, signer), table)
+
+    def own_receipts(self) -> list[Receipt]:
+        if not (self.receipts and self.records):
+            return []
+        return bearing_on(self.receipts, [record.game for record in self.records])
+
+    def _decide_all(self, data: bytes) -> Table:
+        pack, records, self.line_numbers = open_export(data)
+        before, line = next(records)
+        if before.seq:
+            raise _out_of_place(before, 0)
+        if isinstance(before.body, Created) and before.body.pack != pack.hash:
+            cause = "the file's pack is not the one that this record pins"
+            raise Mismatch(0, "wrong-pack", cause, before.body.pack, pack.hash)
+        try:
+            table = Table.open(before, digest(line), pack)
+        except DamagedLog as error:
+            raise error.at(0) from None
+        check_first(before)
+        self.records.append(before)
+        self.hashes.append(table.head)
+        commands: set[str] = set()
+        for seq, (record, line) in enumerate(records, 1):
+            if table.sealed:
+                cause = "it comes after the seal"
+                raise Mismatch(seq, "after-seal", cause, "the end of the file", "another record")
+            if record.seq != seq:
+                raise _out_of_place(record, seq)
+            if record.prev != table.head:
+                raise blame(before, record, _peek(records), self.receipts)
+            if type(record.body) is Forked and any(r.game == record.game for r in self.records):
+                cause = "a fork has an id of its own"
+                raise Mismatch(seq, "wrong-game", cause, "a new id", shown(record.game))
+            take(table, before, record, digest(line), commands)
+            self.records.append(before := record)
+            self.hashes.append(table.head)
+        return table
+
+    def _report(self, table: Table, receipts: Sequence[Receipt], signer: str | None) -> Report:
+        kinds = Counter([type(record.body) for record in self.records])
+        ended = table.aborted is None
+        return Report(
+            ok=True,
+            status="unfinished" if not table.sealed else "finished" if ended else "aborted",
+            game=table.game,
+            records=len(self.records),
+            moves=table.moves,
+            head=table.head,
+            results=table.sealed.results if table.sealed else (),
+            deal=table.created.deal,
+            commitment=table.created.commitment,
+            nonces=tuple(name for name, nonce in table.nonces.items() if nonce),
+            key=signer,
+            pinned=signer in self.keys,
+            forks=tuple(
+                Fork(record.game, record.body.parent, record.body.at, before.game)
+                for before, record in pairwise(self.records if table.forked else ())
+                if isinstance(record.body, Forked)
+            ),
+            receipts=tuple(receipts),
+            on_trust=OnTrust(kinds[TimedOut], kinds[Faulted], kinds[Resigned], kinds[Aborted]),
+        )
+
+
+def _peek(records: Iterator[tuple[Record, bytes]]) -> Record | None:
+    try:
+        return next(records)[0]
+    except (DamagedLog, StopIteration):
+        return None
+
+
+def _out_of_place(record: Record, seq: int) -> Mismatch:
+    cause = "it is missing, or records were repeated, moved or renumbered"
+    return Mismatch(seq, "out-of-order", cause, f"record {seq}", f"record {record.seq}")
+
+
+def _check_pinned(table: Table, receipts: Sequence[Receipt], keys: Collection[str]) -> None:
+    """Whoever pins a key asks whether it signed all of this log, so silence is a no."""
+    if not table.sealed:
+        if not receipts or receipts[-1].seq < table.seq:
+            raise InvalidInput(
+                "not-signed",
+                "the log is unfinished or cut short, so no seal shows that the pinned key signed "
+                "it, and no receipt for its last record was given",
+            )
+    elif (signer := table.sealed.key) not in keys:
+        code, cause = (
+            ("wrong-key", "the seal is signed by a key that you didn't pin")
+            if signer
+            else ("not-signed", "the seal is unsigned")
+        )
+        raise Mismatch(table.seq, code, cause, " or ".join(sorted(keys)), signer or "no key")

@@ -1,0 +1,210 @@
+"""What is asked and answered, over HTTP and over NATS alike."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from littletown.aggregate.game.table import Status
+from littletown.events import limits
+from littletown.events.errors import (
+    Conflict,
+    DamagedLog,
+    Forbidden,
+    IllegalMove,
+    InvalidInput,
+    LittleTownError,
+    NotFound,
+    Unreachable,
+)
+from littletown.events.records import Clock, Receipt, Variant
+from littletown.projections.view import ForkView
+
+KEY_LENGTH = 200
+PAGE = 50
+LONGEST_PAGE = 200
+
+Position = Annotated[int, Meta(ge=0, description="A number of moves, as in a view's `move`.")]
+BotName = Literal["random", "greedy", "search"]
+
+
+class Malformed(InvalidInput):
+    """A request that is not JSON, or not of the shape that its route takes."""
+
+
+class Unauthorized(Forbidden):
+    """A token that is missing where one is needed, or that nobody holds."""
+
+
+class TooFast(Unreachable):
+    """A caller who is past a limit, and may try again after `seconds`."""
+
+    seconds = 1
+
+
+class _Asked(Struct, frozen=True, forbid_unknown_fields=True):
+    """Strict, so that a misspelt option is refused and not ignored."""
+
+
+class NewGame(_Asked, frozen=True):
+    """`pack` is a built-in name or a stored pack's hash. With `wait`, the deal waits for joins."""
+
+    players: list[str]
+    variant: Variant = "base"
+    board: str | int | None = None
+    market: str | list[str] | None = None
+    new_buildings: str | list[str] | None = None
+    fixed_order: bool = False
+    seed: int | None = None
+    clock: Clock | None = None
+    wait: bool = False
+    pack: str | None = None
+    bots: dict[str, BotName] = {}
+
+
+class NewFork(_Asked, frozen=True):
+    at: Position
+    bots: dict[str, BotName] = {}
+
+
+class NewMove(_Asked, frozen=True):
+    move: str
+    at: Position
+
+
+class Joining(_Asked, frozen=True):
+    nonce: Annotated[str, Meta(max_length=limits.NONCE_LENGTH)] = ""
+
+
+class Aborting(_Asked, frozen=True):
+    reason: str
+
+
+class NewToken(_Asked, frozen=True):
+    name: str
+
+
+class Seat(Struct, frozen=True):
+    """A seat that a built-in bot plays has no token."""
+
+    name: str
+    token: str | None
+    bot: str | None = None
+
+
+class Seated(Struct, frozen=True):
+    game: str
+    seats: list[Seat]
+
+
+class Played(Struct, frozen=True):
+    """`move` is how many moves there are with this one, and `played` its canonical notation."""
+
+    move: int
+    played: str
+    receipt: Receipt
+
+
+class Recorded(Struct, frozen=True):
+    move: int
+    receipt: Receipt
+
+
+class Identity(Struct, frozen=True):
+    role: Literal["operator", "seat", "spectator"]
+    game: str | None
+    name: str | None
+
+
+class PublicKey(Struct, frozen=True):
+    key: str
+
+
+class Standing(Struct, frozen=True):
+    name: str
+    score: int
+    place: int | None
+
+
+class Summary(Struct, frozen=True):
+    """A game in the lobby. `created` is in milliseconds since 1970, or 0 if it is not known."""
+
+    game: str
+    status: Status
+    variant: Variant
+    players: list[Standing]
+    move: int
+    round: int
+    to_move: str | None
+    winners: list[str]
+    created: int
+    aborted: str | None
+    forked: ForkView | None
+    tournament: str | None
+
+
+class GamePage(Struct, frozen=True):
+    """Newest first. `next` is the `after` of the following page, if there is one."""
+
+    games: list[Summary]
+    next: str | None
+
+
+class Problem(Struct, frozen=True):
+    """RFC 9457 problem details. `code` is for programs and never changes."""
+
+    type: str
+    title: str
+    status: int
+    detail: str
+    code: str
+
+
+_STATUSES: tuple[tuple[type[LittleTownError], int], ...] = (
+    (Malformed, 400),
+    (Unauthorized, 401),
+    (Forbidden, 403),
+    (NotFound, 404),
+    (Conflict, 409),
+    (InvalidInput, 422),
+    (IllegalMove, 422),
+    (TooFast, 429),
+    (Unreachable, 503),
+    (DamagedLog, 500),
+)
+_ILLEGAL = "urn:littletown:illegal-move"
+
+
+def problem(status: int, code: str, detail: str) -> Problem:
+    from http import HTTPStatus
+
+    return Problem("about:blank", HTTPStatus(status).phrase, status, detail, code)
+
+
+def problem_of(error: LittleTownError) -> Problem:
+    """The error as a stranger may hear it."""
+    if isinstance(error, IllegalMove):
+        return Problem(_ILLEGAL, "Illegal move", 422, error.message, error.code)
+    if isinstance(error, DamagedLog):
+        # Its own message may quote the record, and so a secret.
+        return problem(500, error.code, "the stored log can't be read; the operator can verify it")
+    if isinstance(error, Unreachable) and not isinstance(error, TooFast):
+        # Its own message names the servers behind this one.
+        unknown = error.code == "outcome-unknown"
+        state = "is full" if error.code == "store-full" else "is out of reach"
+        advice = "send the same request with the same key" if unknown else "try again"
+        return problem(503, error.code, f"the store of games {state}; {advice} later")
+    if isinstance(error, Malformed) and error.code == "too-large":
+        return problem(413, error.code, error.message)
+    status = next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)
+    return problem(status, error.code, error.message)
+
+
+def error_of(problem: Problem) -> LittleTownError:
+    """The error that a problem was made from, as near as its status tells."""
+    if problem.type == _ILLEGAL:
+        return IllegalMove(problem.code, problem.detail)
+    if problem.code in ("internal", "too-slow"):
+        return Unreachable(problem.code, problem.detail)
+    fallback = Unreachable if problem.status >= 500 else InvalidInput
+    kind = next((kind for kind, status in _STATUSES if status == problem.status), fallback)
+    return kind(problem.code, problem.detail)

@@ -1,0 +1,30 @@
+"""The one way to build HTML and SVG. Whatever is not `Markup` is escaped, and so stays text."""
+
+from collections.abc import Iterable
+
+from markupsafe import Markup, escape
+
+Content = str | int | Iterable["Content"] | None
+Attribute = str | float | None
+
+
+def tag(name: str, /, *content: Content, **attributes: Attribute) -> Markup:
+    """`class_` and `aria_label` become `class` and `aria-label`. None leaves an attribute out."""
+    written = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{_value(value)}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    return Markup(f"<{name}{written}>{joined(content)}</{name}>")
+
+
+def joined(content: Content) -> Markup:
+    if content is None:
+        return Markup()
+    if isinstance(content, str | int):
+        return escape(content)
+    return Markup("".join(map(joined, content)))
+
+
+def _value(value: str | float) -> str:
+    return str(escape(value)) if isinstance(value, str) else f"{round(value, 1):g}"

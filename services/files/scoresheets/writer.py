@@ -1,0 +1,102 @@
+"""Writes a log as a scoresheet, or refuses if it would read back as another game."""
+
+from collections.abc import Iterator
+
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.export import builtin_name
+from littletown.aggregate.packs.layers import BUILT_IN, default_pack
+from littletown.aggregate.rules import fresh_decks
+from littletown.events.errors import InvalidInput, quoted
+from littletown.events.facts import RoundBegan, TurnLost
+from littletown.events.moves import End, Feed
+from littletown.events.notation import parse_move
+from littletown.events.records import PLAYER, Deal, Dealt, Faulted, Moved, Resigned, TimedOut
+from littletown.services.files.scoresheets.quotes import in_quotes, is_plain
+from littletown.services.files.scoresheets.sheet import is_header_word
+
+
+def write_scoresheet(log: Log, *, pack_file: str | None = None) -> str:
+    """The whole deal, secrets included, and every move.
+
+    `pack_file` is where a reader will find a pack that isn't built in, seen from the scoresheet.
+    """
+    deal = _writable_deal(log)
+    return "".join(f"{line}\n" for line in (*_header(log, deal, pack_file), *_turns(log)))
+
+
+def _writable_deal(log: Log) -> Deal:
+    if log.table.aborted is not None:
+        raise _no_scoresheet("this game was aborted, and a scoresheet can't say so")
+    for record in log.records:
+        if isinstance(record.body, Resigned):
+            name = record.actor.removeprefix(PLAYER)
+            raise _no_scoresheet(f"{name} resigned, and a scoresheet can't say so")
+    for record in log.records:
+        if isinstance(record.body, Dealt):
+            return record.body.deal
+    raise _no_scoresheet("this game has not been dealt, and a scoresheet starts from the deal")
+
+
+def _no_scoresheet(cause: str) -> InvalidInput:
+    return InvalidInput("no-scoresheet", f"{cause}; export the game as jsonl, which holds it all")
+
+
+def _header(log: Log, deal: Deal, pack_file: str | None) -> Iterator[str]:
+    setup = log.table.created.setup
+    yield f"players: {', '.join(map(_name, deal.order))}"
+    yield f"variant: {setup.variant}"
+    if log.pack.hash != default_pack(setup.variant).hash:
+        yield f"pack: {builtin_name(log.pack) or _pack_file(log, pack_file)}"
+        yield f"pack hash: {log.pack.hash}"
+    yield f"board: {setup.board}"
+    if deal.market:
+        yield f"market: {', '.join(deal.market)}"
+    for name, hand in zip(deal.order, deal.objectives, strict=True):
+        if hand:
+            yield f"objectives {_name(name)}: {', '.join(hand)}"
+    for deck, cards in fresh_decks(log.table.box).items():
+        if len(set(cards)) > 1:
+            yield f"deck {deck}: {', '.join(deal.decks[deck])}"
+
+
+def _pack_file(log: Log, path: str | None) -> str:
+    if not path:
+        raise _no_scoresheet(
+            f"this game has its own pack, {quoted(log.pack.name)}, which a scoresheet can't hold"
+        )
+    if not path.isprintable():
+        raise InvalidInput("bad-text", f"a scoresheet can't name the file {quoted(path)}")
+    if path.strip().lower() in BUILT_IN:
+        path = f"./{path}"
+    return path if is_plain(path.replace("/", "")) else in_quotes(path)
+
+
+def _turns(log: Log) -> Iterator[str]:
+    moves: list[str] = []
+    heading, note, name = "# Round 1", "", ""
+    for record, table in log.steps():
+        body = record.body
+        if isinstance(body, TimedOut | Faulted) and any(type(f) is TurnLost for f in body.facts):
+            why = "out of time" if isinstance(body, TimedOut) else "the bot failed"
+            note = f"  # {why}, so the referee finished this turn"
+        if not isinstance(body, Moved) or table.state is None:
+            continue
+        if heading:
+            yield from ("", heading)
+            heading = ""
+        name = _name(table.state.players[table.mover].name)
+        move = parse_move(body.move)
+        if not isinstance(move, End) or not moves:
+            moves.append(str(move))
+        if isinstance(move, End | Feed):
+            yield f"{name}: {', '.join(moves)}{note}"
+            moves, note = [], ""
+        for fact in body.facts:
+            if isinstance(fact, RoundBegan):
+                heading = f"# Round {fact.round}"
+    if moves:
+        yield f"{name}: {', '.join(moves)} ..."
+
+
+def _name(name: str) -> str:
+    return name if is_plain(name) and not is_header_word(name) else in_quotes(name)

@@ -1,3 +1,0 @@
-"""The list of games: a read model that can be thrown away and rebuilt from the logs."""
-
-from littletown.services.lobby.lobby import Lobby as Lobby

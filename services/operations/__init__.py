@@ -1,0 +1,1 @@
+"""What an operator runs: the web server, backups and the doctor."""

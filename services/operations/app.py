@@ -1,0 +1,57 @@
+"""The routers, put together as one application."""
+
+from typing import Any
+
+from litestar import Litestar, Request, Response
+from litestar.exceptions import NotFoundException
+from litestar.types import ControllerRouterHandler
+
+from littletown.events import limits
+from littletown.services.pages import api as page_api
+from littletown.services.pages import routes as pages
+from littletown.services.server.bodies import read_json, shaped
+from littletown.services.server.http import about, games, tournaments
+from littletown.services.server.http.document import document
+from littletown.services.server.http.gate import Gate
+from littletown.services.server.http.problems import refuse
+from littletown.services.server.service import Service
+
+ROUTERS: list[ControllerRouterHandler] = [
+    about.router,
+    games.router,
+    tournaments.router,
+    page_api.router,
+    pages.router,
+]
+
+
+class _Request(Request[Any, Any, Any]):
+    async def body(self) -> bytes:
+        return await super().body() or b"{}"
+
+    async def json(self) -> Any:
+        """Strictly the route's type. Litestar alone would take "3" for 3, and "true" for true."""
+        value = read_json(await self.body())
+        data = self.route_handler.parsed_fn_signature.parameters.get("data")
+        return value if data is None else shaped(value, data.annotation)
+
+
+def _refuse_address(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
+    """A person with a broken link gets a page, and a program gets a problem."""
+    browsing = "text/html" in request.headers.get("Accept", "")
+    if browsing and not request.scope["path"].startswith("/v1/"):
+        return pages.missing_page()
+    return refuse(request, error)
+
+
+def make_app(service: Service) -> Gate:
+    app = Litestar(
+        ROUTERS,
+        request_class=_Request,
+        request_max_body_size=limits.REQUEST_BYTES,
+        exception_handlers={Exception: refuse, NotFoundException: _refuse_address},
+        logging_config=None,
+        openapi_config=document(),
+        debug=False,
+    )
+    return Gate(app, service)

@@ -1,0 +1,75 @@
+"""Checks of what is stored."""
+
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
+
+from littletown.events.canonical import decode
+from littletown.events.errors import DamagedLog, NotFound
+from littletown.services.audit import check_log
+from littletown.services.operations.doctor.finding import Finding
+from littletown.services.store.broker import Entry, Journal
+from littletown.services.store.game_cache import CachedGame
+from littletown.services.store.games import RECEIPT, GameStore
+from littletown.services.store.tournaments import TournamentLogs
+
+_RECENT = 50
+_SKEW_MILLISECONDS = 2000
+
+
+async def check_recent(journal: Journal, keys: list[str]) -> list[Finding]:
+    """What the newest records say of the referees that wrote them. `keys` are this machine's."""
+    after = max(await journal.end() - _RECENT, 0)
+    entries = [entry async for entry in journal.scan("game.*", after=after)]
+    return [*_check_signers(entries, keys), *_check_clock(entries)]
+
+
+def _check_signers(entries: list[Entry], keys: list[str]) -> Iterator[Finding]:
+    signers = {entry.headers[RECEIPT][:64] for entry in entries if RECEIPT in entry.headers}
+    if others := sorted(signers - set(keys)):
+        yield Finding(
+            "warning",
+            "other-key",
+            f"recent moves were signed with {', '.join(others)}, which is not the key here; "
+            "give all referees the same one with LITTLETOWN_KEY_FILE",
+        )
+
+
+def _check_clock(entries: list[Entry]) -> Iterator[Finding]:
+    newest = 0
+    for entry in entries:
+        with suppress(DamagedLog):
+            newest = max(newest, decode(entry.data).time)
+    if (ahead := newest - time.time_ns() // 1_000_000) > _SKEW_MILLISECONDS:
+        yield Finding(
+            "warning",
+            "clock-skew",
+            f"a recent record is dated {ahead / 1000:,.0f} seconds ahead of this machine's clock; "
+            "referees whose clocks differ time players out early",
+        )
+
+
+async def check_games(journal: Journal) -> AsyncIterator[Finding]:
+    store, sound = GameStore(journal), 0
+    for subject in await journal.subjects("game.*"):
+        shelf = CachedGame(subject.removeprefix("game."))
+        try:
+            await store.read_on(shelf)
+            if not shelf.whole:
+                text = f"game {shelf.id} was cut off while it was imported or forked; do that again"
+                yield Finding("warning", "cut-off-import", text)
+                continue
+            check_log(shelf.log)
+        except (DamagedLog, NotFound) as error:
+            why = str(error).removeprefix(f"game {shelf.id}: ")
+            yield Finding("problem", "damaged-game", f"game {shelf.id}: {why}")
+        else:
+            sound += 1
+    yield Finding("ok", "games", f"games that pass their audit: {sound:,}")
+    logs = TournamentLogs(journal)
+    for subject in await journal.subjects("tournament.*"):
+        id = subject.removeprefix("tournament.")
+        try:
+            await logs.load(id)
+        except DamagedLog as error:
+            yield Finding("problem", "damaged-tournament", f"tournament {id}: {error}")

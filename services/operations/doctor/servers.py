@@ -1,0 +1,109 @@
+"""Checks of the NATS servers and the stream."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from urllib.parse import urlsplit
+
+from littletown.events import limits
+from littletown.services.operations.doctor.finding import Finding, size_text
+from littletown.services.store.broker.condition import Condition
+
+_NEARLY_FULL = 0.8
+_FULL = 0.95
+_CONNECT_SECONDS = 3
+
+
+async def check_ports(urls: Sequence[str]) -> list[Finding]:
+    """Which servers are gone, when too few are left for the stream to say."""
+    listening = await asyncio.gather(*map(_listens, urls))
+    return [
+        Finding("unreachable", "server-away", f"{url} takes no connection")
+        for url, found in zip(urls, listening, strict=True)
+        if not found
+    ]
+
+
+async def _listens(url: str) -> bool:
+    parts = urlsplit(url)
+    try:
+        async with asyncio.timeout(_CONNECT_SECONDS):
+            _, writer = await asyncio.open_connection(parts.hostname, parts.port)
+    except (OSError, UnicodeError):
+        return False
+    writer.close()
+    return True
+
+
+def check_servers(condition: Condition) -> Iterator[Finding]:
+    version = ".".join(map(str, condition.version))
+    if condition.version >= (2, 10):
+        yield Finding("ok", "nats", f"nats-server {version} answers")
+    elif condition.replicas > 1:
+        yield Finding(
+            "problem",
+            "old-cluster",
+            f"a cluster of nats-server {version} can lose acknowledged moves when its servers "
+            "are killed; upgrade them to a current release",
+        )
+    else:
+        yield Finding(
+            "warning",
+            "old-nats",
+            f"nats-server {version} answers, but a power cut can lose its last two minutes; "
+            "use 2.10 or later for an event that matters",
+        )
+    if condition.max_payload <= limits.PACK_BYTES:
+        yield Finding(
+            "warning",
+            "small-payload",
+            f"messages of over {size_text(condition.max_payload)} are refused, "
+            "which the largest packs are; set `max_payload: 4MB`",
+        )
+    yield from _check_replicas(condition)
+    yield from _check_room(condition)
+
+
+def _check_replicas(condition: Condition) -> Iterator[Finding]:
+    if condition.absent:
+        yield Finding(
+            "problem",
+            "replica-away",
+            f"the replica on {', '.join(sorted(condition.absent))} doesn't answer; "
+            f"play stops unless more than half of the {condition.replicas} are up",
+        )
+    elif condition.behind:
+        yield Finding(
+            "warning",
+            "replica-behind",
+            f"the replica on {', '.join(sorted(condition.behind))} is catching up; "
+            "stop no other server until it has, or play may stop too",
+        )
+    elif condition.clustered and condition.replicas < 3:
+        yield Finding(
+            "warning",
+            "few-replicas",
+            "the stream has fewer than 3 replicas, so losing one server can stop play; "
+            "run `nats stream edit LITTLETOWN --replicas 3`",
+        )
+    elif condition.clustered:
+        yield Finding("ok", "replicas", f"all {condition.replicas} replicas answer")
+
+
+def _check_room(condition: Condition) -> Iterator[Finding]:
+    held = f"the stream holds {condition.entries:,} entries in {size_text(condition.size)}"
+    fullness = condition.fullness or 0
+    if fullness < _NEARLY_FULL:
+        yield Finding("ok", "stream", held)
+    else:
+        text = f"{held}, {fullness:.0%} of its limit; raise that, since moves are refused at it"
+        if fullness < _FULL:
+            yield Finding("warning", "store-nearly-full", text)
+        else:
+            yield Finding("problem", "store-full", text)
+    if condition.lost:
+        yield Finding(
+            "problem",
+            "entries-lost",
+            f"the server has dropped {condition.lost:,} of the stream's entries as damaged; "
+            "`littletown doctor --games` says which games had them",
+        )

@@ -1,0 +1,112 @@
+"""A referee on a port, from its start to a clean stop."""
+
+import asyncio
+import logging
+import signal
+import socket
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+
+import uvicorn
+
+from littletown.events.errors import InvalidInput, quoted
+from littletown.services.operations.app import make_app
+from littletown.services.referee import open_referee
+from littletown.services.runtime.settings import Settings
+from littletown.services.server.http.protocol import BoundedProtocol
+from littletown.services.server.jobs import running
+from littletown.services.server.limits import Limits
+from littletown.services.server.service import Service
+
+_STOP_SECONDS = 5
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    service: Service
+
+
+@contextmanager
+def stop_signals() -> Iterator[asyncio.Event]:
+    loop, stopped = asyncio.get_running_loop(), asyncio.Event()
+    before = [
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopped.set))
+        for number in _SIGNALS
+    ]
+    try:
+        yield stopped
+    finally:
+        for number, handler in zip(_SIGNALS, before, strict=True):
+            signal.signal(number, handler)
+
+
+class _Uvicorn(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals are the caller's to handle, since there is more to stop than this."""
+        yield
+
+
+@asynccontextmanager
+async def serving(
+    settings: Settings,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 0,
+    operator_token: str | None = None,
+    limits: Limits | None = None,
+) -> AsyncIterator[Server]:
+    """On leaving, it takes no more requests, ends the feeds, and answers those that it has."""
+    logging.getLogger("uvicorn.error").setLevel(logging.WARNING)
+    with _listen(host, port) as listener:
+        async with (
+            open_referee(settings, lasting=True) as referee,
+            running(referee, limits, operator_token) as service,
+        ):
+            config = uvicorn.Config(
+                make_app(service),
+                interface="asgi3",
+                lifespan="off",
+                http=BoundedProtocol,
+                ws="none",
+                log_config=None,
+                access_log=False,
+                server_header=False,
+                timeout_keep_alive=75,
+                timeout_graceful_shutdown=_STOP_SECONDS,
+            )
+            web, url = _Uvicorn(config), _url(listener)
+            task = asyncio.create_task(web.serve([listener]))
+            try:
+                while not web.started and not task.done():
+                    await asyncio.sleep(0.005)
+                if web.started:
+                    yield Server(url, service)
+            finally:
+                web.should_exit = True
+                service.feeds.close()
+                await task
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Done first, so that a port in use is reported before anything else has started."""
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server(address, family=family, backlog=2048)
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", None) or "that is no address").partition(" (")[0]
+        raise InvalidInput(
+            "bad-address",
+            f"can't listen on {quoted(host)}, port {port}: {cause}; try another --host or --port",
+        ) from None
+    # Connections inherit it. Without it, an answer's body waits for the headers' acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"

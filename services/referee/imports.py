@@ -1,0 +1,70 @@
+"""Stores a game from a file, once it has passed its audit."""
+
+import secrets
+from pathlib import Path
+
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.rules import fresh_decks
+from littletown.events import limits
+from littletown.events.canonical import digest, encode
+from littletown.events.errors import Conflict
+from littletown.events.records import Deal, Dealt, Moved
+from littletown.services.audit import check_log
+from littletown.services.files.disk import naming, read_bytes
+from littletown.services.files.exports import is_export, read_export
+from littletown.services.files.games import scoresheet_in
+from littletown.services.referee import Referee
+from littletown.services.store.game_cache import CachedGame
+
+
+async def import_file(referee: Referee, path: Path) -> Log:
+    """The game as it is now stored. Importing the same file again changes nothing."""
+    with naming(path):
+        data = read_bytes(path, limits.GAME_FILE_BYTES)
+        if is_export(data):
+            check_log(data)
+            return await _import_log(referee, read_export(data))
+        log = scoresheet_in(data, path)
+        if deal := _secret_deal(log):
+            return await _import_in_secret(referee, log, deal)
+        # Its deal is marked as stated, so this referee's seal claims no more than a legal game.
+        return await referee.put(log.prefix(len(log.lines) - 1) if log.table.sealed else log)
+
+
+async def _import_log(referee: Referee, log: Log) -> Log:
+    """Adds no record of this referee's, so that the rest of the game can still be imported."""
+    await referee.store.put(CachedGame(log.id), log)
+    return await referee.load(log.id)
+
+
+def _secret_deal(sheet: Log) -> Deal | None:
+    """The deal of an unfinished scoresheet, if it states any objective or the order of a deck."""
+    deal = next(record.body.deal for record in sheet.records if isinstance(record.body, Dealt))
+    stated = any(deal.objectives) or deal.decks != fresh_decks(sheet.table.box)
+    return deal if stated and sheet.table.status != "finished" else None
+
+
+async def _import_in_secret(referee: Referee, sheet: Log, deal: Deal) -> Log:
+    """The sheet's own id and hashes follow from its deal, so a spectator could test guesses.
+
+    Here the id follows from what is public, and the hashes from a random secret, which the next
+    import finds under that id. Sheets that differ only in their secrets take the next free id.
+    """
+    setup, pack = sheet.table.created.setup, sheet.pack
+    moves = [record.body.move for record in sheet.records if isinstance(record.body, Moved)]
+    taken = 0
+    while True:
+        public = {"moves": moves, "pack": pack.hash, "setup": setup, "taken": taken}
+        shelf = CachedGame(digest(encode(public))[: len(sheet.id)])
+        await referee.store.read_on(shelf)
+        secret = shelf.found.table.created.secret if shelf.found else secrets.token_hex(32)
+        log = Log.create(shelf.id, setup, pack, secret, stated=deal)
+        for move in moves:
+            log.play(move)
+        try:
+            return await referee.put(log)
+        except Conflict as error:
+            if error.code != "different-game":
+                raise
+            # If the id was free a moment ago, the game there now may be this very one.
+            taken += shelf.found is not None

@@ -1,0 +1,1 @@
+"""What every process needs: its settings, diagnostics and worker processes."""

@@ -1,0 +1,192 @@
+"""The routes under /v1/games."""
+
+from contextlib import aclosing
+from typing import Annotated, Any
+
+from litestar import Request, Response, Router, get, post
+from litestar.openapi.datastructures import ResponseSpec
+from litestar.params import HeaderParameter, JSONBody, QueryParameter
+from litestar.response import Stream
+
+from littletown.aggregate.game.table import Status
+from littletown.events.errors import InvalidInput
+from littletown.projections.feed import Event
+from littletown.projections.view import View
+from littletown.services.client import wire
+from littletown.services.server.http.callers import (
+    GameId,
+    caller_of,
+    operator_only,
+    service_of,
+    until_answered,
+)
+from littletown.services.server.http.problems import refusals
+
+Asking = Request[Any, Any, Any]
+At = Annotated[int | None, QueryParameter(ge=0, description="The position after this many moves.")]
+After = Annotated[int, QueryParameter(ge=-1, description="The number of the last record you have.")]
+Key = Annotated[
+    str | None,
+    HeaderParameter(
+        name="Idempotency-Key",
+        description="The same request with the same key gets the first answer again, for good.",
+    ),
+]
+
+_EVENTS = "text/event-stream"
+_LINES = "application/x-ndjson"
+_READING = refusals(403, 404, 422)
+_WRITING = refusals(403, 404, 409, 413, 422)
+
+
+@post("/", guards=[operator_only], responses=refusals(403, 413, 422), summary="Create a game")
+async def create_game(request: Asking, data: JSONBody[wire.NewGame]) -> wire.Seated:
+    """For the operator. The seats' tokens are shown this once."""
+    return await service_of(request).create(caller_of(request), data)
+
+
+@get("/", responses=refusals(422), summary="List games, newest first")
+async def list_games(
+    request: Asking,
+    status: Annotated[Status | None, QueryParameter()] = None,
+    player: Annotated[str | None, QueryParameter(description="A name, in any case.")] = None,
+    limit: Annotated[int, QueryParameter(ge=1, le=wire.LONGEST_PAGE)] = wire.PAGE,
+    after: Annotated[str | None, QueryParameter(description="The last page's `next`.")] = None,
+) -> wire.GamePage:
+    return await service_of(request).lobby.page(status, player, limit, after)
+
+
+@get("/{id:str}", responses=_READING, summary="See a game")
+async def view_game(request: Asking, id: GameId, at: At = None) -> View:
+    """A seat sees its own objectives. Anyone else, the operator too, sees a spectator's view."""
+    return await service_of(request).view(caller_of(request), id, at)
+
+
+@get("/{id:str}/moves", responses=_READING, summary="List the legal moves")
+async def list_moves(request: Asking, id: GameId, at: At = None) -> list[str]:
+    return await service_of(request).moves(caller_of(request), id, at)
+
+
+@post("/{id:str}/moves", status_code=200, responses=_WRITING, summary="Make a move")
+async def make_move(
+    request: Asking, id: GameId, data: JSONBody[wire.NewMove], key: Key = None
+) -> wire.Played:
+    """For the seat to move. It gives 409 if `at` is stale, and 422 if the move is illegal."""
+    return await service_of(request).move(caller_of(request), id, data, key)
+
+
+@post("/{id:str}/join", status_code=200, responses=_WRITING, summary="Join a waiting game")
+async def join_game(
+    request: Asking, id: GameId, data: JSONBody[wire.Joining], key: Key = None
+) -> wire.Recorded:
+    """For a seat. The nonce goes into the deal, which is made when the last player has joined."""
+    return await service_of(request).join(caller_of(request), id, data, key)
+
+
+@post("/{id:str}/resign", status_code=200, responses=_WRITING, summary="Resign")
+async def resign_game(request: Asking, id: GameId, key: Key = None) -> wire.Recorded:
+    """For a seat, on anyone's turn."""
+    return await service_of(request).resign(caller_of(request), id, key)
+
+
+@post(
+    "/{id:str}/abort",
+    status_code=200,
+    guards=[operator_only],
+    responses=_WRITING,
+    summary="End a game with no result",
+)
+async def abort_game(
+    request: Asking, id: GameId, data: JSONBody[wire.Aborting], key: Key = None
+) -> wire.Recorded:
+    """For the operator. The reason is public."""
+    return await service_of(request).abort(caller_of(request), id, data, key)
+
+
+@post(
+    "/{id:str}/tokens",
+    status_code=200,
+    guards=[operator_only],
+    responses=refusals(403, 404, 413),
+    summary="Replace a seat's token",
+)
+async def replace_token(request: Asking, id: GameId, data: JSONBody[wire.NewToken]) -> wire.Seat:
+    """For the operator. The seat's old token stops working."""
+    return await service_of(request).replace_token(caller_of(request), id, data)
+
+
+@post("/{id:str}/forks", responses=refusals(403, 404, 413, 422), summary="Fork a game")
+async def fork_game(request: Asking, id: GameId, data: JSONBody[wire.NewFork]) -> wire.Seated:
+    """For anyone once the deal is public, and until then for the operator."""
+    return await service_of(request).fork(caller_of(request), id, data)
+
+
+@get("/{id:str}/history", responses=_READING, summary="List the events so far")
+async def list_events(request: Asking, id: GameId, after: After = -1) -> list[Event]:
+    return await service_of(request).history(caller_of(request), id, after)
+
+
+@get(
+    "/{id:str}/events",
+    media_type=_EVENTS,
+    responses={
+        **_READING,
+        204: ResponseSpec(None, description="The log is sealed, and you have all of it."),
+    },
+    summary="Follow a game",
+)
+async def follow_game(
+    request: Asking,
+    id: GameId,
+    after: After = -1,
+    last: Annotated[int | None, HeaderParameter(name="Last-Event-ID", ge=-1)] = None,
+) -> Stream:
+    """Server-sent events: `id` is a record's number and `data` an Event. It ends after the seal."""
+    service, caller = service_of(request), caller_of(request)
+    log = await service.open(caller, id)
+    after = after if last is None else last
+    if after > log.table.seq:
+        raise InvalidInput("bad-position", f"this game's last record is number {log.table.seq}")
+    if after == log.table.seq and log.table.sealed:
+        return Stream((), status_code=204)
+    held = until_answered(request)
+    held.enter_context(service.quotas.feed(caller.account))
+    frames = await held.enter_async_context(aclosing(service.feeds.read(log, after)))
+    return Stream(frames, media_type=_EVENTS, headers={"X-Accel-Buffering": "no"})
+
+
+@get("/{id:str}/log", media_type=_LINES, responses=refusals(403, 404), summary="Export a game")
+async def export_game(request: Asking, id: GameId) -> Response[bytes]:
+    """It holds every secret: for anyone once the deal is public, and until then the operator."""
+    export = await service_of(request).export(caller_of(request), id)
+    name = {"Content-Disposition": f'attachment; filename="{id}.jsonl"'}
+    return Response(export, media_type=_LINES, headers=name)
+
+
+@get("/{id:str}/pack", responses=refusals(403, 404), summary="Get a game's pack")
+async def get_pack(request: Asking, id: GameId) -> Response[dict[str, Any]]:
+    """The canonical bytes, whose SHA-256 is the view's `pack`."""
+    canonical: Any = (await service_of(request).open(caller_of(request), id)).pack.canonical
+    return Response(canonical)
+
+
+router = Router(
+    "/v1/games",
+    tags=["games"],
+    route_handlers=[
+        create_game,
+        list_games,
+        view_game,
+        list_moves,
+        make_move,
+        join_game,
+        resign_game,
+        abort_game,
+        replace_token,
+        fork_game,
+        list_events,
+        follow_game,
+        export_game,
+        get_pack,
+    ],
+)

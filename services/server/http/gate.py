@@ -1,0 +1,92 @@
+"""What every request passes, whatever its route: the token, the rate, the log line, the count."""
+
+import time
+from typing import Any
+
+import msgspec
+import structlog
+from litestar.types import ASGIApp
+
+from littletown.events.records import is_game_id
+from littletown.services.client.wire import Unauthorized
+from littletown.services.server.http.problems import MEDIA_TYPE, explain
+from littletown.services.server.requests import request_id
+from littletown.services.server.service import Service
+
+# Asked every few seconds by machines, so they would drown the log.
+_QUIET = ("/healthz", "/metrics")
+
+
+class Gate:
+    """Plain ASGI around the whole app, so that no route, and no lack of one, goes round it."""
+
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self._app = app
+        self._service = service
+        self._logger = structlog.get_logger().bind(front="http")
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        began, id = time.perf_counter(), request_id()
+        state: dict[str, Any] = {"service": self._service}
+        scope["state"] = state
+        structlog.contextvars.bind_contextvars(request=id)
+
+        async def answer(message: Any) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = _with_ours(message["headers"], id)
+                self._note(scope, message["status"], time.perf_counter() - began)
+            await send(message)
+
+        try:
+            address = scope["client"][0] if scope.get("client") else ""
+            state["caller"] = await self._service.access.admit(_token(scope), address)
+        except Exception as error:
+            problem, headers = explain(error)
+            state["code"] = problem.code
+            body = msgspec.json.encode(problem)
+            headers |= {"Content-Type": MEDIA_TYPE, "Content-Length": str(len(body))}
+            raw = [(name.lower().encode(), value.encode()) for name, value in headers.items()]
+            await answer({"type": "http.response.start", "status": problem.status, "headers": raw})
+            await answer({"type": "http.response.body", "body": body})
+            return
+        try:
+            await self._app(scope, receive, answer)
+        finally:
+            if held := scope["state"].get("held"):
+                await held.aclose()
+
+    def _note(self, scope: Any, status: int, seconds: float) -> None:
+        # The route's pattern, never its address, where a careless caller may have put a token.
+        pattern = scope.get("path_template")
+        route = f"{scope['method']} {pattern}" if pattern else "none"
+        self._service.metrics.answered("http", route, status, seconds)
+        named = scope["path"].partition("/games/")[2].partition("/")[0]
+        (self._logger.debug if pattern in _QUIET and status == 200 else self._logger.info)(
+            "request",
+            route=route,
+            game=named if is_game_id(named) else None,
+            status=status,
+            code=scope["state"].get("code"),
+            ms=round(seconds * 1000, 1),
+        )
+
+
+def _token(scope: Any) -> str | None:
+    given = [value for name, value in scope["headers"] if name == b"authorization"]
+    if not given:
+        return None
+    words = given[0].decode("latin-1").split()
+    if len(given) > 1 or len(words) != 2 or words[0].lower() != "bearer":
+        raise Unauthorized("bad-token", "give one token, as `Authorization: Bearer TOKEN`")
+    return str(words[1])
+
+
+def _with_ours(headers: Any, id: str) -> list[tuple[bytes, bytes]]:
+    """An answer may hold a hand or a token, so no cache keeps it unless its route says so."""
+    given = dict(headers)
+    ours = (
+        (b"x-request-id", id.encode()),
+        (b"cache-control", b"no-store"),
+        (b"x-content-type-options", b"nosniff"),
+    )
+    return [*headers, *(header for header in ours if header[0] not in given)]

@@ -1,0 +1,78 @@
+"""Starts a service with all that it does in the background, and stops them again."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+
+import structlog
+
+from littletown.events.errors import LittleTownError
+from littletown.services.referee import Referee
+from littletown.services.server.house_bots import play_house_seats
+from littletown.services.server.limits import Limits
+from littletown.services.server.nats_front import answering
+from littletown.services.server.service import Service
+from littletown.services.server.sweeper import Sweeper
+from littletown.services.server.tournaments import end_tournament_runs
+from littletown.services.server.watch import Watch
+
+_LOBBY_SECONDS = 0.5
+_RETRY_SECONDS = 1.0
+
+logger = structlog.get_logger()
+
+
+async def _feed_lobby(service: Service) -> None:
+    while True:
+        await service.lobby.catch_up(thorough=False)
+        await asyncio.sleep(_LOBBY_SECONDS)
+
+
+# Each runs in every referee, and is started again if it fails.
+BACKGROUND: list[Callable[[Service], Awaitable[None]]] = [
+    _feed_lobby,
+    end_tournament_runs,
+    play_house_seats,
+]
+
+
+@asynccontextmanager
+async def running(
+    referee: Referee, limits: Limits | None = None, operator_token: str | None = None
+) -> AsyncIterator[Service]:
+    """A service that answers over NATS. With no `operator_token` it accepts the stored one."""
+    watch = Watch(referee.journal, await referee.journal.end())
+    service = Service(referee, watch, limits or Limits(), operator_token)
+    sweeper = Sweeper(referee, service.lobby)
+    jobs: dict[str, Callable[[], Awaitable[None]]] = {
+        **{job.__name__.strip("_"): partial(job, service) for job in BACKGROUND},
+        "watch": watch.run,
+        "recover_clocks": sweeper.recover,
+        "sweep": sweeper.run,
+    }
+    async with AsyncExitStack() as stack:
+        for listener in (service.access.notice, service.feeds.notice, sweeper.notice):
+            stack.enter_context(watch.listening(listener))
+        tasks = [asyncio.create_task(_persist(name, job)) for name, job in jobs.items()]
+        stack.push_async_callback(_stop, tasks)
+        stack.callback(service.feeds.close)
+        await stack.enter_async_context(answering(service))
+        yield service
+
+
+async def _persist(name: str, job: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            return await job()
+        except LittleTownError as error:
+            logger.warning("background job interrupted", job=name, code=error.code)
+        except Exception:
+            logger.exception("background job failed", job=name)
+        await asyncio.sleep(_RETRY_SECONDS)
+
+
+async def _stop(tasks: list[asyncio.Task[None]]) -> None:
+    # Asked until they have ended, since the NATS client swallows a cancellation while it flushes.
+    while tasks := [task for task in tasks if task.cancel()]:
+        await asyncio.wait(tasks, timeout=0.2)

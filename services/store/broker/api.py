@@ -1,0 +1,144 @@
+"""JetStream's request API, with what its errors mean for us."""
+
+import asyncio
+import time
+from typing import Any, TypeVar
+
+import msgspec
+
+from littletown.events.errors import InvalidInput, LittleTownError, Unreachable, quoted
+from littletown.services.store.broker.entry import PREFIX, STREAM, Entry, own_headers
+from littletown.services.store.broker.link import NatsLink, NoAnswer, NoListener
+
+# How long to keep trying, in seconds. A cluster needs four to nine to replace a dead leader.
+PATIENCE = 10.0
+PAUSE = 0.1
+
+NO_MESSAGE = 10037
+NO_STREAM = 10059
+_NAME_IN_USE = 10058
+NOT_A_CLUSTER = 10074
+WRONG_LAST = 10071
+_WRITE_IN_FLIGHT = 10164
+_FULL = {10002, 10023, 10028, 10047, 10077}
+_NO_JETSTREAM = {10039, 10076}
+_TOO_LARGE = {10054, 10097}
+# The server turned the request away before it tried anything.
+UNTRIED = {10008, 10009, 10118, 10158}
+
+
+class Fault(msgspec.Struct):
+    code: int = 0
+    err_code: int = 0
+    description: str = ""
+
+    @property
+    def in_the_way(self) -> bool:
+        """Whether another write, stored or still on its way, made the guard fail."""
+        return self.err_code in (WRONG_LAST, _WRITE_IN_FLIGHT)
+
+    @property
+    def passing(self) -> bool:
+        """Whether it comes of an election or a restart, so that asking again may work."""
+        if self.err_code == 10077:
+            return "closed" in self.description
+        return self.err_code in (*UNTRIED, 10004) or self.code == 429 or "raft" in self.description
+
+
+class Reply(msgspec.Struct):
+    error: Fault | None = None
+
+
+class Ack(Reply):
+    seq: int = 0
+
+
+class _Stored(msgspec.Struct):
+    subject: str
+    seq: int
+    data: bytes = b""
+    hdrs: bytes = b""
+
+
+class _Got(Reply):
+    message: _Stored | None = None
+
+
+R = TypeVar("R", bound=Reply)
+
+
+async def ask_once(link: NatsLink, operation: str, request: dict[str, Any], kind: type[R]) -> R:
+    payload = msgspec.json.encode(request) if request else b""
+    # Only reading one message is so cheap that it may be asked for more often than needed.
+    insist = kind is _Got and link.unsettled
+    reply = await link.request(f"$JS.API.{operation}", payload, insist=insist)
+    return msgspec.json.decode(reply, type=kind)
+
+
+async def ask(link: NatsLink, operation: str, request: dict[str, Any], kind: type[R]) -> R:
+    """The reply to a request that is safe to repeat, asked again through an election."""
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        try:
+            reply = await ask_once(link, operation, request, kind)
+        except NoListener:
+            # A server that is starting, stopping or reloading has none for a moment.
+            if not link.had_jetstream:
+                raise no_jetstream(link) from None
+        except NoAnswer:
+            pass
+        else:
+            link.had_jetstream = True
+            if not (reply.error and reply.error.passing):
+                return reply
+        if time.monotonic() > deadline:
+            raise leaderless(link)
+        await asyncio.sleep(PAUSE)
+
+
+async def find_or_make(link: NatsLink, config: dict[str, Any], kind: type[R]) -> R:
+    """A stream's description. On a cluster, one that a rival is making can't be seen at once."""
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        info = await ask(link, f"STREAM.INFO.{config['name']}", {}, kind)
+        if info.error and info.error.err_code == NO_STREAM:
+            info = await ask(link, f"STREAM.CREATE.{config['name']}", config, kind)
+        raced = info.error and info.error.err_code in (NO_STREAM, _NAME_IN_USE)
+        if not raced or time.monotonic() > deadline:
+            return info
+        await asyncio.sleep(PAUSE)
+
+
+async def get(link: NatsLink, **query: str | int) -> Entry | None:
+    """One message. Only the stream's leader answers this request, unlike a direct get."""
+    reply = await ask(link, f"STREAM.MSG.GET.{STREAM}", query, _Got)
+    if reply.error and reply.error.err_code != NO_MESSAGE:
+        raise refusal(link, reply.error)
+    if (stored := reply.message) is None:
+        return None
+    headers = own_headers(stored.hdrs)
+    return Entry(stored.subject.removeprefix(PREFIX), stored.seq, stored.data, headers)
+
+
+def refusal(link: NatsLink, fault: Fault) -> LittleTownError:
+    said = quoted(fault.description, 200)
+    if fault.err_code in _FULL:
+        return Unreachable(
+            "store-full", f"{link.where} has no room to store more ({said}); nothing was written"
+        )
+    if fault.err_code in _NO_JETSTREAM:
+        return no_jetstream(link)
+    if fault.err_code in _TOO_LARGE:
+        return InvalidInput("too-large", f"{link.where} takes no message this large: {said}")
+    return Unreachable("nats-error", f"{link.where} answered {said} (error {fault.err_code})")
+
+
+def no_jetstream(link: NatsLink) -> Unreachable:
+    return Unreachable(
+        "no-jetstream",
+        f"{link.where} has no JetStream for this account; start nats-server with --jetstream",
+    )
+
+
+def leaderless(link: NatsLink) -> Unreachable:
+    return link.down("JetStream doesn't answer; on a cluster, most servers must be up")

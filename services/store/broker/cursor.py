@@ -1,0 +1,123 @@
+"""Reading many messages in order, through a consumer that lasts no longer than the reading."""
+
+import asyncio
+import contextlib
+import secrets
+from collections import deque
+from collections.abc import AsyncGenerator
+
+import msgspec
+from nats import errors
+
+from littletown.services.store.broker import api
+from littletown.services.store.broker.connection import Delivery
+from littletown.services.store.broker.entry import PREFIX, STREAM, Entry, own_headers
+from littletown.services.store.broker.link import TIMEOUT, NatsLink, NoAnswer, NoListener
+
+# The most that waits in memory for a slow reader, since nothing is sent until it asks.
+_BATCH = 512
+_BATCH_BYTES = 8 * 1024 * 1024
+_PULL_SECONDS = 1
+# After this long the server removes the consumer of a reader that was killed.
+_ABANDONED_SECONDS = 30
+_NANO = 10**9
+_PULL = msgspec.json.encode(
+    {"batch": _BATCH, "max_bytes": _BATCH_BYTES, "expires": _PULL_SECONDS * _NANO}
+)
+
+
+class _Mailbox:
+    """What the server sent, in order. None stands for silence or a lost connection."""
+
+    def __init__(self) -> None:
+        self.messages: deque[Delivery | None] = deque()
+        self._filled = asyncio.Event()
+
+    def deliver(self, message: Delivery) -> None:
+        self.messages.append(message)
+        self._filled.set()
+
+    def interrupt(self) -> None:
+        self.messages.append(None)
+        self._filled.set()
+
+    async def wait(self) -> None:
+        self._filled.clear()
+        timer = asyncio.get_running_loop().call_later(_PULL_SECONDS + TIMEOUT, self.interrupt)
+        try:
+            await self._filled.wait()
+        finally:
+            timer.cancel()
+
+
+async def pull(
+    link: NatsLink, pattern: str, after: int, *, wait: bool
+) -> AsyncGenerator[Entry, None]:
+    """An unbroken run of the entries past `after`. The caller starts another where it ends.
+
+    It ends at any sign of trouble, and, unless told to `wait`, when nothing more comes.
+    """
+    client, mailbox = link.client, _Mailbox()
+    name = f"reader-{secrets.token_hex(8)}"
+    async with contextlib.AsyncExitStack() as stack:
+        stack.enter_context(contextlib.suppress(NoAnswer, NoListener, errors.Error))
+        stack.enter_context(link.on_loss(mailbox.interrupt))
+        inbox = await stack.enter_async_context(client.inbox(mailbox.deliver))
+        if not await _create(link, name, pattern, after):
+            return
+        stack.push_async_callback(_delete, link, name)
+        delivered = asked = 0
+        while True:
+            if not mailbox.messages:
+                if not asked:
+                    await client.publish(f"$JS.API.CONSUMER.MSG.NEXT.{STREAM}.{name}", _PULL, inbox)
+                    asked = _BATCH
+                if not mailbox.messages:
+                    await mailbox.wait()
+            message = mailbox.messages.popleft()
+            if message is None:
+                return
+            if not message.reply:
+                # Newer servers add this to a full batch, which we have counted out ourselves.
+                if message.status.endswith("Batch Completed"):
+                    continue
+                if not _batch_ended(message, wait):
+                    return
+                asked = 0
+                continue
+            sequence, number = message.numbers
+            delivered += 1
+            if number != delivered:
+                return
+            asked = max(asked - 1, 0)
+            subject = message.subject.removeprefix(PREFIX)
+            yield Entry(subject, sequence, message.data, own_headers(message.head))
+
+
+def _batch_ended(message: Delivery, wait: bool) -> bool:
+    """Whether a status only says that one batch is over, so that the next may be asked for."""
+    if message.status.startswith("408"):
+        return wait
+    too_large = b"Nats-Pending-Bytes: %d\r\n" % _BATCH_BYTES in message.head
+    return "MaxBytes" in message.status and not too_large
+
+
+async def _create(link: NatsLink, name: str, pattern: str, after: int) -> bool:
+    config = {
+        "name": name,
+        "filter_subject": pattern,
+        "deliver_policy": "by_start_sequence",
+        "opt_start_seq": after + 1,
+        "ack_policy": "none",
+        "mem_storage": True,
+        "num_replicas": 1,
+        "inactive_threshold": _ABANDONED_SECONDS * _NANO,
+    }
+    request = {"stream_name": STREAM, "config": config}
+    reply = await api.ask_once(link, f"CONSUMER.CREATE.{STREAM}.{name}", request, api.Reply)
+    return reply.error is None
+
+
+async def _delete(link: NatsLink, name: str) -> None:
+    if link.client.is_connected:
+        await api.ask_once(link, f"CONSUMER.DELETE.{STREAM}.{name}", {}, api.Reply)

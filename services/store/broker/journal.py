@@ -1,0 +1,256 @@
+"""Append-only bytes for each subject, all in one stream, with a guard on every write."""
+
+import asyncio
+import sys
+import time
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from contextlib import aclosing
+
+import msgspec
+
+from littletown.events.errors import Conflict, InvalidInput, Unreachable
+from littletown.services.store.broker import api, bulk_copy, stream
+from littletown.services.store.broker.condition import Condition, examine
+from littletown.services.store.broker.cursor import pull
+from littletown.services.store.broker.entry import (
+    PREFIX,
+    Entry,
+    check_headers,
+    full_pattern,
+    full_subject,
+    message_size,
+)
+from littletown.services.store.broker.link import TIMEOUT, NatsLink, NoAnswer, NoListener
+
+# Messages got one at a time: about as many as a consumer costs to set up, and about a game's.
+_FEW = 8
+_MANY = 200
+
+
+class Overtaken(Conflict):
+    """Someone else wrote to the subject first."""
+
+
+_REFUSED = api.Ack(api.Fault(400, api.WRONG_LAST))
+_decode_ack = msgspec.json.Decoder(api.Ack).decode
+
+
+class Journal:
+    """Subjects and patterns are relative to `littletown.log.`. Get one from `open_journal`."""
+
+    def __init__(self, link: NatsLink, replicas: int) -> None:
+        self.connection = link.client
+        self.replicas = replicas
+        self.link = link
+
+    async def append(
+        self, subject: str, data: bytes, *, after: int, headers: Mapping[str, str] | None = None
+    ) -> int:
+        """Store `data` if the subject's last entry is at `after` (0: none), and give its sequence.
+
+        After `Unreachable` nothing was stored, unless its code is `outcome-unknown`.
+        """
+        name = full_subject(subject)
+        guarded = self._guard(after)
+        if headers:
+            check_headers(headers)
+            guarded.update(headers)
+        self.check_size(message_size(data, headers))
+
+        # When a 2.9 cluster refuses a write to a new subject, its replicas count that in memory.
+        # One that is killed forgets the count, stores that many messages again, and disagrees
+        # with the others on every sequence from then on. So there we look before and after.
+        unguarded = after == 0 and self._guard_leaks()
+        sent = (dict(headers) if headers else None) if unguarded else guarded
+
+        deadline = time.monotonic() + api.PATIENCE
+        maybe_stored = False
+        while True:
+            retried = maybe_stored
+            try:
+                if unguarded and await self._next(name, after):
+                    ack = _REFUSED
+                else:
+                    insist = retried and not self._guard_leaks()
+                    ack = _decode_ack(await self.link.request(name, data, sent, insist=insist))
+                fault = ack.error
+                if fault is None and not unguarded and not self._guard_leaks():
+                    return ack.seq
+                if fault and fault.err_code == api.WRONG_LAST and not retried:
+                    raise _overtaken(subject)
+                if fault is None or (fault.passing and fault.err_code not in api.UNTRIED):
+                    maybe_stored = True
+                # What stands right after `after` settles it: this try, an earlier one, or a rival.
+                if (maybe_stored or (fault and fault.in_the_way)) and (
+                    winner := await self._next(name, after)
+                ):
+                    if winner.sequence == ack.seq or (retried and winner.data == data):
+                        return winner.sequence
+                    if not (fault and fault.passing):
+                        raise _overtaken(subject)
+            except NoAnswer:
+                # Sending it again is safe, and the guard then tells whether it was stored.
+                maybe_stored = True
+            except NoListener:
+                pass
+            except Unreachable:
+                if not maybe_stored:
+                    raise
+                # With no server at all there is no election to wait for, only a quick restart.
+                deadline = min(deadline, time.monotonic() + TIMEOUT)
+            else:
+                if fault and not fault.passing and not fault.in_the_way:
+                    raise api.refusal(self.link, fault)
+            if time.monotonic() > deadline:
+                raise self._unknown() if maybe_stored else api.leaderless(self.link)
+            await asyncio.sleep(api.PAUSE)
+
+    async def extend(self, entries: Sequence[Entry], *, after: int) -> None:
+        """Store copies of `entries` in their order, if the whole journal ends at `after`."""
+        if not await bulk_copy.copy(self.link, entries, after):
+            raise _overtaken("the store")
+
+    def check_size(self, size: int) -> None:
+        if size > self.connection.max_payload:
+            raise InvalidInput(
+                "too-large",
+                f"this takes {size:,} bytes and {self.link.where} allows "
+                f"{self.connection.max_payload:,} in a message; raise its max_payload",
+            )
+
+    def _guard(self, after: int) -> dict[str, str]:
+        """The only lock there is: NATS refuses the write unless the subject still ends here."""
+        return {"Nats-Expected-Last-Subject-Sequence": str(after)}
+
+    def _guard_leaks(self) -> bool:
+        """Clusters before 2.10 can pass two writes with one guard (nats-server issue 4320)."""
+        return self.on_old_cluster()
+
+    def on_old_cluster(self) -> bool:
+        if self.replicas == 1:
+            return False
+        version = self.connection.connected_server_version
+        return (version.major, version.minor) < (2, 10)
+
+    def _unknown(self) -> Unreachable:
+        return Unreachable(
+            "outcome-unknown",
+            f"{self.link.where} stopped answering during a write, which may or may not have "
+            "been stored; look again when it is back",
+        )
+
+    async def read(self, subject: str, *, after: int = 0) -> list[Entry]:
+        """The subject's entries past `after`, with all that were acknowledged before the call."""
+        return [entry async for entry in self._to_the_end(full_subject(subject), after)]
+
+    async def first(self, subject: str) -> Entry | None:
+        return await self._next(full_subject(subject), 0)
+
+    async def last(self, subject: str) -> Entry | None:
+        return await api.get(self.link, last_by_subj=full_subject(subject))
+
+    async def at(self, sequence: int) -> Entry | None:
+        return await api.get(self.link, seq=sequence) if 0 < sequence < 2**63 else None
+
+    async def subjects(self, pattern: str) -> dict[str, int]:
+        """How many entries each matching subject has."""
+        name, counts, offset = full_pattern(pattern), dict[str, int](), 0
+        while True:
+            info = await stream.describe(self.link, subjects_filter=name, offset=offset)
+            page = info.state.subjects or {}
+            # Pages are sorted and subjects never go, so a new one can repeat a name but hide none.
+            counts.update((key.removeprefix(PREFIX), n) for key, n in page.items())
+            offset += len(page)
+            if not page or offset >= info.total:
+                return counts
+
+    async def end(self) -> int:
+        """The sequence of the newest entry of all, or 0."""
+        return (await stream.describe(self.link)).state.last_seq
+
+    async def created(self) -> str:
+        """When the stream was made, which tells one store from another."""
+        return (await stream.describe(self.link)).created
+
+    def scan(self, pattern: str, *, after: int = 0) -> AsyncGenerator[Entry, None]:
+        """The matching entries past `after`, up to the newest one when the scan starts."""
+        return self._to_the_end(full_pattern(pattern), after)
+
+    def follow(self, pattern: str, *, after: int = 0) -> AsyncGenerator[Entry, None]:
+        """The matching entries past `after`, and each new one as it comes, exactly once."""
+        return self._for_ever(full_pattern(pattern), after)
+
+    async def healthy(self) -> bool:
+        """Whether the stream has a leader that answers now."""
+        if not self.connection.is_connected:
+            return False
+        try:
+            return not (await api.ask_once(self.link, stream.INFO, {}, stream.Info)).error
+        except (NoAnswer, NoListener, Unreachable):
+            return False
+
+    async def condition(self) -> Condition:
+        return await examine(self.link)
+
+    async def _next(self, pattern: str, after: int) -> Entry | None:
+        return await api.get(self.link, seq=after + 1, next_by_subj=pattern)
+
+    async def _to_the_end(self, pattern: str, after: int) -> AsyncGenerator[Entry, None]:
+        # The leader says where the end is, because the consumer may sit on a replica that lags.
+        last = await api.get(self.link, last_by_subj=pattern)
+        steps = self._steps(after)
+        while last and after < last.sequence:
+            for _ in range(steps):
+                entry = last if last.sequence == after + 1 else await self._next(pattern, after)
+                if entry is None or entry.sequence > last.sequence:
+                    return
+                yield entry
+                after = entry.sequence
+                if after == last.sequence:
+                    return
+            # If the consumer fails, as it may during an election, go further without one.
+            steps = _MANY
+            async with aclosing(pull(self.link, pattern, after, wait=False)) as entries:
+                async for entry in entries:
+                    if entry.sequence > last.sequence:
+                        return
+                    if entry.sequence <= after:
+                        continue
+                    yield entry
+                    after = entry.sequence
+                    if after == last.sequence:
+                        return
+
+    def _steps(self, after: int) -> int:
+        """How many messages to get from the leader, one by one, before a consumer is tried."""
+        if self.on_old_cluster():
+            # A former leader there may hold writes of its own in place of acknowledged ones.
+            return sys.maxsize
+        if self.replicas > 1 and self.link.unsettled:
+            return _MANY
+        # A reader that is catching up has mostly missed only a few.
+        return _FEW if after else 1
+
+    async def _for_ever(self, pattern: str, after: int) -> AsyncGenerator[Entry, None]:
+        while True:
+            try:
+                async with aclosing(pull(self.link, pattern, after, wait=True)) as entries:
+                    async for entry in entries:
+                        # A replica that lags starts at its own end, which may be before `after`.
+                        if entry.sequence > after:
+                            yield entry
+                            after = entry.sequence
+                # Keeps the feed moving even where no consumer can be made.
+                for _ in range(_MANY):
+                    if not (missed := await self._next(pattern, after)):
+                        break
+                    yield missed
+                    after = missed.sequence
+            except Unreachable as error:
+                if self.connection.is_closed or error.code == "nats-refused":
+                    raise
+            await asyncio.sleep(api.PAUSE)
+
+
+def _overtaken(subject: str) -> Overtaken:
+    return Overtaken("overtaken", f"someone else wrote to {subject} first")

@@ -1,0 +1,110 @@
+"""The one stream: made if it is missing, and refused if it could ever drop a record."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from littletown.events.errors import InvalidInput, Unreachable
+from littletown.services.store.broker import api
+from littletown.services.store.broker.entry import PREFIX, STREAM
+from littletown.services.store.broker.link import NatsLink
+
+INFO = f"STREAM.INFO.{STREAM}"
+_CLUSTER_REPLICAS = 3
+
+
+class _State(msgspec.Struct):
+    last_seq: int = 0
+    messages: int = 0
+    bytes: int = 0
+    subjects: dict[str, int] | None = None
+
+
+class _Follower(msgspec.Struct):
+    name: str = ""
+    current: bool = False
+    offline: bool = False
+    active: int = 0
+    lag: int = 0
+
+
+class _Cluster(msgspec.Struct):
+    name: str = ""
+    leader: str = ""
+    replicas: list[_Follower] | None = None
+
+
+class Info(api.Reply):
+    config: dict[str, Any] = {}  # noqa: RUF012
+    state: _State = msgspec.field(default_factory=_State)
+    cluster: _Cluster | None = None
+    total: int = 0
+    created: str = ""
+
+    def __post_init__(self) -> None:
+        # With no leader a replica answers, and it may be behind.
+        if not self.error and self.cluster and not self.cluster.leader:
+            self.error = api.Fault(503, 10008, "the stream has no leader")
+
+
+async def describe(link: NatsLink, **query: str | int) -> Info:
+    info = await api.ask(link, INFO, query, Info)
+    if info.error:
+        raise api.refusal(link, info.error)
+    return info
+
+
+async def ensure_stream(link: NatsLink, replicas: int | None) -> int:
+    """Make or check the stream, and return how many replicas it has."""
+    info = await _find_or_make(link, replicas or _CLUSTER_REPLICAS)
+    if info.error and info.error.err_code == api.NOT_A_CLUSTER:
+        if replicas:
+            raise InvalidInput(
+                "bad-setting", f"{replicas} replicas need a cluster, and {link.where} is alone"
+            )
+        info = await _find_or_make(link, 1)
+    if info.error:
+        raise api.refusal(link, info.error)
+    if dangers := list(_dangers(info.config, replicas)):
+        raise Unreachable(
+            "unsafe-stream",
+            f"the stream {STREAM} on {link.where} could lose records: {'; '.join(dangers)}",
+        )
+    return int(info.config["num_replicas"])
+
+
+async def _find_or_make(link: NatsLink, replicas: int) -> Info:
+    config = {
+        "name": STREAM,
+        "subjects": [f"{PREFIX}>"],
+        "storage": "file",
+        "retention": "limits",
+        # If an operator adds a size limit, it refuses new records and keeps the old.
+        "discard": "new",
+        "deny_delete": True,
+        "deny_purge": True,
+        "num_replicas": replicas,
+    }
+    return await api.find_or_make(link, config, Info)
+
+
+def _dangers(config: dict[str, Any], replicas: int | None) -> Iterator[str]:
+    for name, safe in [("storage", "file"), ("retention", "limits"), ("subjects", [f"{PREFIX}>"])]:
+        if config.get(name) != safe:
+            yield f"{name} must be {safe}"
+    for name in ("deny_delete", "deny_purge"):
+        if not config.get(name):
+            yield f"{name} must be on"
+    for name in ("max_age", "allow_rollup_hdrs", "allow_msg_ttl", "no_ack", "subject_transform"):
+        if config.get(name):
+            yield f"{name} must not be set"
+    for name in ("max_msgs", "max_bytes"):
+        if config.get(name, 0) > 0 and config.get("discard") != "new":
+            yield f"{name} needs the discard policy new"
+    if config.get("max_msgs_per_subject", 0) > 0 and not config.get("discard_new_per_subject"):
+        yield "max_msgs_per_subject must not be set"
+    if config.get("persist_mode") == "async":
+        yield "persist_mode must not be async"
+    if replicas and config["num_replicas"] < replicas:
+        yield f"num_replicas is {config['num_replicas']} and the settings ask for {replicas}"

@@ -1,0 +1,133 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+
+from littletown.events.errors import (
+    Conflict,
+    Forbidden,
+    IllegalMove,
+    InvalidInput,
+    NotFound,
+    Unreachable,
+)
+from littletown.services.audit import audit, read_receipts
+from littletown.services.client.blocking import Client
+from tests.servers import free_port
+
+MANUAL = Path(__file__).parents[3] / "docs" / "service.md"
+
+
+def lose_answers(monkeypatch, count):
+    """The next requests reach the referee, and their answers never come back."""
+    handle, sent = httpx.HTTPTransport.handle_request, []
+
+    def lossy(transport, request):
+        response = handle(transport, request)
+        sent.append(request)
+        if len(sent) <= count:
+            response.close()
+            raise httpx.ReadError("cut")
+        return response
+
+    monkeypatch.setattr(httpx.HTTPTransport, "handle_request", lossy)
+    return sent
+
+
+def test_a_move_whose_answer_is_lost_is_made_once(shared, monkeypatch, tmp_path):
+    game, tokens = shared.create()
+    with shared.client(tokens["Red"], receipts=tmp_path / "receipts") as red:
+        sent = lose_answers(monkeypatch, 2)
+        played = red.move(game, "gather B2", 0)
+        assert (len(sent), played.move, red.view(game).move) == (3, 1, 1)
+        assert read_receipts(tmp_path / "receipts") == red.receipts == [played.receipt]
+
+
+def test_a_creation_whose_answer_is_lost_is_not_repeated(shared, monkeypatch):
+    sent = lose_answers(monkeypatch, 1)
+    with pytest.raises(Unreachable):
+        shared.create()
+    assert len(sent) == 1
+
+
+def test_it_moves_on_from_a_referee_that_is_down(shared):
+    down = f"http://127.0.0.1:{free_port()}"
+    with Client([down, shared.url], shared.operator) as client:
+        game = client.create(["Ann", "Bo"]).game
+        assert client.find(game[:9].upper()) == game
+        assert [row.game for row in client.games("playing", "bo")] == [game]
+        assert client.pack(game).hash == client.view(game).pack
+    with Client(down, patience=0.2) as client, pytest.raises(Unreachable, match="can't reach"):
+        list(client.follow(game))
+
+
+def test_it_raises_what_the_referee_would(shared):
+    game, tokens = shared.create()
+    with shared.client(tokens["Red"]) as red, Client(f"{shared.url}/games") as lost:
+        for error, attempt in [
+            (IllegalMove, lambda: red.move(game, "end")),
+            (InvalidInput, lambda: red.move(game, "dance")),
+            (Conflict, lambda: red.move(game, "end", 5)),
+            (Forbidden, lambda: red.log(game)),
+            (NotFound, lambda: list(red.follow("0" * 12))),
+            (NotFound, lambda: red.view("../key")),
+            (NotFound, lambda: red.find("no")),
+        ]:
+            with pytest.raises(error):
+                attempt()
+        with pytest.raises(NotFound, match="give only http://host:port"):
+            lost.me()
+
+
+def test_what_http_cannot_carry_is_refused_at_once(shared):
+    game, tokens = shared.create()
+    with shared.client(tokens["Red"]) as red:
+        for code, attempt in [
+            ("bad-key", lambda: red.move(game, "gather B2", 0, key="é")),
+            ("bad-key", lambda: red.move(game, "gather B2", 0, key="a\nb")),
+            ("bad-key", lambda: red.move(game, "gather B2", 0, key=" a")),
+            ("bad-text", lambda: list(red.games(player="\udcff"))),
+            ("too-large", lambda: list(red.games(player="x" * 70_000))),
+        ]:
+            with pytest.raises(InvalidInput) as caught:
+                attempt()
+            assert caught.value.code == code
+        assert red.move(game, "gather B2", 0, key="move 1").move == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("all_proxy", "socks://ann:hunter2@127.0.0.1"), ("SSL_CERT_FILE", "none")]
+)
+def test_a_bad_setting_of_the_network_is_named(monkeypatch, name, value):
+    for exception in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(exception, raising=False)
+    monkeypatch.setenv(name, value)
+    with pytest.raises(InvalidInput, match=name.upper()) as caught:
+        Client("https://127.0.0.1")
+    assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize("url", ["", "ftp://x", "http://", "http://x:99999", "http://x/#token=abc"])
+def test_a_bad_address_is_refused_and_not_repeated(url):
+    with pytest.raises(InvalidInput, match=r"looks like http://host:8000$"):
+        Client(url)
+
+
+def test_the_manuals_example(shared, tmp_path):
+    [example] = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.S)
+    done = subprocess.run(
+        [sys.executable, "-c", example.replace("http://127.0.0.1:8000", shared.url)],
+        cwd=tmp_path,
+        env={"LITTLETOWN_OPERATOR_TOKEN": shared.operator},
+        capture_output=True,
+        text=True,
+        timeout=150,
+    )
+    assert done.stdout.startswith("Winners: "), done.stderr
+    receipts = read_receipts(tmp_path / "receipts.jsonl")
+    report = audit((tmp_path / "game.jsonl").read_bytes(), receipts=receipts)
+    assert report.status == "finished"
+    assert receipts
