@@ -32,7 +32,7 @@ async def play(referee: Referee, variant: Variant, players: int, seed: int) -> i
 
 async def weigh(folder: Path, variant: Variant, players: int, games: int) -> Figure:
     async with open_referee(Settings(folder)) as referee:
-        await referee.store.put_pack(default_pack(variant))
+        await referee.store.packs.put(default_pack(variant))
         empty = (await referee.journal.condition()).size
         moves = sum(
             await asyncio.gather(*(play(referee, variant, players, n) for n in range(games)))

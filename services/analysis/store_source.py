@@ -3,7 +3,6 @@
 from littletown.aggregate.game.log import Log
 from littletown.events.canonical import digest
 from littletown.services.store.broker import Journal
-from littletown.services.store.game_cache import CachedGame
 from littletown.services.store.games import GameStore
 
 
@@ -28,9 +27,8 @@ class StoreSource:
         return {subject.removeprefix("game."): str(count) for subject, count in counts.items()}
 
     async def read(self, item: str) -> Log | None:
-        shelf = CachedGame(item)
-        await self._store.read_on(shelf)
-        return shelf.log if shelf.whole else None
+        log, whole = await self._store.read(item)
+        return log if whole else None
 
     def stands_alone(self, item: str) -> bool:
         return True

@@ -75,6 +75,11 @@ class EarlyEnd(_Asked, frozen=True):
     reason: str
 
 
+Ruling = (
+    NewEntrant | Withdrawal | NoShow | CardboardResult | Correction | Penalty | NewClock | EarlyEnd
+)
+
+
 class NewLinks(_Asked, frozen=True):
     """With null, for everyone at an open table."""
 

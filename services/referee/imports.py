@@ -14,7 +14,6 @@ from littletown.services.files.disk import naming, read_bytes
 from littletown.services.files.exports import is_export, read_export
 from littletown.services.files.games import scoresheet_in
 from littletown.services.referee import Referee
-from littletown.services.store.game_cache import CachedGame
 
 
 async def import_file(referee: Referee, path: Path) -> Log:
@@ -33,8 +32,7 @@ async def import_file(referee: Referee, path: Path) -> Log:
 
 async def _import_log(referee: Referee, log: Log) -> Log:
     """Adds no record of this referee's, so that the rest of the game can still be imported."""
-    await referee.store.put(CachedGame(log.id), log)
-    return await referee.load(log.id)
+    return await referee.store.put(log)
 
 
 def _secret_deal(sheet: Log) -> Deal | None:
@@ -55,10 +53,10 @@ async def _import_in_secret(referee: Referee, sheet: Log, deal: Deal) -> Log:
     taken = 0
     while True:
         public = {"moves": moves, "pack": pack.hash, "setup": setup, "taken": taken}
-        shelf = CachedGame(digest(encode(public))[: len(sheet.id)])
-        await referee.store.read_on(shelf)
-        secret = shelf.found.table.created.secret if shelf.found else secrets.token_hex(32)
-        log = Log.create(shelf.id, setup, pack, secret, stated=deal)
+        id = digest(encode(public))[: len(sheet.id)]
+        found, _ = await referee.store.read(id)
+        secret = found.table.created.secret if found else secrets.token_hex(32)
+        log = Log.create(id, setup, pack, secret, stated=deal)
         for move in moves:
             log.play(move)
         try:
@@ -67,4 +65,4 @@ async def _import_in_secret(referee: Referee, sheet: Log, deal: Deal) -> Log:
             if error.code != "different-game":
                 raise
             # If the id was free a moment ago, the game there now may be this very one.
-            taken += shelf.found is not None
+            taken += found is not None

@@ -34,9 +34,8 @@ from littletown.projections.view import View, view
 from littletown.services.audit.keys import Key
 from littletown.services.referee.forks import ForkIds, is_released
 from littletown.services.referee.writer import Accepted as Accepted
-from littletown.services.referee.writer import IsRepeat, Propose, Writer, command_id
+from littletown.services.referee.writer import Writer, command_id
 from littletown.services.store.broker import Journal
-from littletown.services.store.game_cache import GameCache
 from littletown.services.store.games import GameStore
 
 
@@ -45,9 +44,9 @@ def wall_clock() -> int:
 
 
 class Referee:
-    """A `Log` that it returns is its own, and grows as the game goes on: read it, never write it.
+    """A `Log` that it returns is the cached one, and grows as the game goes on: only read it.
 
-    A caller's `key` makes a write exactly-once: the same key gets the first answer again.
+    `key` is a caller's idempotency key: a retry with the same one gets the first answer again.
     """
 
     def __init__(self, journal: Journal, key: Key, now: Callable[[], int] = wall_clock) -> None:
@@ -55,7 +54,6 @@ class Referee:
         self.store = GameStore(journal)
         self.key = key
         self.now = now
-        self.shelves = GameCache()
         self._writer = Writer(self.store, key, lambda: self.now())
 
     async def create(
@@ -82,33 +80,20 @@ class Referee:
             mirrors=mirrors,
             tournament=tournament,
         )
-        shelf = self.shelves.get(log.id)
-        async with shelf.lock:
-            try:
-                # A game that lacks its deal is sound, and is dealt by whoever settles it next.
-                await self.store.put(shelf, log, hidden=False)
-            except Conflict:
-                if shelf.log.table.created.setup != setup:
-                    raise
-                await self._writer.settle(shelf)
-            return self.shelves.keep(shelf)
+        try:
+            # A game that lacks its deal is sound, and is dealt by whoever settles it next.
+            return await self.store.put(log, hidden=False)
+        except Conflict:
+            if (await self.load(log.id)).table.created.setup != setup:
+                raise
+            return await self.settle(log.id)
 
     async def load(self, game: str, *, sequence: int | None = None) -> Log:
-        """The game with this whole id, up to date, or at least up to that journal `sequence`."""
-        shelf = self.shelves.get(game)
-        async with shelf.lock:
-            if not shelf.sealed if sequence is None else shelf.sequence < sequence:
-                await self.store.read_on(shelf)
-            return self.shelves.keep(shelf)
+        return await self.store.load(game, sequence=sequence)
 
     async def settle(self, game: str) -> Log:
         """Loads the game and writes all that is owed: a deal, time-out, default move or seal."""
-        shelf = self.shelves.get(game)
-        async with shelf.lock:
-            if not shelf.sealed:
-                await self.store.read_on(shelf)
-                await self._writer.settle(shelf)
-            return self.shelves.keep(shelf)
+        return await self.store.extend(game, self._writer.owed)
 
     async def move(
         self,
@@ -130,7 +115,7 @@ class Referee:
         def is_repeat(log: Log, record: Record) -> bool:
             return _is_move(log, record, move, at)
 
-        return await self._write(game, command_id(by, key), propose, is_repeat)
+        return await self._writer.write(game, command_id(by, key), propose, is_repeat)
 
     async def moves(
         self, game: str, notations: Sequence[str], *, by: str | None = None, at: int | None = None
@@ -162,7 +147,7 @@ class Referee:
     async def join(
         self, game: str, name: str, nonce: str = "", *, key: str | None = None
     ) -> Accepted:
-        return await self._write(
+        return await self._writer.write(
             game,
             command_id(name, key),
             lambda table: procedure.joining(table, table.player_named(name), nonce),
@@ -170,7 +155,7 @@ class Referee:
         )
 
     async def resign(self, game: str, name: str, *, key: str | None = None) -> Accepted:
-        return await self._write(
+        return await self._writer.write(
             game,
             command_id(name, key),
             lambda table: procedure.resigning(table, table.player_named(name)),
@@ -184,12 +169,12 @@ class Referee:
             _check_position(table, at)
             return procedure.faulting(table, reason)
 
-        return await self._write(
+        return await self._writer.write(
             game, command_id(None, key), propose, lambda _, record: isinstance(record.body, Faulted)
         )
 
     async def abort(self, game: str, reason: str, *, key: str | None = None) -> Accepted:
-        return await self._write(
+        return await self._writer.write(
             game,
             command_id(None, key),
             lambda table: procedure.aborting(table, reason),
@@ -199,7 +184,7 @@ class Referee:
         )
 
     async def fork(self, parent: Log, at: int) -> Log:
-        """Whoever serves others asks `check_released` first: a fork shares its parent's deal."""
+        """A fork shares its parent's deal, so a server calls `check_released` for strangers."""
         command, now = secrets.token_hex(16), self.now()
         ids = ForkIds(self.journal, await self.journal.created(), parent, at)
         while True:
@@ -208,11 +193,7 @@ class Referee:
 
     async def put(self, log: Log) -> Log:
         """Stores a log that is known to be sound, or what is missing of it, and settles it."""
-        shelf = self.shelves.get(log.id)
-        async with shelf.lock:
-            await self.store.put(shelf, log)
-            await self._writer.settle(shelf)
-            return self.shelves.keep(shelf)
+        return await self.store.put(log, then=self._writer.owed)
 
     async def released(self, log: Log) -> bool:
         """Whether the deal is public: this game, its ancestors and its mirrors have all ended."""
@@ -229,17 +210,6 @@ class Referee:
         log = await self.load(game)
         released = await self.released(log)
         return view(log.at(at), viewer, released=released)
-
-    async def _write(
-        self, game: str, command: str, propose: Propose, is_repeat: IsRepeat
-    ) -> Accepted:
-        shelf = self.shelves.get(game)
-        async with shelf.lock:
-            try:
-                return await self._writer.write(shelf, command, propose, is_repeat)
-            finally:
-                if shelf.whole:
-                    self.shelves.keep(shelf)
 
 
 def _check_position(table: Table, at: int) -> None:

@@ -2,12 +2,12 @@
 
 import secrets
 import time
-from collections import OrderedDict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 import msgspec
 import structlog
+from cachetools import LRUCache
 
 from littletown.events.canonical import UNREADABLE, digest, encode
 from littletown.events.records import is_game_id
@@ -15,14 +15,14 @@ from littletown.services.store.broker import Entry, Journal, Overtaken
 
 GAMES_KEPT = 1024
 TRUSTED_SECONDS = 5.0
-"""The longest that a replaced token could still work, were word of its end to go missing."""
+"""How long a token is trusted from the cache, in case the notice of its replacement is missed."""
 
 _decode_names = msgspec.json.Decoder(dict[str, str]).decode
 
 logger = structlog.get_logger()
 
 
-class _Table(msgspec.Struct):
+class _Holders(msgspec.Struct):
     hashes: dict[str, str]
     sequence: int = 0
     trusted_until: float = 0.0
@@ -39,7 +39,7 @@ class Seats:
 
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
-        self._tables: OrderedDict[str, _Table] = OrderedDict()
+        self._holders = LRUCache[str, _Holders](GAMES_KEPT)
 
     async def issue(self, game: str, names: Iterable[str]) -> dict[str, str]:
         """A new token for each name, which ends any that the seat had before."""
@@ -56,9 +56,9 @@ class Seats:
 
     async def holder(self, game: str, token: str) -> str | None:
         """The name of the seat that this token is for."""
-        table = self._tables.pop(game, None) or _Table({})
+        holders = self._holders.pop(game, None) or _Holders({})
         # Kept while it is read, so that `forget` can tell us of a change that the reading missed.
-        self._tables[game] = reading = _Table(dict(table.hashes), table.sequence)
+        self._holders[game] = reading = _Holders(dict(holders.hashes), holders.sequence)
         try:
             for entry in await self.journal.read(f"seats.{game}", after=reading.sequence):
                 # A damaged message may have replaced any token, so it ends them all.
@@ -68,20 +68,18 @@ class Seats:
         finally:
             if not reading.hashes:
                 self.forget(game)
-            while len(self._tables) > GAMES_KEPT:
-                self._tables.popitem(last=False)
         reading.trusted_until = time.monotonic() + TRUSTED_SECONDS
         return reading.holder(token_hash(token))
 
     def recent_holder(self, game: str, token: str) -> str | None:
-        """What `holder` said a moment ago. Whoever asks this calls `forget` on every change."""
-        table = self._tables.get(game)
-        if table is None or table.trusted_until < time.monotonic():
+        """The cached answer of `holder`. Its user must call `forget` whenever tokens change."""
+        holders = self._holders.get(game)
+        if holders is None or holders.trusted_until < time.monotonic():
             return None
-        return table.holder(token_hash(token))
+        return holders.holder(token_hash(token))
 
     def forget(self, game: str) -> None:
-        self._tables.pop(game, None)
+        self._holders.pop(game, None)
 
     async def seat_bots(self, game: str, bots: Mapping[str, str]) -> None:
         """Hands these seats of a new game to the built-in bots that are named."""
@@ -103,7 +101,7 @@ def _names(entry: Entry) -> dict[str, str] | None:
 
 
 def game_of(token: str) -> str | None:
-    """The game that a seat's token names, which says nothing of whether it is good."""
+    """The game's id at the start of a seat's token. It doesn't check the token."""
     return token[:12] if token[12:13] == "-" and is_game_id(token[:12]) else None
 
 

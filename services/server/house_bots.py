@@ -11,6 +11,7 @@ import structlog
 from littletown.events.errors import LittleTownError, NotFound, Unreachable
 from littletown.services.bots import play_seats
 from littletown.services.bots.built_ins import QUICK
+from littletown.services.runtime.tasks import stop_all
 from littletown.services.runtime.workers import cores
 from littletown.services.server.service import Service
 from littletown.services.store.broker import Entry
@@ -54,9 +55,7 @@ class _House:
             self._tasks[game] = asyncio.create_task(self._attend(game))
 
     async def close(self) -> None:
-        # Asked until they have ended, since the NATS client can swallow a cancellation.
-        while tasks := [task for task in self._tasks.values() if task.cancel()]:
-            await asyncio.wait(tasks, timeout=0.2)
+        await stop_all(self._tasks.values())
 
     async def _attend(self, game: str) -> None:
         try:

@@ -9,12 +9,12 @@ import structlog
 
 from littletown.events.errors import LittleTownError
 from littletown.services.referee import Referee
+from littletown.services.runtime.tasks import stop_all
 from littletown.services.server.house_bots import play_house_seats
 from littletown.services.server.limits import Limits
 from littletown.services.server.nats_front import answering
 from littletown.services.server.service import Service
 from littletown.services.server.sweeper import Sweeper
-from littletown.services.server.tournaments import end_tournament_runs
 from littletown.services.server.watch import Watch
 
 _LOBBY_SECONDS = 0.5
@@ -32,7 +32,6 @@ async def _feed_lobby(service: Service) -> None:
 # Each runs in every referee, and is started again if it fails.
 BACKGROUND: list[Callable[[Service], Awaitable[None]]] = [
     _feed_lobby,
-    end_tournament_runs,
     play_house_seats,
 ]
 
@@ -55,7 +54,8 @@ async def running(
         for listener in (service.access.notice, service.feeds.notice, sweeper.notice):
             stack.enter_context(watch.listening(listener))
         tasks = [asyncio.create_task(_persist(name, job)) for name, job in jobs.items()]
-        stack.push_async_callback(_stop, tasks)
+        stack.push_async_callback(stop_all, tasks)
+        stack.push_async_callback(service.tournaments.close)
         stack.callback(service.feeds.close)
         await stack.enter_async_context(answering(service))
         yield service
@@ -70,9 +70,3 @@ async def _persist(name: str, job: Callable[[], Awaitable[None]]) -> None:
         except Exception:
             logger.exception("background job failed", job=name)
         await asyncio.sleep(_RETRY_SECONDS)
-
-
-async def _stop(tasks: list[asyncio.Task[None]]) -> None:
-    # Asked until they have ended, since the NATS client swallows a cancellation while it flushes.
-    while tasks := [task for task in tasks if task.cancel()]:
-        await asyncio.wait(tasks, timeout=0.2)

@@ -4,11 +4,9 @@ import secrets
 from collections.abc import Mapping
 
 from littletown.aggregate.game.log import Log
-from littletown.aggregate.packs.layers import BUILT_IN, builtin_pack, default_pack
-from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.rules import legal_moves
-from littletown.events.errors import Forbidden, InvalidInput, NotFound, quoted
+from littletown.events.errors import Forbidden, InvalidInput, quoted
 from littletown.events.records import Moved
 from littletown.events.text import name_key
 from littletown.projections.feed import Event, events
@@ -22,6 +20,7 @@ from littletown.services.server.feeds import Feeds
 from littletown.services.server.limits import Limits
 from littletown.services.server.metrics import Metrics
 from littletown.services.server.quotas import Quotas
+from littletown.services.server.tournaments import TournamentService
 from littletown.services.server.watch import Watch
 from littletown.services.store.directory import Lobby
 
@@ -39,12 +38,13 @@ class Service:
         self.access = Access(self.seats, self.quotas, operator_token)
         self.lobby = Lobby(referee)
         self.feeds = Feeds(referee)
+        self.tournaments = TournamentService(referee)
         connection = referee.journal.connection
         self.metrics = Metrics(
             {
                 "nats_connected": ("1 while NATS is connected.", lambda: connection.is_connected),
                 "open_feeds": ("Feeds being read.", lambda: self.quotas.open_feeds),
-                "cached_games": ("Games held in memory.", lambda: len(referee.shelves)),
+                "cached_games": ("Games held in memory.", lambda: referee.store.cached),
             }
         )
 
@@ -56,7 +56,7 @@ class Service:
 
     async def create(self, caller: Caller, asked: wire.NewGame) -> wire.Seated:
         caller.check_operator()
-        pack = await self._pack(asked)
+        pack = await self.referee.store.packs.named(asked.pack, asked.variant)
         setup = set_up(
             pack,
             asked.players,
@@ -145,20 +145,6 @@ class Service:
         """A game that doesn't exist is not found, whoever asks."""
         await self.referee.load(game)
         return caller.seat(game)
-
-    async def _pack(self, asked: wire.NewGame) -> Pack:
-        """Never a path: a remote caller does not choose what this machine reads."""
-        if asked.pack is None:
-            return default_pack(asked.variant)
-        if asked.pack in BUILT_IN:
-            return builtin_pack(asked.pack)
-        try:
-            return await self.referee.store.pack(asked.pack)
-        except NotFound:
-            raise InvalidInput(
-                "no-such-pack",
-                f"{quoted(asked.pack, 64)} is neither a built-in pack nor a stored one's hash",
-            ) from None
 
     async def _seat(self, log: Log, bots: dict[str, str]) -> wire.Seated:
         names = log.table.created.setup.players

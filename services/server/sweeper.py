@@ -15,13 +15,12 @@ from littletown.events.errors import DamagedLog, NotFound, Unreachable
 from littletown.services.referee import Referee
 from littletown.services.store.broker import Entry
 from littletown.services.store.directory import Lobby
-from littletown.services.store.games import WHOLE, is_milestone
+from littletown.services.store.game_chain import milestone
 
-# All in milliseconds.
-_TICK = 50
-_GRACE = 2000
+_TICK_MS = 50
+_GRACE_MS = 2000
 """How long a record's own writer has to write what follows from it."""
-_RETRY = 500
+_RETRY_MS = 500
 _AT_ONCE = 64
 
 logger = structlog.get_logger()
@@ -34,14 +33,13 @@ class Sweeper:
         self._due: dict[str, int] = {}
 
     def notice(self, entry: Entry) -> None:
-        line = entry.data
-        if entry.subject.startswith("game.") and is_milestone(line, WHOLE in entry.headers):
+        if entry.subject.startswith("game.") and (kind := milestone(entry)):
             game = entry.subject.removeprefix("game.")
-            if b'"kind":"sealed"' in line:
+            if kind == "sealed":
                 self._due.pop(game, None)
             else:
                 # A deal starts the clocks, and the first of them may be short.
-                self._look_at(game, _TICK if b'"kind":"dealt"' in line else _GRACE)
+                self._look_at(game, _TICK_MS if kind == "dealt" else _GRACE_MS)
 
     async def recover(self) -> None:
         """Finds the clocks that were running before this referee was."""
@@ -55,7 +53,7 @@ class Sweeper:
             while some := list(islice(games, _AT_ONCE)):
                 await asyncio.gather(*map(self._sweep, some))
             # Uneven, so that several referees seldom reach for one game together.
-            await asyncio.sleep(random.uniform(0.5, 1.5) * _TICK / 1000)
+            await asyncio.sleep(random.uniform(0.5, 1.5) * _TICK_MS / 1000)
 
     async def _sweep(self, game: str) -> None:
         self._due.pop(game, None)
@@ -63,7 +61,7 @@ class Sweeper:
         try:
             table = (await self._referee.settle(game)).table
         except Unreachable:
-            self._look_at(game, _RETRY)
+            self._look_at(game, _RETRY_MS)
         except NotFound:
             return
         except DamagedLog as error:

@@ -6,7 +6,7 @@ from littletown.events.errors import Unreachable
 
 
 class FailFastLock:
-    """When its holder finds NATS away, all who wait give up too, and not each in turn."""
+    """When its holder finds NATS down, all who wait fail at once, and not after a time-out each."""
 
     __slots__ = ("_cause", "_failures", "_lock")
 

@@ -1,35 +1,73 @@
 """Tournaments' logs on the journal, one subject each."""
 
-import asyncio
 import secrets
 import time
-from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+
+from cachetools import LRUCache
 
 from littletown.aggregate.tournament.chain import first_record, next_record
 from littletown.aggregate.tournament.state import Tournament
 from littletown.events.canonical import digest
 from littletown.events.errors import Conflict, DamagedLog, NotFound
 from littletown.events.records import is_game_id
-from littletown.events.tournament import Opened, TournamentBody, read_tournament_record
-from littletown.services.store.broker import Journal, Overtaken
+from littletown.events.tournament import (
+    Opened,
+    TournamentBody,
+    TournamentRecord,
+    read_tournament_record,
+)
+from littletown.services.store.broker import Entry, Journal, Overtaken
+from littletown.services.store.chain import Chain, Draft
 
 Decide = Callable[[Tournament], TournamentBody | None]
 
-_CACHED = 64
-_KEY = 32
+_TOURNAMENTS_KEPT = 64
+_KEY_DIGITS = 32
 
 
-@dataclass
-class _Folded:
-    tournament: Tournament | None = None
-    sequence: int = 0
-    lines: list[bytes] = field(default_factory=list)
-    commands: dict[str, str] = field(default_factory=dict)
-    """A command's first half stands for the caller's key, and the rest for what was asked."""
-    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+class _TournamentChain(Chain[TournamentRecord]):
+    def clear(self) -> None:
+        super().clear()
+        self.found: Tournament | None = None
+        self.lines: list[bytes] = []
+        self.commands: dict[str, str] = {}
+        """Each command by its first half, which stands for the caller's idempotency key."""
+
+    @property
+    def tournament(self) -> Tournament:
+        if self.found is None:
+            raise _no_such_tournament()
+        return self.found
+
+    def decode(self, line: bytes) -> TournamentRecord:
+        try:
+            return read_tournament_record(line)[0]
+        except DamagedLog as error:
+            message = f"record {len(self.lines)} of the tournament can't be read: {error}"
+            raise type(error)(error.code, message).at(len(self.lines)) from None
+
+    async def start(self, record: TournamentRecord, entry: Entry) -> None:
+        if not isinstance(record.body, Opened):
+            raise self._broken()
+        self.found = Tournament(record, entry.data)
+        self._note_line(record, entry.data)
+
+    def fold(self, record: TournamentRecord, line: bytes) -> None:
+        if (record.seq, record.prev) != (len(self.lines), self.tournament.head):
+            raise self._broken()
+        self.tournament.evolve(record, line)
+        self._note_line(record, line)
+
+    def _note_line(self, record: TournamentRecord, line: bytes) -> None:
+        self.lines.append(line)
+        self.commands[record.command[:_KEY_DIGITS]] = record.command
+
+    def _broken(self) -> DamagedLog:
+        seq = len(self.lines)
+        message = f"record {seq} of the tournament does not follow from the one before it"
+        return DamagedLog("broken-chain", message).at(seq)
 
 
 class TournamentLogs:
@@ -37,28 +75,28 @@ class TournamentLogs:
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
-        self._cache: OrderedDict[str, _Folded] = OrderedDict()
+        self._cache = LRUCache[str, _TournamentChain](_TOURNAMENTS_KEPT)
 
     async def create(self, opened: Opened) -> Tournament:
         command = secrets.token_hex(16)
         record, line = first_record(opened, _now(), command)
         with suppress(Overtaken):
-            await self._journal.append(_subject(record.tournament), line, after=0)
-        folded = await self._caught_up(record.tournament)
-        if command not in folded.commands:
+            await self._journal.append(f"tournament.{record.tournament}", line, after=0)
+        chain = await self._caught_up(record.tournament)
+        if command not in chain.commands:
             raise Conflict("tournament-exists", f"there is already a tournament {opened.name}")
-        return _found(folded)
+        return chain.tournament
 
     async def load(self, id: str) -> Tournament:
-        return _found(await self._caught_up(id))
+        return (await self._caught_up(id)).tournament
 
     async def lines(self, id: str) -> tuple[Tournament, list[bytes]]:
-        folded = await self._caught_up(id)
-        return _found(folded), list(folded.lines)
+        chain = await self._caught_up(id)
+        return chain.tournament, list(chain.lines)
 
     async def lengths(self) -> dict[str, int]:
         """How many messages each tournament has, by its id."""
-        counts = await self._journal.subjects(_subject("*"))
+        counts = await self._journal.subjects("tournament.*")
         return {subject.partition(".")[2]: count for subject, count in counts.items()}
 
     async def append(self, id: str, decide: Decide, command: str | None = None) -> Tournament:
@@ -66,82 +104,40 @@ class TournamentLogs:
 
         A `command` from `command_for` that is already in the log is not stored twice.
         """
-        command = command or secrets.token_hex(16)
-        folded = self._folded(id)
-        async with folded.lock:
-            while True:
-                await self._read_on(id, folded)
-                tournament = _found(folded)
-                if folded.commands.get(command[:_KEY], command) != command:
-                    raise Conflict("key-reused", "this key was already used for another request")
-                if command[:_KEY] in folded.commands or (body := decide(tournament)) is None:
-                    return tournament
-                _, line = next_record(tournament, body, _now(), command)
-                try:
-                    sequence = await self._journal.append(_subject(id), line, after=folded.sequence)
-                except Overtaken:
-                    continue
-                _fold(folded, line, sequence)
-                return tournament
+        asked = command or secrets.token_hex(16)
+        chain = await self._caught_up(id)
 
-    def _folded(self, id: str) -> _Folded:
-        folded = self._cache[id] = self._cache.pop(id, _Folded())
-        if len(self._cache) > _CACHED:
-            self._cache.popitem(last=False)
-        return folded
+        def next_draft() -> Draft[TournamentRecord] | None:
+            earlier = chain.commands.get(asked[:_KEY_DIGITS])
+            if earlier not in (None, asked):
+                raise Conflict("key-reused", "this key was already used for another request")
+            if earlier or (body := decide(chain.tournament)) is None:
+                return None
+            return Draft(*next_record(chain.tournament, body, _now(), asked))
 
-    async def _caught_up(self, id: str) -> _Folded:
+        async with chain.lock:
+            await chain.extend(next_draft, fresh=True)
+            return chain.tournament
+
+    async def _caught_up(self, id: str) -> _TournamentChain:
         if not is_game_id(id):
-            return _Folded()
-        folded = self._folded(id)
-        async with folded.lock:
-            await self._read_on(id, folded)
-        if folded.tournament is None:
-            # Or asking for ids that don't exist would push out those that do.
-            self._cache.pop(id, None)
-        return folded
-
-    async def _read_on(self, id: str, folded: _Folded) -> None:
-        for entry in await self._journal.read(_subject(id), after=folded.sequence):
-            _fold(folded, entry.data, entry.sequence)
+            raise _no_such_tournament()
+        chain = self._cache.get(id) or _TournamentChain(self._journal, f"tournament.{id}")
+        async with chain.lock:
+            await chain.read_on()
+        # Only one that exists is cached, or asking for wrong ids would push out the right ones.
+        if chain.found is None:
+            raise _no_such_tournament()
+        # Callers who raced to read it first must end up sharing one `Tournament`.
+        return chain if self._cache.setdefault(id, chain) is chain else await self._caught_up(id)
 
 
 def command_for(key: str, request: bytes) -> str:
-    return digest(key.encode(errors="replace"))[:_KEY] + digest(request)[:_KEY]
+    return digest(key.encode(errors="replace"))[:_KEY_DIGITS] + digest(request)[:_KEY_DIGITS]
 
 
-def _fold(folded: _Folded, line: bytes, sequence: int) -> None:
-    tournament = folded.tournament
-    seq = len(folded.lines)
-    try:
-        record, canonical = read_tournament_record(line)
-    except DamagedLog as error:
-        message = f"record {seq} of the tournament can't be read: {error}"
-        raise type(error)(error.code, message).at(seq) from None
-    if tournament is None and isinstance(record.body, Opened):
-        folded.tournament = Tournament(record, canonical)
-    elif tournament and (record.seq, record.prev) == (seq, tournament.head):
-        tournament.evolve(record, canonical)
-    elif record.seq < seq:
-        # A stray, which an old cluster let through beside the record that won.
-        folded.sequence = sequence
-        return
-    else:
-        message = f"record {seq} of the tournament does not follow from the one before it"
-        raise DamagedLog("broken-chain", message).at(seq)
-    folded.sequence = sequence
-    folded.lines.append(canonical)
-    folded.commands[record.command[:_KEY]] = record.command
-
-
-def _found(folded: _Folded) -> Tournament:
-    if folded.tournament is None:
-        raise NotFound("no-such-tournament", "there is no such tournament")
-    return folded.tournament
-
-
-def _subject(id: str) -> str:
-    return f"tournament.{id}"
+def _no_such_tournament() -> NotFound:
+    return NotFound("no-such-tournament", "there is no such tournament")
 
 
 def _now() -> int:

@@ -44,7 +44,7 @@ class Director:
         self._summaries: dict[str, tuple[int, TournamentSummary]] = {}
 
     async def open(self, opened: Opened, pack: Pack) -> Tournament:
-        await self.referee.store.put_pack(pack)
+        await self.referee.store.packs.put(pack)
         return await self.logs.create(opened)
 
     async def find(self, name: str) -> Tournament:
@@ -110,7 +110,7 @@ class Director:
         first = None if id == table.games[0] else await self.game(tournament, table, table.games[0])
         await self.referee.create(
             tournament.setup(table, id),
-            await self.referee.store.pack(tournament.terms.pack),
+            await self.referee.store.packs.get(tournament.terms.pack),
             id=id,
             secret=first.table.created.secret if first else None,
             mirrors=table.mirrors,

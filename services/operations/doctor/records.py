@@ -9,8 +9,8 @@ from littletown.events.errors import DamagedLog, NotFound
 from littletown.services.audit import check_log
 from littletown.services.operations.doctor.finding import Finding
 from littletown.services.store.broker import Entry, Journal
-from littletown.services.store.game_cache import CachedGame
-from littletown.services.store.games import RECEIPT, GameStore
+from littletown.services.store.game_chain import signer_of
+from littletown.services.store.games import GameStore
 from littletown.services.store.tournaments import TournamentLogs
 
 _RECENT = 50
@@ -25,7 +25,7 @@ async def check_recent(journal: Journal, keys: list[str]) -> list[Finding]:
 
 
 def _check_signers(entries: list[Entry], keys: list[str]) -> Iterator[Finding]:
-    signers = {entry.headers[RECEIPT][:64] for entry in entries if RECEIPT in entry.headers}
+    signers = set(filter(None, map(signer_of, entries)))
     if others := sorted(signers - set(keys)):
         yield Finding(
             "warning",
@@ -52,17 +52,17 @@ def _check_clock(entries: list[Entry]) -> Iterator[Finding]:
 async def check_games(journal: Journal) -> AsyncIterator[Finding]:
     store, sound = GameStore(journal), 0
     for subject in await journal.subjects("game.*"):
-        shelf = CachedGame(subject.removeprefix("game."))
+        id = subject.removeprefix("game.")
         try:
-            await store.read_on(shelf)
-            if not shelf.whole:
-                text = f"game {shelf.id} was cut off while it was imported or forked; do that again"
+            log, whole = await store.read(id)
+            if not (log and whole):
+                text = f"game {id} was cut off while it was imported or forked; do that again"
                 yield Finding("warning", "cut-off-import", text)
                 continue
-            check_log(shelf.log)
+            check_log(log)
         except (DamagedLog, NotFound) as error:
-            why = str(error).removeprefix(f"game {shelf.id}: ")
-            yield Finding("problem", "damaged-game", f"game {shelf.id}: {why}")
+            why = str(error).removeprefix(f"game {id}: ")
+            yield Finding("problem", "damaged-game", f"game {id}: {why}")
         else:
             sound += 1
     yield Finding("ok", "games", f"games that pass their audit: {sound:,}")

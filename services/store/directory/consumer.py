@@ -11,7 +11,7 @@ from littletown.services.store.broker import Journal, api
 from littletown.services.store.broker.connection import Delivery
 from littletown.services.store.broker.entry import PREFIX, STREAM
 from littletown.services.store.broker.link import TIMEOUT, NoAnswer, NoListener
-from littletown.services.store.games import WHOLE, is_milestone
+from littletown.services.store.game_chain import WHOLE
 
 Take = Callable[[dict[str, int]], Awaitable[None]]
 """Is given the games whose rows may have changed, each with the sequence of its last change."""
@@ -146,3 +146,7 @@ def _milestones(messages: list[Delivery]) -> dict[str, int]:
         for message in messages
         if message.subject.startswith(_GAMES) and is_milestone(message.data, _WHOLE in message.head)
     }
+
+
+def is_milestone(line: bytes, whole: bool) -> bool:
+    return whole or line.find(b'"kind":"moved"') < 0 or line.find(b'"fact":"ended"') >= 0

@@ -149,11 +149,11 @@ class Lobby:
 
     async def _refresh(self, game: str, sequence: int) -> None:
         """Needs no lock among referees: each writes, looks again, and mends what it made stale."""
-        shelves = self._referee.shelves
         try:
-            shelf = shelves.get(game)
             log = await self._referee.load(game, sequence=sequence)
-            place, written = Place(shelf.sequences[0], game), None
+            first = await self._referee.journal.first(f"game.{game}")
+            assert first
+            place, written = Place(first.sequence, game), None
             while written != log.table.status:
                 written = log.table.status
                 await self._write(place, log)

@@ -49,7 +49,7 @@ async def test_a_deadline_that_a_move_brought_nearer_is_kept(journal):
     time.now += 99_000
     await referee.moves(game, ["gather B2", "end"])
     async with running(Referee(journal, Key(), time)) as service:
-        await until(lambda: asyncio.sleep(0, len(service.referee.shelves)))
+        await until(lambda: asyncio.sleep(0, service.referee.store.cached))
         await asyncio.sleep(0.2)
         await referee.moves(game, ["gather C2", "end"])
         time.now += 1000
@@ -61,10 +61,10 @@ async def test_a_deadline_that_a_move_brought_nearer_is_kept(journal):
 
 
 async def test_a_seal_that_its_writer_never_wrote_is_written(referee, journal, monkeypatch):
-    monkeypatch.setattr(sweeper, "_GRACE", 10)
+    monkeypatch.setattr(sweeper, "_GRACE_MS", 10)
     whole = random_log()
     async with running(Referee(journal, Key())):
-        await referee.store.put(referee.shelves.get(whole.id), whole.prefix(len(whole.lines) - 1))
+        await referee.store.put(whole.prefix(len(whole.lines) - 1))
         assert (await sealed(referee, whole.id)).table.sealed.signature
 
 

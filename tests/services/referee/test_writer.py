@@ -7,7 +7,7 @@ from littletown.events.records import Clock
 from littletown.services.audit import audit
 from littletown.services.audit.keys import Key
 from littletown.services.referee import Referee, Seats
-from littletown.services.store import game_cache
+from littletown.services.store import games as store
 from littletown.services.store.broker import open_journal
 from tests.games import NAMES
 from tests.services.tables import kinds, new_game, play
@@ -196,26 +196,25 @@ async def test_an_aborted_game_is_sealed_with_no_result(referee):
         await referee.abort(game, "another reason", key="k")
 
 
-async def test_the_cache_is_bounded_and_forgetting_changes_nothing(referee, monkeypatch):
-    monkeypatch.setattr(game_cache, "RUNNING_KEPT", 2)
+async def test_the_cache_is_bounded_and_forgetting_changes_nothing(another, monkeypatch):
+    monkeypatch.setattr(store, "RUNNING_KEPT", 2)
+    referee = another()
     games = [await new_game(referee) for _ in range(5)]
     for game in games:
         await referee.move(game, "gather B2", at=0)
-    assert len(referee.shelves) == 2
+    assert referee.store.cached == 2
     assert [(await referee.load(game)).table.moves for game in games] == [1] * 5
 
 
-async def test_finished_games_leave_the_cache_and_push_no_running_one_out(referee, monkeypatch):
-    monkeypatch.setattr(game_cache, "FINISHED_KEPT", 1)
-    monkeypatch.setattr(game_cache, "JUST_FINISHED_KEPT", 3)
-    monkeypatch.setattr(game_cache, "JUST_FINISHED_SECONDS", 1000)
+async def test_finished_games_push_no_running_one_out_of_the_cache(another, monkeypatch):
+    monkeypatch.setattr(store, "RUNNING_KEPT", 2)
+    monkeypatch.setattr(store, "FINISHED_KEPT", 3)
+    referee = another()
     running = await referee.load(await new_game(referee))
     for _ in range(5):
         await referee.abort(await new_game(referee), "enough")
-    assert len(referee.shelves) == 1 + 3
-    monkeypatch.setattr(game_cache, "JUST_FINISHED_SECONDS", 0)
+    assert referee.store.cached == 1 + 3
     assert await referee.load(running.id) is running
-    assert len(referee.shelves) == 1 + 1
 
 
 async def test_racing_replacements_of_tokens_all_count(journal):

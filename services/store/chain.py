@@ -1,0 +1,119 @@
+"""A hash-chained log on one subject of the journal. Games and tournaments are both kept so."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+import structlog
+
+from littletown.events.canonical import digest
+from littletown.events.errors import Conflict, DamagedLog, Forbidden, IllegalMove
+from littletown.services.store.broker import Entry, Journal, Overtaken
+from littletown.services.store.lock import FailFastLock
+
+logger = structlog.get_logger()
+
+
+class Chained(Protocol):
+    @property
+    def seq(self) -> int: ...
+
+    @property
+    def prev(self) -> str: ...
+
+
+R = TypeVar("R", bound=Chained)
+
+
+class Draft(NamedTuple, Generic[R]):
+    """A record that is ready to be stored: `line` is its canonical bytes."""
+
+    record: R
+    line: bytes
+    headers: Mapping[str, str] = {}
+
+
+class Chain(ABC, Generic[R]):
+    """What has been read of one log. Hold `lock` to read on or to write."""
+
+    def __init__(self, journal: Journal, subject: str) -> None:
+        self.journal = journal
+        self.subject = subject
+        self.lock = FailFastLock()
+        self.clear()
+
+    def clear(self) -> None:
+        self.sequence = 0
+        """The journal's sequence of the last message that was read."""
+        self.sequences: list[int] = []
+        """The same for each record."""
+        self._prevs: list[str] = []
+        self._strays: set[str] = set()
+
+    @abstractmethod
+    def decode(self, line: bytes) -> R: ...
+
+    @abstractmethod
+    async def start(self, record: R, entry: Entry) -> None:
+        """Takes the first record."""
+
+    @abstractmethod
+    def fold(self, record: R, line: bytes) -> None:
+        """Takes a later record, and raises `DamagedLog` unless it follows from the last."""
+
+    async def read_on(self) -> None:
+        """Reads whatever was written since the last time."""
+        try:
+            for entry in await self.journal.read(self.subject, after=self.sequence):
+                record = self.decode(entry.data)
+                if not self.sequences:
+                    await self.start(record, entry)
+                elif self._is_stray(record):
+                    logger.warning("stray record skipped", log=self.subject, at=entry.sequence)
+                    self._strays.add(digest(entry.data))
+                    self.sequence = entry.sequence
+                    continue
+                else:
+                    self.fold(record, entry.data)
+                self._note(record, entry.sequence)
+        except DamagedLog:
+            self.clear()
+            raise
+
+    async def append(self, draft: Draft[R]) -> None:
+        """Stores a later record. Raises `Overtaken` unless all before it has been read."""
+        record, line, headers = draft
+        sequence = await self.journal.append(
+            self.subject, line, after=self.sequence, headers=headers
+        )
+        self.fold(record, line)
+        self._note(record, sequence)
+
+    async def extend(self, next_draft: Callable[[], Draft[R] | None], *, fresh: bool) -> None:
+        """Stores what `next_draft` gives until it gives None, and asks again after a lost race.
+
+        `fresh` says that the log has just been read. NATS refuses a write from a stale copy, so
+        it need not be: it is read again only when NATS or `next_draft` says no.
+        """
+        while True:
+            try:
+                while draft := next_draft():
+                    await self.append(draft)
+                return
+            except Overtaken:
+                pass
+            except (Conflict, Forbidden, IllegalMove):
+                if fresh:
+                    raise
+            await self.read_on()
+            fresh = True
+
+    def _note(self, record: R, sequence: int) -> None:
+        self.sequence = sequence
+        self.sequences.append(sequence)
+        self._prevs.append(record.prev)
+
+    def _is_stray(self, record: R) -> bool:
+        """Whether it lost a race that a 2.9 cluster let both writers win, or follows such a one."""
+        rival = record.seq < len(self._prevs) and record.prev == self._prevs[record.seq]
+        return rival or record.prev in self._strays

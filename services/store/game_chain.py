@@ -1,0 +1,159 @@
+"""One game on the journal: a subject for the game, and a message for each record."""
+
+from contextlib import suppress
+from typing import Literal
+
+import msgspec
+from nats import errors
+
+from littletown.aggregate.game.log import Log
+from littletown.events.canonical import decode, digest
+from littletown.events.errors import Conflict, DamagedLog, NotFound
+from littletown.events.records import Created, Receipt, Record, Sealed
+from littletown.projections.feed import event
+from littletown.services.store.broker import Entry, Journal, Overtaken
+from littletown.services.store.chain import Chain, Draft
+from littletown.services.store.packs import PackStore
+
+LENGTH = "Littletown-Length"
+"""On a game's first message: the game is hidden until it has this many records."""
+WHOLE = "Littletown-Whole"
+"""On the message that completes a hidden game."""
+RECEIPT = "Littletown-Receipt"
+"""The key and signature of a record's receipt, so that any referee repeats the first answer."""
+PUBLIC = "littletown.public."
+"""Followed by a game's id, the subject of its events. It is no part of the stream."""
+
+
+class GameChain(Chain[Record]):
+    def __init__(self, journal: Journal, packs: PackStore, id: str) -> None:
+        self.id = id
+        self._packs = packs
+        super().__init__(journal, f"game.{id}")
+
+    def clear(self) -> None:
+        super().clear()
+        self.found: Log | None = None
+        """The records so far, even of a game that is still hidden."""
+        self.commands: dict[str, Record] = {}
+        self._length = 1
+
+    @property
+    def whole(self) -> bool:
+        return self.found is not None and len(self.found.lines) >= self._length
+
+    @property
+    def sealed(self) -> bool:
+        return self.found is not None and self.found.table.sealed is not None
+
+    @property
+    def log(self) -> Log:
+        if self.found is None or not self.whole:
+            raise NotFound("no-such-game", f"there is no game {self.id}")
+        return self.found
+
+    def decode(self, line: bytes) -> Record:
+        return decode(line)
+
+    async def start(self, record: Record, entry: Entry) -> None:
+        if not isinstance(record.body, Created):
+            raise DamagedLog("no-start", "the log does not start with its first record")
+        self.found = Log(await self._packs.get(record.body.pack), record, entry.data)
+        self._length = int(entry.headers.get(LENGTH, 1))
+
+    def fold(self, record: Record, line: bytes) -> None:
+        assert self.found
+        self.found.append(record, line)
+        if record.command and record.game == self.id:
+            self.commands.setdefault(record.command, record)
+
+    async def read_on(self) -> None:
+        try:
+            await super().read_on()
+        except (DamagedLog, NotFound) as error:
+            error.message = f"game {self.id}: {error.message}"
+            raise
+
+    async def append(self, draft: Draft[Record]) -> None:
+        if draft.record.seq + 1 == self._length:
+            draft = draft._replace(headers={**draft.headers, WHOLE: "yes"})
+        await super().append(draft)
+        if self.whole:
+            await self._announce(self.log)
+
+    async def put(self, log: Log, *, hidden: bool) -> None:
+        """Stores those of `log`'s records that are missing, or raises `Conflict` where they differ.
+
+        A `hidden` game can't be found until all of them are there.
+        """
+
+        checked = 0
+
+        def missing() -> Draft[Record] | None:
+            nonlocal checked
+            assert self.found
+            stored = self.found.records
+            _check_same(stored[checked:], log.records[checked : len(stored)], log.id)
+            seq = checked = len(stored)
+            return Draft(log.records[seq], log.lines[seq]) if seq < len(log.lines) else None
+
+        await self.read_on()
+        if self.found is None:
+            with suppress(Overtaken):
+                headers = {LENGTH: str(len(log.lines))} if hidden else {}
+                await self.journal.append(self.subject, log.lines[0], after=0, headers=headers)
+                if not hidden:
+                    await self._announce(log.prefix(1))
+            await self.read_on()
+        await self.extend(missing, fresh=True)
+        if not self.whole:
+            raise Conflict(
+                "cut-off-import",
+                f"a longer log of game {self.id} was cut off while it was imported; "
+                "import that one again",
+            )
+
+    async def first_receipt(self, seq: int) -> Receipt | None:
+        entry = await self.journal.at(self.sequences[seq])
+        if entry is None or RECEIPT not in entry.headers:
+            return None
+        return Receipt(self.id, seq, digest(entry.data), *entry.headers[RECEIPT].split())
+
+    async def _announce(self, log: Log) -> None:
+        """Publishes the newest record's public event. Only its writer does, so it goes out once."""
+        told = msgspec.json.encode(event(log.records[-1], log.table))
+        # The record is stored. A listener sees a gap in the numbers, and asks for what it missed.
+        with suppress(errors.Error):
+            await self.journal.connection.publish(PUBLIC + log.id, told)
+
+
+def with_receipt(record: Record, line: bytes, receipt: Receipt) -> Draft[Record]:
+    return Draft(record, line, {RECEIPT: f"{receipt.key} {receipt.signature}"})
+
+
+def signer_of(entry: Entry) -> str | None:
+    """The key that signed the receipt for a stored record, if one was given."""
+    return entry.headers[RECEIPT].split()[0] if RECEIPT in entry.headers else None
+
+
+def milestone(entry: Entry) -> Literal["dealt", "sealed", "other"] | None:
+    """What kind of record a game's message holds, or None for a move after which play goes on.
+
+    Every referee asks this of every message, so it looks at the bytes and decodes nothing.
+    """
+    line = entry.data
+    if b'"kind":"moved"' in line:
+        return "other" if WHOLE in entry.headers or b'"fact":"ended"' in line else None
+    if b'"kind":"sealed"' in line:
+        return "sealed"
+    return "dealt" if b'"kind":"dealt"' in line else "other"
+
+
+def _check_same(stored: list[Record], given: list[Record], id: str) -> None:
+    for old, new in zip(stored, given, strict=False):
+        # Two seals on the same records can differ only in who signed.
+        if old != new and not (isinstance(old.body, Sealed) and isinstance(new.body, Sealed)):
+            raise Conflict(
+                "different-game",
+                f"the store has a game {id} that differs from this one at record {old.seq}",
+            )
