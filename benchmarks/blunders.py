@@ -9,13 +9,13 @@ from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.position.grid import cells_in
 from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.position.state import State
-from littletown.aggregate.rules import advance, legal_moves
+from littletown.aggregate.rules import advance
 from littletown.events.moves import End, Gather, Move
 from littletown.events.notation import parse_move
 from littletown.events.records import VARIANTS
-from littletown.projections.view import view
 from littletown.services.analysis.review.turns import seen_turns
 from littletown.services.bots.built_ins import SearchBot
+from littletown.services.bots.match import play_table
 
 NAMES = ["Red", "Blue", "Green", "Gold"]
 
@@ -72,9 +72,9 @@ def planted(kind: str, number: int, series: str) -> tuple[Log, int]:
 
 def _play_on(log: Log, chance: Random) -> None:
     bot = SearchBot(log.pack, chance.getrandbits(32))
-    while (state := log.table.state) and log.table.status == "playing":
-        seen = view(log.table, state.player.name)
-        log.play(bot.choose(seen, legal_moves(state)))
+    for move in play_table(log.table.copy(), [bot] * len(NAMES)):
+        assert not isinstance(move, tuple), move
+        log.play(move)
 
 
 def _chances(log: Log, blunder: Blunder) -> Iterator[tuple[int, Move]]:

@@ -1,14 +1,18 @@
 """How strong the built-in bots are, and what `simulate` adds to the engine's own time."""
 
 import os
+from functools import partial
 
 from benchmarks.figures import Figure, rates, report
 from littletown.aggregate.game.game import Game
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.position.setup import set_up
-from littletown.aggregate.rules import advance, legal_moves
+from littletown.aggregate.position.state import State
+from littletown.aggregate.rules import legal_moves
+from littletown.events.moves import Move
 from littletown.services.bots.built_ins import RandomBot
 from littletown.services.bots.match import Plan, names_for, play_match
+from littletown.services.bots.playout import play_out
 from littletown.services.bots.search import BUDGET
 from littletown.services.bots.simulation import simulate, summarise
 from littletown.services.runtime.workers import cores
@@ -53,6 +57,10 @@ def _cpu_seconds() -> float:
     return times.user + times.system + times.children_user + times.children_system
 
 
+def _drawn(bot: RandomBot, state: State) -> Move:
+    return bot.draw(state.moves, legal_moves(state))
+
+
 def _overhead(games: int) -> Figure:
     plan = _plan("random", "random")
 
@@ -60,9 +68,7 @@ def _overhead(games: int) -> Figure:
         moves = 0
         for seed in range(games):
             state, bot = Game.new(plan.setup.players, seed=seed)._state, RandomBot(seed)
-            while state.phase != "over":
-                advance(state, bot.draw(state.moves, legal_moves(state)))
-            moves += state.moves
+            moves += play_out(state, partial(_drawn, bot)).moves
         return moves
 
     rate = rates(

@@ -14,7 +14,8 @@ from littletown.aggregate.game.log import Log
 from littletown.aggregate.game.table import Table
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.evolve import apply
-from littletown.aggregate.rules import advance, default_move, legal_moves
+from littletown.aggregate.position.state import State
+from littletown.aggregate.rules import legal_moves
 from littletown.events import limits
 from littletown.events.canonical import digest, encode
 from littletown.events.facts import TurnLost
@@ -24,6 +25,7 @@ from littletown.events.text import name_key
 from littletown.projections.view import view
 from littletown.services.bots.bot import SECONDS, Bot, BotFault, legal_answer, seed_from
 from littletown.services.bots.built_ins import RandomBot, built_in
+from littletown.services.bots.playout import play_out
 from littletown.services.bots.specs import EXEC, in_own_process, is_code
 from littletown.services.files.exports import write_export
 
@@ -68,7 +70,7 @@ def play_match(plan: Plan, number: int) -> MatchResult:
                 bots.append(stack.enter_context(closing(program)))
             else:
                 bots.append(built_in(spec, plan.pack, luck))
-        steps = _play(table, bots)
+        steps = play_table(table, bots)
 
     faults = tuple(step for step in steps if isinstance(step, tuple))
     if not plan.logs:
@@ -88,28 +90,36 @@ def play_match(plan: Plan, number: int) -> MatchResult:
     return MatchResult(log.table.moves, procedure.results(log.table), faults, id, write_export(log))
 
 
-def _play(table: Table, bots: Sequence[Bot]) -> list[Move | tuple[str, str]]:
-    """Plays on the table's own state, with no records: they would cost more than the moves."""
+def play_table(table: Table, bots: Sequence[Bot]) -> list[Move | tuple[str, str]]:
+    """Plays on the table's own state, with no records: they would cost more than the moves.
+
+    It gives each move that a bot chose, or the player and the reason where a bot lost its turn.
+    """
     state, steps = table.state, list[Move | tuple[str, str]]()
     assert state
-    while state.phase != "over" and table.seq < procedure.LAST_FREE_SEQ:
+    other_records = table.seq - state.moves
+
+    def policy(state: State) -> Move | None:
+        nonlocal other_records
         bot = bots[state.seat]
-        if state.turn.lost:
-            advance(state, default_move(state))
-        elif type(bot) is RandomBot:
-            steps.append(move := bot.draw(state.moves, legal_moves(state)))
-            advance(state, move)
+        if type(bot) is RandomBot:
+            move = bot.draw(state.moves, legal_moves(state))
         else:
-            name = state.player.name
+            name, table.seq = state.player.name, other_records + state.moves
             try:
                 move = legal_answer(state, bot.choose(view(table, name), legal_moves(state)))
             except BotFault as error:
                 steps.append((name, error.message))
                 apply(state, [TurnLost(state.seat)])
-            else:
-                steps.append(move)
-                advance(state, move)
-        table.seq += 1
+                other_records += 1
+                return None
+        steps.append(move)
+        return move
+
+    # A lost turn takes a record, which leaves room in the log for one move fewer.
+    while state.phase != "over" and table.seq < procedure.LAST_FREE_SEQ:
+        play_out(state, policy, procedure.LAST_FREE_SEQ - other_records)
+        table.seq = other_records + state.moves
     return steps
 
 

@@ -6,9 +6,10 @@ from random import Random
 
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.state import State
-from littletown.aggregate.rules import advance, default_move
+from littletown.aggregate.rules import advance
 from littletown.events.moves import Move
 from littletown.projections.view import View
+from littletown.services.bots.playout import play_out
 from littletown.services.bots.policy import greedy_move, promising_moves
 from littletown.services.bots.sampling import sample_state
 
@@ -20,15 +21,7 @@ OTHER_MOVES = 3
 OTHER_SHARE = 0.1
 """The part of the budget for a move that places no worker: those are seldom hard."""
 TRUST = 1.0
-"""How many games played out a rating at a glance counts for."""
-
-
-def play_out(state: State, chance: Random) -> State:
-    """The end of the game if everyone plays greedily from here. `state` stays as it was."""
-    state = state.copy()
-    while state.phase != "over":
-        advance(state, default_move(state) if state.absent else greedy_move(state, chance))
-    return state
+"""The weight of a move's greedy rating, in playouts."""
 
 
 def lead(state: State, seat: int) -> int:
@@ -38,13 +31,14 @@ def lead(state: State, seat: int) -> int:
 
 
 def try_moves(state: State, moves: Sequence[Move], seed: int) -> list[State]:
-    """An end for each move. All meet the same luck, so that they differ mostly by the move."""
-    ends = []
-    for move in moves:
-        after = state.copy()
+    """The end of a greedy game after each move. All get one seed, so mostly the move differs."""
+
+    def end_after(move: Move) -> State:
+        after, chance = state.copy(), Random(seed)
         advance(after, move)
-        ends.append(play_out(after, Random(seed)))
-    return ends
+        return play_out(after, lambda now: greedy_move(now, chance))
+
+    return [end_after(move) for move in moves]
 
 
 def search_move(view: View, pack: Pack, chance: Random, budget: int = BUDGET) -> Move:

@@ -7,8 +7,8 @@ from math import inf
 from random import Random
 
 from littletown.aggregate.position.state import State
-from littletown.aggregate.rules import advance, default_move
 from littletown.events.moves import Move
+from littletown.services.bots.playout import play_out
 from littletown.services.bots.policy import greedy_move, promising_moves
 
 CHOICES = 4
@@ -20,26 +20,22 @@ def play_on(state: State, chance: Random, turns: int | None = None) -> None:
     """Plays `state` itself for `turns` more workers of each player, or else to the game's end."""
     luck = chance.getrandbits(48)
     left = inf if turns is None else turns * (len(state.players) - len(state.withdrawn))
-    while state.phase != "over":
-        if state.absent:
-            move = default_move(state)
-        elif state.phase == "work" and state.turn.action is None:
-            if left <= 0 and not _nearly_over(state):
-                return
-            left -= 1
-            # Each turn has its own luck, so that two games stay in step after they have parted.
-            chance.seed(luck := luck + 1)
-            move = _placing(state, chance)
-        else:
-            move = greedy_move(state, chance)
-        advance(state, move)
+
+    def policy(state: State) -> Move | None:
+        nonlocal luck, left
+        if state.phase != "work" or state.turn.action is not None:
+            return greedy_move(state, chance)
+        if left <= 0 and not _nearly_over(state):
+            return None
+        left -= 1
+        # Each turn has its own seed, so that two playouts keep the same luck after they differ.
+        chance.seed(luck := luck + 1)
+        rated = promising_moves(state, chance, CHOICES)
+        return max(rated, key=lambda each: each[0] + chance.normalvariate(0, BLUR))[1]
+
+    play_out(state, policy)
 
 
 def _nearly_over(state: State) -> bool:
     """The last turns are cheap to play, and a rule of thumb is at its worst there."""
     return state.round == state.box.pack.rounds and len(state.player.free) == 1
-
-
-def _placing(state: State, chance: Random) -> Move:
-    rated = promising_moves(state, chance, CHOICES)
-    return max(rated, key=lambda each: each[0] + chance.normalvariate(0, BLUR))[1]

@@ -13,9 +13,10 @@ from littletown.projections.view import view
 from littletown.services.bots import built_in
 from littletown.services.bots.built_ins import RandomBot
 from littletown.services.bots.match import MatchResult, Plan, names_for, play_match
+from littletown.services.bots.playout import play_out
 from littletown.services.bots.policy import greedy_move, promising_moves
 from littletown.services.bots.sampling import sample_state
-from littletown.services.bots.search import play_out
+from littletown.services.bots.search import try_moves
 from littletown.services.bots.simulation import simulate, summarise
 from littletown.services.files.games import read_game
 from tests.games import REFERENCE, random_log
@@ -72,8 +73,14 @@ def test_random_favours_no_move():
 def test_playing_out_leaves_the_state_alone():
     state = random_log(moves=30).table.state
     before = state.copy()
-    assert play_out(state, Random(0)).phase == "over"
+    assert [end.phase for end in try_moves(state, legal_moves(state)[:1], 0)] == ["over"]
     assert state == before
+
+
+def test_a_playout_stops_at_its_last_move_or_when_its_policy_does():
+    state = random_log(moves=30).table.state
+    assert play_out(state, lambda now: legal_moves(now)[0], 35).moves == 35
+    assert play_out(state, lambda now: legal_moves(now)[0] if now.moves < 40 else None).moves == 40
 
 
 def test_different_games_get_different_ids_and_a_log_changes_no_result():
