@@ -7,15 +7,19 @@ from markupsafe import Markup, escape
 Content = str | int | Iterable["Content"] | None
 Attribute = str | float | None
 
+_VOID = frozenset({"br", "img", "input", "link", "meta"})
+"""HTML elements that have no content and no end tag."""
 
-def tag(name: str, /, *content: Content, **attributes: Attribute) -> Markup:
+
+def tag(name: str, /, *children: Content, **attributes: Attribute) -> Markup:
     """`class_` and `aria_label` become `class` and `aria-label`. None leaves an attribute out."""
     written = "".join(
         f' {key.rstrip("_").replace("_", "-")}="{_value(value)}"'
         for key, value in attributes.items()
         if value is not None
     )
-    return Markup(f"<{name}{written}>{joined(content)}</{name}>")
+    rest = "" if name in _VOID else f"{joined(children)}</{name}>"
+    return Markup(f"<{name}{written}>{rest}")
 
 
 def joined(content: Content) -> Markup:

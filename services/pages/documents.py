@@ -6,6 +6,7 @@ from string import Template
 
 from markupsafe import Markup, escape
 
+from littletown.services.files.markup import joined, tag
 from littletown.services.pages.drawing.symbols import symbols
 
 GAME_STYLES = ("base", "game", "board", "mats", "tray", "history")
@@ -35,9 +36,9 @@ def document(title: str, head: Markup, body: Markup) -> str:
 def served_page(name: str, styles: tuple[str, ...]) -> str:
     """It is the same for every caller: its script asks the API for the rest."""
     head = [
-        '<link rel="icon" href="/static/icon.svg">',
-        *(f'<link rel="stylesheet" href="/static/{style}.css">' for style in styles),
+        tag("link", rel="icon", href="/static/icon.svg"),
+        *(tag("link", rel="stylesheet", href=f"/static/{style}.css") for style in styles),
     ]
     if f"{name}.js" in static_files():
-        head.append(f'<script type="module" src="/static/{name}.js"></script>')
-    return document("Little Town", Markup("\n".join(head)), template(name))
+        head.append(tag("script", type="module", src=f"/static/{name}.js"))
+    return document("Little Town", joined(head), template(name))

@@ -12,6 +12,7 @@ from littletown.aggregate.game.log import Log
 from littletown.events.goods import listed
 from littletown.projections.timeline import timeline
 from littletown.projections.view import View, view
+from littletown.services.files.markup import joined, tag
 from littletown.services.pages.documents import GAME_STYLES, document, static_files, template
 from littletown.services.pages.drawing.owners import owners
 from littletown.services.pages.scene import parts
@@ -47,13 +48,14 @@ def replay_html(log: Log, viewer: str | None = None, *, released: bool = False) 
         f"default-src 'none'; script-src {_source(script)}; style-src {_source(style)}; "
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
-    head = (
-        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
-        f'<link rel="icon" href="data:image/svg+xml;base64,{icon}">\n'
-        f'<style>{style}</style>\n<script type="module">{script}</script>\n'
-        f'<script id="reel" type="text/plain">{packed}</script>'
-    )
-    return document(f"Little Town: {listed(names)}", Markup(head), template("game"))
+    head = [
+        tag("meta", http_equiv="Content-Security-Policy", content=policy),
+        tag("link", rel="icon", href=f"data:image/svg+xml;base64,{icon}"),
+        tag("style", Markup(style)),
+        tag("script", Markup(script), type="module"),
+        tag("script", packed, id="reel", type="text/plain"),
+    ]
+    return document(f"Little Town: {listed(names)}", joined(head), template("game"))
 
 
 def _views(log: Log, viewer: str | None, released: bool) -> list[View]:

@@ -4,6 +4,7 @@ from zlib import crc32
 
 from markupsafe import Markup
 
+from littletown.services.files.markup import tag
 from littletown.services.pages.drawing import masonry as m
 from littletown.services.pages.drawing.masonry import (
     block,
@@ -18,7 +19,7 @@ from littletown.services.pages.drawing.masonry import (
 )
 from littletown.services.pages.drawing.shapes import INK, label, placed, use
 
-_PICTURES: dict[str, tuple[str, ...]] = {
+_PICTURES: dict[str, tuple[Markup, ...]] = {
     "wheat-field": (
         shape("M8 72l10-34h64l10 34z", "#e8c25a"),
         *(emblem("wheat", x, 18, 28) for x in (18, 36, 54)),
@@ -253,17 +254,16 @@ _WALLS = (m.PLASTER, m.TIMBER, m.STONE, m.BRICK)
 _ROOFS = (m.TILES, m.SLATE, m.THATCH, m.MOSS, m.PLUM)
 
 
-def _outlined(parts: tuple[str, ...]) -> str:
-    return (
-        '<ellipse cx="50" cy="72" rx="45" ry="4" fill="#3b2a1e" opacity=".16"/>'
-        f'<g stroke="{INK}" stroke-width="1.8" stroke-linejoin="round" stroke-linecap="round">'
-        f"{''.join(parts)}</g>"
+def _outlined(parts: tuple[Markup, ...]) -> Markup:
+    shadow = tag("ellipse", cx=50, cy=72, rx=45, ry=4, fill=INK, opacity=".16")
+    return shadow + tag(
+        "g", parts, stroke=INK, stroke_width=1.8, stroke_linejoin="round", stroke_linecap="round"
     )
 
 
-def building_symbols() -> list[str]:
+def building_symbols() -> list[Markup]:
     return [
-        f'<symbol id="tile-{tile}" viewBox="0 0 100 78">{_outlined(parts)}</symbol>'
+        tag("symbol", _outlined(parts), id=f"tile-{tile}", viewBox="0 0 100 78")
         for tile, parts in _PICTURES.items()
     ]
 
@@ -277,7 +277,7 @@ def building(tile: str) -> Markup:
         18, 36, 64, 24, _WALLS[number % 4], _ROOFS[number % 5]
     )
     parts = (body, door(72, 11), block(23, 44, 38, 20, m.WHITE))
-    return placed(0, 0, Markup(_outlined(parts)), label(tile[:3].title(), 42, 54, 16))
+    return placed(0, 0, _outlined(parts), label(tile[:3].title(), 42, 54, 16))
 
 
 def title(id: str) -> str:

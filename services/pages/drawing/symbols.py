@@ -14,4 +14,4 @@ from littletown.services.pages.drawing.buildings import building_symbols
 def symbols() -> Markup:
     art = files(__package__).joinpath("art.svg").read_text(encoding="utf-8")
     drawn = re.findall(r"<symbol.*?</symbol>", art, flags=re.DOTALL)
-    return tag("defs", Markup("".join([*drawn, *building_symbols()])))
+    return tag("defs", map(Markup, drawn), building_symbols())
