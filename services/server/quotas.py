@@ -2,9 +2,11 @@
 
 import math
 import time
-from collections import Counter, OrderedDict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+from cachetools import LRUCache
 
 from littletown.services.client.wire import TooFast
 from littletown.services.server.limits import Limits
@@ -20,16 +22,14 @@ class _Buckets:
 
     def __init__(self, rate: float, size: float, now: Callable[[], float]) -> None:
         self._rate, self._size, self._now = rate, size, now
-        self._levels: OrderedDict[str, tuple[float, float]] = OrderedDict()
+        self._levels: LRUCache[str, tuple[float, float]] = LRUCache(_CALLERS_KEPT)
 
     def take(self, caller: str, cost: int = 1) -> float:
-        """Nothing if there was one to take, and otherwise the seconds until there is."""
+        """Takes a token and returns 0, or returns the seconds until the bucket has one."""
         now = self._now()
-        level, then = self._levels.pop(caller, (self._size, now))
+        level, then = self._levels.get(caller, (self._size, now))
         level = min(self._size, level + (now - then) * self._rate)
         self._levels[caller] = (level - cost if level >= 1 else level, now)
-        if len(self._levels) > _CALLERS_KEPT:
-            self._levels.popitem(last=False)
         return 0 if level >= 1 else (1 - level) / self._rate
 
 
@@ -51,7 +51,7 @@ class Quotas:
             raise _too_fast("too-many-forks", f"{self.limits.forks:,} forks a minute", wait)
 
     def charge_guess(self, address: str, *, right: bool) -> None:
-        """A right guess is free, but is refused like any other, or the answer would tell."""
+        """A right token costs nothing, but over the limit it is refused too, to reveal nothing."""
         if wait := self._guesses.take(address, cost=not right):
             raise _too_fast("too-many-guesses", f"{_GUESSES_A_SECOND} wrong token a second", wait)
 
