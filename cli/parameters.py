@@ -1,49 +1,50 @@
-"""Two adjustments to Typer's parameters. Where Typer's insides differ, they change nothing."""
+"""Two adjustments to Typer's parameters: a quicker start, and no `<bool>` after a flag in the help.
 
+Both use Typer's insides, so pyproject.toml bounds its version. Where the insides differ, as they
+do before 0.29.5, Typer's own behaviour stays.
+"""
+
+from contextlib import suppress
 from typing import Any
 
 _PLAIN = (str, str | None, int, int | None)
 
 
-class _Shortcut:
-    """Typer converts every value with pydantic, whose import takes as long as all of `show`.
+class _PlainConverter:
+    """Converts text, whole numbers and missing values, and leaves the rest to Typer.
 
-    Text, a whole number and a missing value need no converting. Typer is asked about the rest.
+    Typer converts every value with pydantic, whose import takes as long as all of `show`.
     """
 
-    def __init__(self, long_way: Any) -> None:
-        self._long_way = long_way
+    def __init__(self, typers_converter: Any) -> None:
+        self._typers_converter = typers_converter
 
     def coerce(self, value: Any, param: Any, ctx: Any) -> Any:
-        kind, info = param.type_descriptor, param.type_descriptor.parameter_info
-        if value is None and param.nargs == 1 and not param.multiple:
-            return None
-        if kind.validation_annotation in _PLAIN and not (
-            kind.is_ranged or kind.is_path or info.parser
-        ):
-            if type(value) is kind.annotation:
-                return value
-            if isinstance(value, str) and value.isascii() and value.isdigit() and len(value) < 20:
-                return int(value)
-        return self._long_way().coerce(value, param=param, ctx=ctx)
+        with suppress(AttributeError):
+            if value is None and param.nargs == 1 and not param.multiple:
+                return None
+            if _is_plain(kind := param.type_descriptor):
+                if type(value) is kind.annotation:
+                    return value
+                if value.isascii() and value.isdigit() and len(value) < 20:
+                    return int(value)
+        return self._typers_converter().coerce(value, param=param, ctx=ctx)
+
+
+def _is_plain(kind: Any) -> bool:
+    checked = kind.is_ranged or kind.is_path or kind.parameter_info.parser
+    return kind.validation_annotation in _PLAIN and not checked
 
 
 def adjust_parameters(command: Any) -> None:
     listed = command.get_params
-
-    def get_params(ctx: Any) -> list[Any]:
-        params: list[Any] = listed(ctx)
-        for param in params:
-            _adjust(param)
-        return params
-
-    command.get_params = get_params
+    command.get_params = lambda ctx: [_adjusted(param) for param in listed(ctx)]
 
 
-def _adjust(param: Any) -> None:
-    # Else the help has `--json <bool>`, as if the flag took a value.
+def _adjusted(param: Any) -> Any:
     if getattr(param, "is_flag", False):
         param.metavar = ""
     if hasattr(param, "get_runtime_param") and "get_runtime_param" not in vars(param):
-        shortcut = _Shortcut(param.get_runtime_param)
-        param.get_runtime_param = lambda: shortcut
+        converter = _PlainConverter(param.get_runtime_param)
+        param.get_runtime_param = lambda: converter
+    return param

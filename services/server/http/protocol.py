@@ -1,4 +1,4 @@
-"""uvicorn's fast parser, with limits: alone, it waits for a request however long or slow it is."""
+"""uvicorn's httptools protocol, with the limits on a request's size and time that it lacks."""
 
 import asyncio
 
@@ -15,24 +15,25 @@ SENDING_SECONDS = 15.0
 
 
 class BoundedProtocol(HttpToolsProtocol):
-    _head: int | None = 0
+    _head_bytes: int | None = 0
     """How much has come of this request's headers, or None once they are whole."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._look = self.loop.call_later(SENDING_SECONDS, self._check_pace, self._awaited())
+        self._pace_timer = self.loop.call_later(SENDING_SECONDS, self._check_pace, self._awaited())
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._look.cancel()
+        self._pace_timer.cancel()
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        self._unset_keepalive_if_required()
+        # With no data to parse, uvicorn only stops its keep-alive timer.
+        super().data_received(b"")
         while data and not self.transport.is_closing():
             room = len(data)
-            if self._head is not None:
-                room = min(room, limits.REQUEST_BYTES - self._head)
-                self._head += room
+            if self._head_bytes is not None:
+                room = min(room, limits.REQUEST_BYTES - self._head_bytes)
+                self._head_bytes += room
             try:
                 self.parser.feed_data(data[:room])
                 data = data[room:]
@@ -40,22 +41,22 @@ class BoundedProtocol(HttpToolsProtocol):
                 data = self._decline_upgrade() + data[offer.args[0] :]
             except HttpParserError:
                 self._refuse(400, "not-http", "the request is not well-formed HTTP/1.1")
-            if self._head == limits.REQUEST_BYTES:
+            if self._head_bytes == limits.REQUEST_BYTES:
                 most = f"{limits.REQUEST_BYTES:,}"
                 self._refuse(431, "too-large", f"a request's headers have at most {most} bytes")
 
     def on_headers_complete(self) -> None:
-        self._head = None
+        self._head_bytes = None
         if not self.parser.should_upgrade():
             super().on_headers_complete()
 
     def on_message_complete(self) -> None:
-        self._head = 0
+        self._head_bytes = 0
         if not self.parser.should_upgrade():
             super().on_message_complete()
 
     def _decline_upgrade(self) -> bytes:
-        """The head again without its offer of HTTP/2, after which the parser skips the body."""
+        """The head without its Upgrade header, to parse again. With it, the body is skipped."""
         method = self.parser.get_method()
         if method == b"CONNECT":
             self._refuse(400, "not-http", "this is no proxy")
@@ -64,17 +65,17 @@ class BoundedProtocol(HttpToolsProtocol):
         return b"%b %b HTTP/1.1\r\n%b\r\n" % (method, self.url, b"".join(headers))
 
     def _awaited(self) -> object:
-        """What tells the part of a request that is on its way from any other, if there is one."""
-        between = self._head == 0 and self.cycle is not None
-        return None if between else (self.cycle, self._head is None)
+        """Identifies the head or body that is arriving. It is None between requests."""
+        between = self._head_bytes == 0 and self.cycle is not None
+        return None if between else (self.cycle, self._head_bytes is None)
 
     def _check_pace(self, before: object) -> None:
-        # One look now and then for each connection, so that a prompt request costs no timer.
+        # One repeating timer for a connection is cheaper than a timer for each request.
         awaited = self._awaited()
         if awaited is not None and awaited == before:
             self._refuse(408, "too-slow", "the request took too long to arrive")
         else:
-            self._look = self.loop.call_later(SENDING_SECONDS, self._check_pace, awaited)
+            self._pace_timer = self.loop.call_later(SENDING_SECONDS, self._check_pace, awaited)
 
     def _refuse(self, status: int, code: str, detail: str) -> None:
         refusal = problem(status, code, detail)

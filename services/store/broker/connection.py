@@ -1,7 +1,10 @@
-"""nats-py's client, with a short way in for the messages that come by the thousand.
+"""nats-py's client, with a fast path for incoming messages.
 
 A referee takes in four messages for each move. The client parses the headers of each, queues it
 and wakes a task for it, which costs as much as deciding and signing the move do together.
+
+The fast path uses private names, so pyproject.toml bounds the version. Where the client lacks
+`_process_msg` or `_id`, messages arrive through its documented callback.
 """
 
 import contextlib
@@ -42,17 +45,16 @@ Receiver = Callable[[Delivery], None]
 class Connection(Client):
     def __init__(self) -> None:
         super().__init__()
-        self._receivers: dict[int, Receiver] = {}
+        self._receivers: dict[int | None, Receiver] = {}
 
     async def listen(self, subject: str, receive: Receiver, queue: str = "") -> Subscription:
-        """Nothing queues or drops for `receive`, so it must bound what it keeps."""
+        """Calls `receive` at once for each message, so it must bound what it keeps."""
 
-        # The documented way, which serves if a release of the client stops calling `_process_msg`.
         async def queued(message: Msg) -> None:
             receive(Delivery(message.subject, message.reply, message.data, _head(message)))
 
         subscription = await self.subscribe(subject, queue, cb=queued)
-        self._receivers[subscription._id] = receive
+        self._receivers[_sid(subscription)] = receive
         return subscription
 
     @contextlib.asynccontextmanager
@@ -63,7 +65,7 @@ class Connection(Client):
         try:
             yield subject
         finally:
-            del self._receivers[subscription._id]
+            self._receivers.pop(_sid(subscription), None)
             await subscription.unsubscribe()
 
     async def _process_msg(
@@ -79,6 +81,10 @@ class Connection(Client):
         # asyncio drops such a write, and either way whoever waits for its answer is then told.
         with contextlib.suppress(RuntimeError):
             await super()._flush_pending(force_flush)
+
+
+def _sid(subscription: Subscription) -> int | None:
+    return getattr(subscription, "_id", None)
 
 
 def _head(message: Msg) -> bytes:

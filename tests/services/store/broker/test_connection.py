@@ -3,14 +3,17 @@ import asyncio
 import pytest
 from nats.aio.client import Client
 
+from littletown.services.store.broker import connection
 from littletown.services.store.broker.connection import Connection
 from littletown.services.store.broker.entry import own_headers
 
 
-@pytest.mark.parametrize("short_way", [True, False])
-async def test_both_ways_in_deliver_the_same(journal, monkeypatch, short_way):
+@pytest.mark.parametrize("lacking", [None, "_process_msg", "_id"])
+async def test_the_fast_path_and_its_fallback_deliver_the_same(journal, monkeypatch, lacking):
     client, heard = journal.connection, asyncio.Queue()
-    if not short_way:
+    if lacking == "_id":
+        monkeypatch.setattr(connection, "_sid", lambda subscription: None)
+    elif lacking:
         monkeypatch.setattr(Connection, "_process_msg", Client._process_msg)
     async with client.inbox(heard.put_nowait) as inbox:
         counted = client.stats["in_msgs"]
@@ -24,5 +27,5 @@ async def test_both_ways_in_deliver_the_same(journal, monkeypatch, short_way):
     assert own_headers(first.head) == {"Note": "é: 1"}
     assert (second.reply, second.data, second.status, own_headers(second.head)) == ("", b"", "", {})
     assert third.status == "503"
-    # The client counts only what comes its own way, so this notices if the short one is lost.
-    assert client.stats["in_msgs"] - counted == (0 if short_way else 3)
+    # The client counts only what comes its own way, so this notices if the fast path is lost.
+    assert client.stats["in_msgs"] - counted == (3 if lacking else 0)
