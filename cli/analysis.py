@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from littletown.cli.progress import showing_progress
-from littletown.cli.session import is_file, settings, tell, with_referee
+from littletown.cli.session import is_file, run, settings, tell, with_referee
 from littletown.events.goods import counted
 
 if TYPE_CHECKING:
@@ -20,20 +20,19 @@ FromOption = Annotated[
         "--from",
         metavar="PATH",
         readable=False,
-        help="A folder of games, one game's file, a tournament archive or Parquet, not the store.",
+        help="A folder or file of games, a tournament archive or Parquet, not the store.",
     ),
 ]
 
-_WORTH_A_BAR = 200
+_GAMES_WORTH_A_BAR = 200
 
 
 @contextmanager
 def opened(source: Path | None) -> Iterator["Tables"]:
-    from littletown.services.analysis.tables import open_tables
-    from littletown.services.runtime.diagnostics import configure_logs
+    from littletown.services.analysis.tables import reserve_tables
 
-    configure_logs()
-    with open_tables(settings(), source, track=_track, tell=tell) as tables:
+    with reserve_tables(settings(), source, track=_track, tell=tell) as load:
+        tables = run(load())
         for message in tables.left_out:
             tell(f"Left out {message}")
         if tables.left_out:
@@ -47,7 +46,7 @@ def opened(source: Path | None) -> Iterator["Tables"]:
 
 
 def _track(items: Sequence[str]) -> Iterable[str]:
-    if len(items) < _WORTH_A_BAR:
+    if len(items) < _GAMES_WORTH_A_BAR:
         yield from items
         return
     with showing_progress() as progress:

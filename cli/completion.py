@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_PATIENCE = 2
+_TIMEOUT_SECONDS = 2
 
 
 def complete_game(incomplete: str) -> list[str]:
@@ -31,7 +31,7 @@ def complete_game(incomplete: str) -> list[str]:
 
 
 def complete_move(ctx: typer.Context, incomplete: str) -> list[str]:
-    """Only after a space: that shows the word to be quoted, which a move must be."""
+    """Offers moves only once the word has a space in it, which shows that it is in quotes."""
     from littletown.aggregate.rules import legal_moves
 
     async def listed(referee: "Referee") -> list[str]:
@@ -55,7 +55,7 @@ def _from_store(work: "Callable[[Referee], Awaitable[T]]") -> T | None:
         settings = session.settings()
         if not settings.servers and not any(settings.data_dir.glob("*")):
             return None
-        async with asyncio.timeout(_PATIENCE), open_referee(settings) as referee:
+        async with asyncio.timeout(_TIMEOUT_SECONDS), open_referee(settings) as referee:
             return await work(referee)
 
     with suppress(LittleTownError, OSError):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from littletown.cli.new import warn_of_stand_ins
+from littletown.cli.new import StandInWarnings
 from littletown.cli.session import say, tell, with_referee
 from littletown.events.errors import LittleTownError, Unreachable
 
@@ -16,17 +16,20 @@ if TYPE_CHECKING:
 def import_games(
     files: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE", readable=False, help="Exported logs or scoresheets."),
+        typer.Argument(
+            metavar="FILE", readable=False, help="Logs, scoresheets, folders, archives."
+        ),
     ],
 ) -> None:
     """Audit and store games, and print one id a line. The same file again changes nothing."""
-    from littletown.services.referee.imports import import_file
+    from littletown.services.files.walk import find_games
+    from littletown.services.referee.imports import import_game
 
-    async def import_all(referee: "Referee") -> int:
-        refused, warned = 0, set()
-        for path in files:
+    async def import_all(referee: "Referee") -> tuple[int, int]:
+        imported, refused, warnings = 0, 0, StandInWarnings()
+        for game in (game for path in files for game in find_games(str(path))):
             try:
-                log = await import_file(referee, path)
+                log = await import_game(referee, game)
             except Unreachable:
                 raise
             except LittleTownError as error:
@@ -34,13 +37,13 @@ def import_games(
                 refused += 1
                 continue
             say(log.id)
-            variant = log.table.box.variant
-            if (log.pack.hash, variant) not in warned:
-                warned.add((log.pack.hash, variant))
-                warn_of_stand_ins(log.pack, variant)
-        return refused
+            warnings.warn(log)
+            imported += 1
+        return imported, imported + refused
 
-    if refused := with_referee(import_all):
-        if len(files) > 1:
-            tell(f"littletown: imported {len(files) - refused} of {len(files)} files")
+    imported, total = with_referee(import_all)
+    if imported < total:
+        if total > 1:
+            what = "files" if total == len(files) else "games"
+            tell(f"littletown: imported {imported} of {total} {what}")
         raise typer.Exit(1)

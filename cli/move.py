@@ -8,7 +8,7 @@ import typer
 from littletown.cli.completion import complete_game, complete_move
 from littletown.cli.remote import ServerOption, TokenOption, check_seat, is_remote, remote_game
 from littletown.cli.session import is_file, print_json, say, with_referee
-from littletown.events.errors import Conflict, InvalidInput, InvalidMove, LittleTownError, quoted
+from littletown.events.errors import InvalidInput, InvalidMove, LittleTownError, quoted
 from littletown.events.notation import parse_move
 from littletown.events.records import Receipt
 from littletown.projections.feed import Event, events
@@ -62,26 +62,16 @@ def move(
             "`littletown import` it first, then move in the game whose id that prints",
         )
 
+    from littletown.services.referee.operator import make_moves
+
     async def play(referee: "Referee") -> Outcome:
         id = await referee.store.find(game)
-        if mover is None:
-            await _check_clock(referee, id)
-        accepted = await referee.moves(id, notations, by=mover, at=at)
+        accepted = await make_moves(referee, id, notations, by=mover, at=at)
         log = await referee.load(id)
         told = list(events(log, accepted[0].record.seq - 1))
         return [each.receipt for each in accepted], told, view(log.table)
 
     _report(*with_referee(play), as_json=as_json)
-
-
-async def _check_clock(referee: "Referee", id: str) -> None:
-    """Else a move that was meant for a player whose time is up would be made for the next one."""
-    known = (await referee.load(id)).table.seq
-    for event in events(await referee.settle(id), known):
-        if event.kind == "timed_out":
-            raise Conflict(
-                "stale", f"{event.by} ran out of time, and the referee finished that turn instead"
-            )
 
 
 def _play_remotely(

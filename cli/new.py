@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from littletown.aggregate.game.log import Log
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.packs.stand_ins import stand_ins
@@ -88,6 +89,19 @@ def warn_of_stand_ins(pack: Pack, variant: Variant) -> None:
             f"Note: the pack {quoted(pack.name)} has stand-in values for {which}.\n"
             "They are made up. `littletown pack export` lets you put in those from your box."
         )
+
+
+class StandInWarnings:
+    """For a command that takes many games: warns once for each pack and variant."""
+
+    def __init__(self) -> None:
+        self._warned: set[tuple[str, Variant]] = set()
+
+    def warn(self, log: Log) -> None:
+        variant = log.table.box.variant
+        if (log.pack.hash, variant) not in self._warned:
+            self._warned.add((log.pack.hash, variant))
+            warn_of_stand_ins(log.pack, variant)
 
 
 def as_clock(text: str) -> Clock:

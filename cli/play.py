@@ -141,6 +141,7 @@ async def _stored_table(
     from littletown.services.bots import check_bot
     from littletown.services.bots.lineup import recall_bots, remember_bots
     from littletown.services.referee import Seats
+    from littletown.services.referee.operator import resolve_seats
 
     table, given = log.table, {}
     for text in opponents or ():
@@ -154,9 +155,7 @@ async def _stored_table(
         raise typer.BadParameter(f"{both[0]} can't be both a bot and at the keyboard")
 
     stored = await Seats(referee.journal).bots(log.id) | await recall_bots(referee.journal, log.id)
-    seated = {name: spec for name, spec in stored.items() if name not in here} | given
-    if table.status == "finished":
-        seated = {}
+    here, seated = resolve_seats(table, here, stored, given)
     try:
         for name in seated.keys() - given.keys():
             check_bot(seated[name], allow_code=allow_code)
@@ -165,4 +164,4 @@ async def _stored_table(
         raise
     if given:
         await remember_bots(referee.journal, log.id, stored | given)
-    return here or [name for name in table.created.setup.players if name not in seated], seated
+    return here, seated

@@ -21,7 +21,7 @@ Seating = tuple[Log, list[str], dict[str, str]]
 
 
 async def play_in_browser(seat: Callable[[Referee], Awaitable[Seating]], seconds: float) -> None:
-    # A token for this run alone, which leaves the one that `serve` makes and shows once alone.
+    # A token for this run only. The stored one is left for `serve`, which shows it just once.
     operator = secrets.token_hex(24)
     async with serving(settings(), operator_token=operator) as server:
         log, people, bots = await seat(server.service.referee)

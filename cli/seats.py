@@ -82,7 +82,7 @@ def new_token(
     token: TokenOption = None,
 ) -> None:
     """Print a new token for a seat, or for the operator. The old one stops working."""
-    from littletown.services.referee import Seats
+    from littletown.services.referee.operator import replace_seat_token
     from littletown.services.server.access import OperatorToken
 
     remote = is_remote(server, token)
@@ -94,15 +94,11 @@ def new_token(
     if game is None or name is None:
         raise typer.BadParameter("give a game and a player's name, or --operator")
 
-    async def issue(referee: "Referee", id: str) -> str:
-        player = (await referee.load(id)).table.player_named(name)
-        return (await Seats(referee.journal).issue(id, [player]))[player]
-
     if remote:
         with remote_game(server, token, game) as (client, id):
             session.say(client.replace_token(id, name))
     else:
-        session.say(_with_stored(game, issue))
+        session.say(_with_stored(game, lambda referee, id: replace_seat_token(referee, id, name)))
 
 
 def _required(name: str | None) -> str:
@@ -124,7 +120,7 @@ def _with_stored(game: str, work: Callable[["Referee", str], Awaitable[T]]) -> T
 
 
 def _locally(game: str, write: Callable[["Referee", str], Awaitable["Accepted"]]) -> None:
-    """Writes, and tells of that record and of all that followed from it."""
+    """Writes a record, and prints its event and those that followed from it."""
     from littletown.projections.feed import events
 
     async def work(referee: "Referee", id: str) -> None:

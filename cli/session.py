@@ -1,6 +1,5 @@
 """What every command starts from: its settings, the referee, the game it names, and output."""
 
-import os
 import sys
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import closing
@@ -12,6 +11,7 @@ import typer
 
 from littletown.cli.completion import complete_game
 from littletown.cli.streams import harmless
+from littletown.services.files.disk import is_file as is_file
 
 if TYPE_CHECKING:
     from littletown.aggregate.game.log import Log
@@ -102,11 +102,6 @@ def with_referee(work: Callable[["Referee"], Awaitable[T]], *, lasting: bool = F
             return await work(referee)
 
     return run(opened())
-
-
-def is_file(game: str) -> bool:
-    """Whatever exists as a path or looks like one, so that a mistyped path starts no server."""
-    return os.path.isfile(game) or any(sign in game for sign in "./\\")  # noqa: PTH113
 
 
 def open_game(game: str) -> "Log":

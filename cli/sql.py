@@ -8,7 +8,7 @@ from littletown.cli.analysis import FromOption, opened
 from littletown.cli.session import JsonOption, print_bytes, tell
 
 SHOWN_ROWS = 1000
-_CHUNK = 1024 * 1024
+_CHUNK_CHARACTERS = 1024 * 1024
 
 
 def sql(
@@ -41,7 +41,7 @@ def sql(
         with opened(source) as tables:
             (write_json if json else write_spreadsheet)(spool, ask(tables.database, query))
         spool.seek(0)
-        while text := spool.read(_CHUNK):
+        while text := spool.read(_CHUNK_CHARACTERS):
             print_bytes(text.encode())
 
 

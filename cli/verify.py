@@ -1,24 +1,24 @@
 """`littletown verify`."""
 
-import os
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from littletown.cli.progress import showing_progress
-from littletown.cli.session import JsonOption, is_file, tell, with_referee
+from littletown.cli.session import JsonOption, tell, with_referee
 from littletown.events.errors import DamagedLog, InvalidInput, NotFound
+from littletown.services.files.disk import is_file_or_folder
 
 if TYPE_CHECKING:
     from littletown.services.audit import Report
     from littletown.services.audit.batch import Source
     from littletown.services.referee import Referee
 
-_WORTH_A_BAR = 50
+_FILES_WORTH_A_BAR = 50
 _LINES_AT_ONCE = 16
 
 
@@ -53,21 +53,30 @@ def verify(
     from littletown.services.audit import read_receipts
     from littletown.services.audit.batch import audit_all
     from littletown.services.audit.keys import read_public_keys
+    from littletown.services.audit.report import refused
+    from littletown.services.files.walk import AuditInputs, no_games
 
     receipts = [receipt for path in receipt_files or () for receipt in read_receipts(path)]
     keys = [key for given in pinned or () for key in read_public_keys(given)]
-    work = _Work(games, [*map(str, receipt_files or ()), *(pinned or ())])
-    verdicts = (JsonVerdicts if json else Verdicts)(receipts, alone=work.count == 1)
-    for report in work.refusals:
+    evidence = [*map(str, receipt_files or ()), *(pinned or ())]
+    found = AuditInputs(filter(is_file_or_folder, games), evidence)
+    ids = [game for game in games if not is_file_or_folder(game)]
+    stored, missing = with_referee(lambda referee: _load(referee, ids)) if ids else ([], [])
+    sources: list[Source] = [*stored, *((path, None) for path in found.files)]
+    audits = audit_all(sources, receipts=receipts, keys=keys, jobs=jobs)
+    empty = [refused(no_games(), root) for root in found.empty]
+    reports = chain(empty, missing, _with_progress(audits, len(sources)))
+    alone = len(empty) + len(ids) + len(found.files) + len(found.archives) == 1
+    # Only reading a file shows whether it holds several games.
+    first = list(islice(reports, 2 if alone else 0))
+    verdicts = (JsonVerdicts if json else Verdicts)(receipts, alone=alone and len(first) < 2)
+    for report in chain(first, reports):
         verdicts.game(report)
-    reports = audit_all(work.sources(), receipts=receipts, keys=keys, jobs=jobs)
-    for report in _with_progress(reports, work.count - len(work.refusals) - len(work.archives)):
-        verdicts.game(report)
-    for path in work.archives:
+    for path in found.archives:
         from littletown.services.tournaments.archive_audit import verify_archive
 
         verdicts.archive(verify_archive(Path(path), receipts=receipts, keys=keys, jobs=jobs))
-    if not verdicts.close(work.skipped):
+    if not verdicts.close(found.skipped):
         if not sys.stdout.isatty():
             sys.stdout.flush()
             tell("littletown: the audit failed; the report says why")
@@ -75,7 +84,7 @@ def verify(
 
 
 def _with_progress(reports: Iterator["Report"], total: int) -> Iterator["Report"]:
-    if total < _WORTH_A_BAR:
+    if total < _FILES_WORTH_A_BAR:
         yield from reports
         return
     done = 0
@@ -85,70 +94,21 @@ def _with_progress(reports: Iterator["Report"], total: int) -> Iterator["Report"
                 progress.clear()
             yield from some
             done += len(some)
-            progress("", done, total)
+            progress("", done, max(done, total))
 
 
-class _Work:
-    """All that the arguments name. Folders are walked twice, so that no list of them is kept."""
+async def _load(referee: "Referee", ids: Sequence[str]) -> "tuple[list[Source], list[Report]]":
+    """The exports of stored games, and a report for each id that gives none."""
+    from littletown.services.audit.report import refused
+    from littletown.services.files.exports import write_export
+    from littletown.services.referee.operator import load_for_audit
 
-    def __init__(self, games: Sequence[str], evidence: Sequence[str]) -> None:
-        from littletown.services.audit.report import refused
-
-        self._evidence = {os.path.realpath(path) for path in evidence}
-        self._paths = [game for game in games if is_file(game) or os.path.isdir(game)]  # noqa: PTH112
-        self._stored: list[Source] = []
-        self.refusals: list[Report] = []
-        self.archives: list[str] = []
-        self.skipped: list[str] = []
-        self.count = 0
-        for given in self._paths:
-            before = self.count
-            for path in self._files(given, self.skipped):
-                self.count += 1
-                if _is_archive(path):
-                    self.archives.append(path)
-            if self.count == before:
-                self.count += 1
-                self.refusals.append(refused(NotFound("no-games", "it holds no game"), given))
-        paths = set(self._paths)
-        if ids := [game for game in games if game not in paths]:
-            self.count += len(ids)
-            with_referee(lambda referee: self._load(referee, ids))
-
-    def sources(self) -> "Iterator[Source]":
-        yield from self._stored
-        archives = set(self.archives)
-        for given in self._paths:
-            for path in self._files(given, []):
-                if path not in archives:
-                    yield path, None
-
-    def _files(self, given: str, skipped: list[str]) -> Iterator[str]:
-        from littletown.services.files.folders import games_in
-
-        if not os.path.isdir(given):  # noqa: PTH112
-            yield given
-            return
-        for path in games_in(given, skipped.append):
-            if not self._evidence or os.path.realpath(path) not in self._evidence:
-                yield path
-
-    async def _load(self, referee: "Referee", ids: Sequence[str]) -> None:
-        from littletown.services.audit.report import refused
-        from littletown.services.files.exports import write_export
-
-        for id in ids:
-            try:
-                log = await referee.load(await referee.store.find(id))
-                if log.table.status == "finished":
-                    # A referee may have been stopped between the last move and the seal.
-                    log = await referee.settle(log.id)
-                self._stored.append((log.id, write_export(log)))
-            except (DamagedLog, InvalidInput, NotFound) as error:
-                self.refusals.append(refused(error, id))
-
-
-def _is_archive(path: str) -> bool:
-    from littletown.services.files.archive import is_archive
-
-    return is_archive(Path(path))
+    stored: list[Source] = []
+    missing = []
+    for id in ids:
+        try:
+            log = await load_for_audit(referee, id)
+            stored.append((log.id, write_export(log)))
+        except (DamagedLog, InvalidInput, NotFound) as error:
+            missing.append(refused(error, id))
+    return stored, missing

@@ -7,7 +7,7 @@ import duckdb
 
 from littletown.events.errors import InvalidInput
 from littletown.services.analysis.schema import TABLES, Database, from_parquet, literal
-from littletown.services.files.games import GAME_ENDINGS
+from littletown.services.files.walk import GAME_ENDINGS
 
 
 def parquet_folder(path: Path) -> Path | None:

@@ -13,7 +13,7 @@ from littletown.events.errors import InvalidInput
 from littletown.services.analysis.schema import TABLES, Database
 from littletown.services.files.spreadsheet import write_csv
 
-_AT_A_TIME = 10_000
+_ROWS_AT_ONCE = 10_000
 _AS_THEY_ARE = {int, str, bool, type(None)}
 _encode = msgspec.json.Encoder(decimal_format="number").encode
 
@@ -49,7 +49,7 @@ def ask(database: Database, query: str) -> QueryResult:
 
 def _rows(database: Database) -> Iterator[list[Any]]:
     try:
-        while rows := database.fetchmany(_AT_A_TIME):
+        while rows := database.fetchmany(_ROWS_AT_ONCE):
             for row in rows:
                 yield [value if type(value) in _AS_THEY_ARE else _plain(value) for value in row]
     except (duckdb.Error, OverflowError, ValueError) as error:

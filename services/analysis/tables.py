@@ -1,14 +1,15 @@
 """Opens the tables of the store or of a path, up to date and safe from any query."""
 
-import asyncio
 import os
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import duckdb
 from filelock import FileLock, Timeout
@@ -35,15 +36,21 @@ class Tables:
     read: int = 0
 
 
+LoadTables = Callable[[], Coroutine[Any, Any, Tables]]
+
+
 @contextmanager
-def open_tables(
+def reserve_tables(
     settings: Settings,
     path: Path | None = None,
     *,
     track: Track = iter,
     tell: Callable[[str], None] = lambda _: None,
-) -> Iterator[Tables]:
-    """With no `path` they are the store's. Others who want the same tables wait until the end."""
+) -> Iterator[LoadTables]:
+    """Locks the tables of `path`, or else the store's, and gives the coroutine that loads them.
+
+    Only loading needs an event loop. Run queries outside it, where Ctrl-C stops them at once.
+    """
     try:
         if path is not None and not path.exists():
             raise NotFound("no-such-file", f"there is no file or folder {path}")
@@ -53,8 +60,8 @@ def open_tables(
             opened = _from_parquet(folder)
         else:
             opened = _from_logs(settings, path, track, tell)
-        with opened as tables:
-            yield tables
+        with opened as load:
+            yield load
     except duckdb.Error as error:
         raise InvalidInput("bad-tables", f"the tables can't be used: {error}") from None
     except BrokenPipeError:
@@ -65,16 +72,20 @@ def open_tables(
 
 
 @contextmanager
-def _from_parquet(folder: Path) -> Iterator[Tables]:
+def _from_parquet(folder: Path) -> Iterator[LoadTables]:
     with tempfile.TemporaryDirectory() as scratch, connect(Path(scratch)) as database:
-        read_parquet(database, folder)
-        yield Tables(database, database.execute("SELECT count(*) FROM games").fetchall()[0][0])
+        yield partial(_load_parquet, database, folder)
+
+
+async def _load_parquet(database: Database, folder: Path) -> Tables:
+    read_parquet(database, folder)
+    return Tables(database, database.execute("SELECT count(*) FROM games").fetchall()[0][0])
 
 
 @contextmanager
 def _from_logs(
     settings: Settings, path: Path | None, track: Track, tell: Callable[[str], None]
-) -> Iterator[Tables]:
+) -> Iterator[LoadTables]:
     source = os.fsencode(path.resolve()) if path else ",".join(sorted(settings.servers)).encode()
     folder = settings.data_dir / "analysis" / digest(source)[:24]
     settings.data_dir.mkdir(0o700, parents=True, exist_ok=True)
@@ -85,16 +96,15 @@ def _from_logs(
         _forget_unused(folder.parent)
         shutil.rmtree(folder / SPILL, ignore_errors=True)
         with connect(folder) as database:
-            cache = Cache(folder, database)
-            intake = asyncio.run(_take_in(settings, path, cache, track))
-            cache.create_views()
-            yield Tables(database, len(cache.loaded), sorted(intake.left_out.values()), intake.read)
+            yield partial(_load_logs, settings, path, database, Cache(folder, database), track)
 
 
-async def _take_in(settings: Settings, path: Path | None, cache: Cache, track: Track) -> Intake:
+async def _load_logs(
+    settings: Settings, path: Path | None, database: Database, cache: Cache, track: Track
+) -> Tables:
     async with AsyncExitStack() as stack:
         if path is not None:
-            intake = Intake(cache, stack.enter_context(Files(path)))
+            intake = Intake(cache, stack.enter_context(Files(path, cache.items)))
         else:
             from littletown.services.analysis.store_source import StoreSource
             from littletown.services.store.broker import open_journal
@@ -103,7 +113,8 @@ async def _take_in(settings: Settings, path: Path | None, cache: Cache, track: T
                 cache, StoreSource(await stack.enter_async_context(open_journal(settings)))
             )
         await intake.run(track)
-    return intake
+    cache.create_views()
+    return Tables(database, len(cache.loaded), sorted(intake.left_out.values()), intake.read)
 
 
 @contextmanager

@@ -1,29 +1,32 @@
 """Many audits at once, on all cores, with only a few games in memory at a time."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
-from pathlib import Path
 
 from msgspec.structs import replace
 
-from littletown.events import limits
+from littletown.aggregate.game.log import Log
 from littletown.events.errors import LittleTownError
 from littletown.events.records import Receipt
-from littletown.services.audit.auditor import audit
+from littletown.services.audit.auditor import audit, check_log
 from littletown.services.audit.report import Note, Report, refused
-from littletown.services.files.disk import read_bytes
-from littletown.services.files.exports import is_export
-from littletown.services.files.games import scoresheet_in
+from littletown.services.files.disk import naming
+from littletown.services.files.exports import check_uncut
+from littletown.services.files.games import FoundGame, games_in_file
 from littletown.services.runtime.workers import cores, in_order
 
 Source = tuple[str, bytes | None]
-"""A name with an export's bytes, or with None a path to read."""
+"""A name with an export's bytes, or with None the path of a file of games."""
+_Task = FoundGame | str
+"""A game, or the path of a small file, which the worker reads itself."""
 
 # Starting the workers takes as long as about this many audits.
-_WORTH_WORKERS = 96
-_CHUNK = 16
+_GAMES_WORTH_WORKERS = 96
+_CHUNK_GAMES = 16
 _CHUNK_BYTES = 4 * 1024 * 1024
+_SMALL_FILE_BYTES = 512 * 1024
 _SCORESHEET = Note(
     "scoresheet",
     "It is a scoresheet: its moves are legal, but nothing shows that they were played.",
@@ -37,33 +40,43 @@ def audit_all(
     keys: Sequence[str] = (),
     jobs: int | None = None,
 ) -> Iterator[Report]:
-    """A report for each source, in their order. By default it uses every core."""
+    """A report for each game, in their order. By default it uses every core."""
     jobs = min(jobs or cores(), cores())
-    chunks = _chunks(sources)
-    first = list(islice(chunks, _WORTH_WORKERS // _CHUNK))
-    if jobs > 1 and len(first) == _WORTH_WORKERS // _CHUNK:
+    chunks = _chunks(_tasks(sources))
+    first = list(islice(chunks, _GAMES_WORTH_WORKERS // _CHUNK_GAMES))
+    if jobs > 1 and len(first) == _GAMES_WORTH_WORKERS // _CHUNK_GAMES:
         work = partial(_audit_chunk, receipts, keys)
         yield from in_order(jobs, work, chain(first, chunks), ahead=2 * jobs, spawn=True)
     else:
-        for source in chain.from_iterable(chain(first, chunks)):
-            yield _audit_source(source, receipts, keys)
+        for chunk in chain(first, chunks):
+            yield from _audit_chunk(receipts, keys, chunk)
 
 
-def _audit_source(source: Source, receipts: Sequence[Receipt], keys: Sequence[str]) -> Report:
-    name, data = source
-    if data is None:
-        try:
-            data = read_bytes(Path(name), limits.GAME_FILE_BYTES)
-            if data.strip() and not is_export(data):
-                report = audit(scoresheet_in(data, Path(name)), receipts=receipts, keys=keys)
-                return _of_scoresheet(report, name)
-        except LittleTownError as error:
-            return refused(error, name)
-    return replace(audit(data, receipts=receipts, keys=keys), source=name)
+def audited_log(game: FoundGame, *, unsealed_ok: bool = False) -> Log:
+    """The log of a game that is to be stored or played again. It raises if the audit fails."""
+    with naming(game.name):
+        log = game.log()
+        if not unsealed_ok:
+            check_uncut(log.table)
+        check_log(log)
+    return log
+
+
+def _audit_game(game: FoundGame, receipts: Sequence[Receipt], keys: Sequence[str]) -> Report:
+    try:
+        if game.is_scoresheet and game.data.strip():
+            return _of_scoresheet(audit(game.log(), receipts=receipts, keys=keys), game.name)
+        report = audit(game.data, receipts=receipts, keys=keys)
+    except LittleTownError as error:
+        return refused(error, game.name)
+    failure = report.failure
+    if failure and failure.line:
+        failure = replace(failure, line=game.lines_before + failure.line)
+    return replace(report, source=game.name, failure=failure)
 
 
 def _of_scoresheet(report: Report, name: str) -> Report:
-    """The chain and the seal were made up just now, and prove nothing."""
+    """A scoresheet's chain and seal were made while reading it, so they prove nothing."""
     if report.failure:
         return replace(report, source=name, failure=replace(report.failure, line=None))
     return replace(
@@ -74,13 +87,25 @@ def _of_scoresheet(report: Report, name: str) -> Report:
     )
 
 
-def _chunks(sources: Iterable[Source]) -> Iterator[list[Source]]:
-    chunk: list[Source] = []
+def _tasks(sources: Iterable[Source]) -> Iterator[_Task]:
+    """A large file is split here, so that its games are spread over the workers."""
+    for name, data in sources:
+        if data is not None:
+            yield FoundGame("", data, name)
+        elif os.path.isfile(name) and os.path.getsize(name) <= _SMALL_FILE_BYTES:  # noqa: PTH113, PTH202
+            yield name
+        else:
+            yield from games_in_file(name)
+
+
+def _chunks(tasks: Iterable[_Task]) -> Iterator[list[_Task]]:
+    chunk: list[_Task] = []
     size = 0
-    for source in sources:
-        chunk.append(source)
-        size += len(source[1] or b"")
-        if len(chunk) == _CHUNK or size >= _CHUNK_BYTES:
+    for task in tasks:
+        chunk.append(task)
+        if isinstance(task, FoundGame) and isinstance(task.content, bytes):
+            size += len(task.content)
+        if len(chunk) == _CHUNK_GAMES or size >= _CHUNK_BYTES:
             yield chunk
             chunk, size = [], 0
     if chunk:
@@ -88,6 +113,10 @@ def _chunks(sources: Iterable[Source]) -> Iterator[list[Source]]:
 
 
 def _audit_chunk(
-    receipts: Sequence[Receipt], keys: Sequence[str], chunk: list[Source]
+    receipts: Sequence[Receipt], keys: Sequence[str], chunk: list[_Task]
 ) -> list[Report]:
-    return [_audit_source(source, receipts, keys) for source in chunk]
+    return [
+        _audit_game(game, receipts, keys)
+        for task in chunk
+        for game in (games_in_file(task) if isinstance(task, str) else [task])
+    ]

@@ -1,6 +1,7 @@
 """A tournament as one zip file, and reading one that may have been made to do harm."""
 
 import io
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -19,9 +20,9 @@ MANIFEST = "manifest.json"
 LOG = "tournament.jsonl"
 STANDINGS = "standings.json"
 
-# Logs shrink about tenfold. A bomb shrinks a thousandfold.
-_MOST_SHRINKING = 100
-_LARGEST_READ = 64 * 1024 * 1024
+# Logs compress about tenfold, and a zip bomb a thousandfold.
+_MOST_COMPRESSION = 100
+_LARGEST_READ_BYTES = 64 * 1024 * 1024
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 
 
@@ -48,12 +49,12 @@ def game_member(game: str) -> str:
     return f"games/{game}.jsonl"
 
 
-def is_archive(path: Path) -> bool:
+def is_archive(path: Path | str) -> bool:
     """By its content, whatever it is called. Some browsers unpack what they download."""
     try:
-        if not path.is_file():
-            return (path / MANIFEST).is_file() and (path / LOG).is_file()
-        with path.open("rb") as file:
+        if not os.path.isfile(path):  # noqa: PTH113 (pathlib is slow for a large folder)
+            return Path(path, MANIFEST).is_file() and Path(path, LOG).is_file()
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
             return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
     except OSError:
         return False
@@ -65,8 +66,9 @@ class Archive:
     def __init__(self, zipped: zipfile.ZipFile, size: int) -> None:
         self._zipped = zipped
         files = [info for info in zipped.infolist() if not _is_packaging(info)]
-        if sum(info.file_size for info in files) > max(_LARGEST_READ, _MOST_SHRINKING * size):
-            raise DamagedLog("too-large", f"it unpacks to over {_MOST_SHRINKING} times its size")
+        unpacked_bytes = sum(info.file_size for info in files)
+        if unpacked_bytes > max(_LARGEST_READ_BYTES, _MOST_COMPRESSION * size):
+            raise DamagedLog("too-large", f"it unpacks to over {_MOST_COMPRESSION} times its size")
         # Unpacking an archive and zipping its folder puts that folder in front of every name.
         manifests = [info.filename for info in files if Path(info.filename).name == MANIFEST]
         if not manifests:
@@ -76,13 +78,17 @@ class Archive:
         if len(self.members) < len(files):
             raise DamagedLog("bad-archive", "it has two files of one name")
 
+    @property
+    def games(self) -> list[str]:
+        return [n for n in self.members if n.startswith("games/") and n.endswith(".jsonl")]
+
     def read(self, name: str, most: int) -> bytes:
         info = self.members.get(name)
         if info is None:
             raise DamagedLog("missing-file", "it is missing from the archive")
         if info.file_size > most:
             raise DamagedLog("too-large", f"it is over the limit of {most / 2**20:g} MiB")
-        # The library can bound what the other methods unpack to only after unpacking it.
+        # With bzip2 or LZMA, `zipfile` unpacks without a limit before it checks the size.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise DamagedLog("bad-archive", "it is compressed by another method than deflate")
         try:
@@ -129,11 +135,12 @@ def _check_size(size: int) -> None:
 
 
 class _ShortReads(io.BufferedReader):
-    """The library reads a zip's list of files whole, however long it claims to be."""
+    """Refuses huge reads: `zipfile` reads a zip's list of files whole, however long it is."""
 
     def read(self, size: int | None = -1, /) -> bytes:
-        if size is not None and size > _LARGEST_READ:
-            raise DamagedLog("too-large", f"it has a part of over {_LARGEST_READ >> 20} MiB")
+        if size is not None and size > _LARGEST_READ_BYTES:
+            cause = f"it has a part of over {_LARGEST_READ_BYTES >> 20} MiB"
+            raise DamagedLog("too-large", cause)
         return super().read(size)
 
 

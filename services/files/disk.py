@@ -4,33 +4,66 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from littletown.events.errors import InvalidInput, LittleTownError, NotFound
 
-_FIRST_READ = 256 * 1024
+_FIRST_READ_BYTES = 256 * 1024
+
+
+class Span(NamedTuple):
+    """A run of bytes in a file."""
+
+    path: str
+    offset: int
+    size: int
+
+
+def is_file(game: str) -> bool:
+    """Whatever exists as a path or looks like one, so that a mistyped path starts no server."""
+    return os.path.isfile(game) or any(sign in game for sign in "./\\")  # noqa: PTH113
+
+
+def is_file_or_folder(game: str) -> bool:
+    return is_file(game) or os.path.isdir(game)  # noqa: PTH112
 
 
 def read_bytes(path: Path, most: int) -> bytes:
+    with reading(path) as file:
+        # Asking for all of the limit at once would allocate it for every small file.
+        data = file.read(min(most + 1, _FIRST_READ_BYTES))
+        if len(data) == _FIRST_READ_BYTES:
+            data += file.read(most + 1 - _FIRST_READ_BYTES)
+    if len(data) > most:
+        raise too_large(most)
+    return data
+
+
+def read_span(span: Span) -> bytes:
+    with reading(span.path) as file:
+        file.seek(span.offset)
+        return file.read(span.size)
+
+
+def too_large(most_bytes: int) -> InvalidInput:
+    return InvalidInput("too-large", f"it is over the limit of {most_bytes / 2**20:g} MiB")
+
+
+@contextmanager
+def reading(path: Path | str) -> Iterator[BinaryIO]:
     try:
-        with path.open("rb") as file:
-            # Asking for all of the limit at once would allocate it for every small file.
-            data = file.read(min(most + 1, _FIRST_READ))
-            if len(data) == _FIRST_READ:
-                data += file.read(most + 1 - _FIRST_READ)
+        with open(path, "rb") as file:  # noqa: PTH123 (pathlib is slow for a large folder)
+            yield file
     except FileNotFoundError:
         raise NotFound("no-such-file", "there is no such file") from None
     except OSError as error:
         raise InvalidInput("unreadable", f"it can't be read: {error.strerror}") from None
     except ValueError:
         raise InvalidInput("unreadable", "no file can have that name") from None
-    if len(data) > most:
-        raise InvalidInput("too-large", f"it is over the limit of {most / 2**20:g} MiB")
-    return data
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
+def naming(path: Path | str) -> Iterator[None]:
     """Puts the file's name in front of a refusal."""
     try:
         yield

@@ -1,38 +1,88 @@
-"""Games as files: an exported log or a scoresheet, told apart by content."""
+"""The games in one file: exported logs or a scoresheet, told apart by content."""
 
-import re
+from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from littletown.aggregate.game.game import Game
 from littletown.aggregate.game.log import Log
 from littletown.events import limits
-from littletown.events.errors import InvalidInput
+from littletown.events.errors import InvalidInput, LittleTownError
 from littletown.services.files.decoding import decode_text
-from littletown.services.files.disk import naming, read_bytes
+from littletown.services.files.disk import naming, reading, too_large
 from littletown.services.files.exports import check_uncut, is_export, read_export
-
-GAME_ENDINGS = (".jsonl", ".ndjson", ".txt", ".zip")
-_START_OF_GAMES = re.compile(rb'"pack"\s*:\s*\{|^PK\x03\x04.{,26}manifest\.json', re.DOTALL)
+from littletown.services.files.joined import split_logs
 
 
-def starts_like_games(path: str) -> bool:
-    """Whether a file of any name is a log or a tournament's archive, or can't be looked into."""
+class FoundGame(NamedTuple):
+    """A game's bytes, or why they can't be read. Its errors leave the naming to the caller."""
+
+    path: str
+    content: bytes | LittleTownError
+    part: str = ""
+    """Which game of the file it is, as it follows the path. Empty if it is the whole file."""
+    offset: int = 0
+    lines_before: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.path + self.part
+
+    @property
+    def data(self) -> bytes:
+        if isinstance(self.content, LittleTownError):
+            raise self.content
+        return self.content
+
+    @property
+    def is_scoresheet(self) -> bool:
+        return not (self.part or is_export(self.data))
+
+    def log(self) -> Log:
+        if not self.is_scoresheet:
+            return read_export(self.data)
+        from littletown.services.files.scoresheets import read_scoresheet
+
+        if self.data.startswith(b"PK\x03\x04"):
+            cause = "this is an archive: unpack it and name one of its games"
+            raise InvalidInput("not-a-game", cause)
+        return read_scoresheet(decode_text(self.data), folder=Path(self.path).parent)
+
+
+def games_in_file(path: str) -> Iterator[FoundGame]:
+    """At least one. The file is read once, so it may be a pipe."""
     try:
-        with Path(path).open("rb") as file:
-            return _START_OF_GAMES.search(file.read(1024).replace(b"\0", b"")) is not None
-    except OSError:
-        return True
+        with reading(path) as file:
+            parts = split_logs(file)
+            first, lines = list(islice(parts, 2)), 0
+            for number, (offset, data) in enumerate(chain(first, parts), 1):
+                content = too_large(limits.GAME_FILE_BYTES) if data is None else data
+                if len(first) == 1:
+                    yield FoundGame(path, content)
+                    return
+                yield FoundGame(path, content, f" (game {number})", offset, lines)
+                lines += (data.count(b"\n") or data.count(b"\r")) if data else 0
+    except LittleTownError as error:
+        yield FoundGame(path, error)
+
+
+def only_game(path: str | Path) -> FoundGame:
+    game = next(games_in_file(str(path)))
+    if not game.part:
+        return game
+    cause = "it holds several games, and one is needed; `littletown import` it for each one's id"
+    return FoundGame(game.path, InvalidInput("several-games", cause))
 
 
 def read_game(path: Path) -> Log:
-    """An exported log or a scoresheet, told apart by content. An error names the file."""
+    """An exported log or a scoresheet. An error names the file."""
     with naming(path):
-        data = read_bytes(path, limits.GAME_FILE_BYTES)
-        return read_export(data) if is_export(data) else scoresheet_in(data, path)
+        return only_game(path).log()
 
 
 def read_uncut_game(path: Path) -> Log:
-    """For whoever tells a result: a game that has ended must have its seal."""
+    """For commands that show a result: a game that has ended must have its seal."""
     log = read_game(path)
     with naming(path):
         check_uncut(log.table)
@@ -45,11 +95,3 @@ def load_game(path: str | Path, at: int | None = None) -> Game:
     if state is None:
         raise InvalidInput("bad-position", f"{path}: the game has not been dealt")
     return Game(state)
-
-
-def scoresheet_in(data: bytes, path: Path) -> Log:
-    from littletown.services.files.scoresheets import read_scoresheet
-
-    if data.startswith(b"PK\x03\x04"):
-        raise InvalidInput("not-a-game", "this is an archive: unpack it and name one of its games")
-    return read_scoresheet(decode_text(data), folder=path.parent)

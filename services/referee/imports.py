@@ -1,38 +1,30 @@
 """Stores a game from a file, once it has passed its audit."""
 
 import secrets
-from pathlib import Path
 
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.rules import fresh_decks
-from littletown.events import limits
 from littletown.events.canonical import digest, encode
 from littletown.events.errors import Conflict
 from littletown.events.records import Deal, Dealt, Moved
 from littletown.services.audit import check_log
-from littletown.services.files.disk import naming, read_bytes
-from littletown.services.files.exports import is_export, read_export
-from littletown.services.files.games import scoresheet_in
+from littletown.services.files.disk import naming
+from littletown.services.files.games import FoundGame
 from littletown.services.referee import Referee
 
 
-async def import_file(referee: Referee, path: Path) -> Log:
-    """The game as it is now stored. Importing the same file again changes nothing."""
-    with naming(path):
-        data = read_bytes(path, limits.GAME_FILE_BYTES)
-        if is_export(data):
-            check_log(data)
-            return await _import_log(referee, read_export(data))
-        log = scoresheet_in(data, path)
+async def import_game(referee: Referee, game: FoundGame) -> Log:
+    """The game as it is now stored. Importing the same game again changes nothing."""
+    with naming(game.name):
+        if not game.is_scoresheet:
+            check_log(game.data)
+            # No record of this referee's is added, so the rest of the game can be imported later.
+            return await referee.store.put(game.log())
+        log = game.log()
         if deal := _secret_deal(log):
             return await _import_in_secret(referee, log, deal)
         # Its deal is marked as stated, so this referee's seal claims no more than a legal game.
         return await referee.put(log.prefix(len(log.lines) - 1) if log.table.sealed else log)
-
-
-async def _import_log(referee: Referee, log: Log) -> Log:
-    """Adds no record of this referee's, so that the rest of the game can still be imported."""
-    return await referee.store.put(log)
 
 
 def _secret_deal(sheet: Log) -> Deal | None:

@@ -1,9 +1,18 @@
 """Writes games into a folder, and reads the tables back."""
 
+import asyncio
+from contextlib import contextmanager
+
 from littletown.services.analysis.schema import TABLES
-from littletown.services.analysis.tables import open_tables
+from littletown.services.analysis.tables import reserve_tables
 from littletown.services.files.exports import write_export
 from littletown.services.runtime.settings import load_settings
+
+
+@contextmanager
+def open_tables(settings, path=None):
+    with reserve_tables(settings, path) as load:
+        yield asyncio.run(load())
 
 
 def save(folder, log, name=None):

@@ -9,9 +9,8 @@ import pytest
 from littletown.events.errors import InvalidInput
 from littletown.services.analysis.queries import ask, write_json, write_spreadsheet
 from littletown.services.analysis.schema import TABLES, connect
-from littletown.services.analysis.tables import open_tables
 from tests.games import DATA, random_log
-from tests.services.analysis.asking import dump, save
+from tests.services.analysis.asking import dump, open_tables, save
 
 PAGE = (Path(__file__).parents[3] / "docs/analysis.md").read_text(encoding="utf-8")
 

@@ -14,11 +14,10 @@ from littletown.services.analysis.estimates import mean, wins
 from littletown.services.analysis.report import html_report
 from littletown.services.analysis.selection import Filters, Skipped
 from littletown.services.analysis.stats import statistics
-from littletown.services.analysis.tables import open_tables
 from littletown.services.files.packs import load_pack
 from littletown.services.runtime.settings import load_settings
 from tests.games import DATA, REFERENCE, expected, random_log
-from tests.services.analysis.asking import save
+from tests.services.analysis.asking import open_tables, save
 
 ODD = "<img src=x>'); DROP--"
 

@@ -17,13 +17,13 @@ from littletown.projections.scores import SOURCES
 from littletown.services.analysis import cache, prefetch
 from littletown.services.analysis.parquet import write_parquet
 from littletown.services.analysis.schema import TABLES
-from littletown.services.analysis.tables import open_tables
+from littletown.services.files.disk import Span
 from littletown.services.files.exports import write_export
 from littletown.services.referee import open_referee
 from littletown.services.runtime.settings import load_settings
 from tests.commands import LITTLETOWN
 from tests.games import DATA, REFERENCE, expected, random_log
-from tests.services.analysis.asking import dump, rebuilt, rows, save
+from tests.services.analysis.asking import dump, open_tables, rebuilt, rows, save
 
 
 @pytest.fixture
@@ -256,7 +256,9 @@ def test_workers_make_the_same_tables(settings, folder, tmp_path, monkeypatch):
 
     monkeypatch.setattr(prefetch, "WORTH_WORKERS", 1)
     monkeypatch.setattr(prefetch, "cores", lambda: 2)
-    ready = prefetch.read_ahead([(str(path), "") for path in folder.iterdir()])
+    ready = prefetch.read_ahead(
+        [(Span(str(path), 0, path.stat().st_size), "") for path in folder.iterdir()]
+    )
     assert sum(map(bool, ready)) == 4
     with open_tables(settings, folder) as tables:
         assert (dump(tables), tables.games) == (alone, 4)
@@ -269,10 +271,10 @@ def test_two_commands_at_once_finish_what_a_killed_one_began(settings, folder, t
     for seed in range(6):
         save(folder, random_log(seed))
     script = """if True:
-        import sys, time
+        import asyncio, sys, time
         from pathlib import Path
         from littletown.services.analysis import cache, tables
-        from littletown.services.settings import load_settings
+        from littletown.services.runtime.settings import load_settings
 
         cache.BATCH_BYTES, from_json, batches = 1, cache.from_json, []
         def stall(table, path):
@@ -282,8 +284,8 @@ def test_two_commands_at_once_finish_what_a_killed_one_began(settings, folder, t
                 time.sleep(150)
             return from_json(table, path)
         cache.from_json = stall
-        with tables.open_tables(load_settings(), Path(sys.argv[1])):
-            pass
+        with tables.reserve_tables(load_settings(), Path(sys.argv[1])) as load:
+            asyncio.run(load())
     """
     stalled = tmp_path / "stalled"
     with subprocess.Popen([LITTLETOWN[0], "-c", script, folder, stalled]) as doomed:

@@ -6,11 +6,15 @@ from littletown.events.errors import Conflict, DamagedLog, InvalidInput, NotFoun
 from littletown.services.audit import audit
 from littletown.services.audit.keys import Key
 from littletown.services.files.exports import write_export
-from littletown.services.files.games import read_game
+from littletown.services.files.games import only_game, read_game
 from littletown.services.referee import Referee
-from littletown.services.referee.imports import import_file
+from littletown.services.referee.imports import import_game
 from tests.games import DATA, REFERENCE
 from tests.services.audit.forging import LOGS, STORED, forged, opened, saved, stored
+
+
+def import_file(referee, path):
+    return import_game(referee, only_game(path))
 
 
 @pytest.fixture

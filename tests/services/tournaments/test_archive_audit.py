@@ -15,7 +15,7 @@ from littletown.events.tournament import read_tournament_record
 from littletown.projections.standings import standings
 from littletown.services.audit.keys import Key
 from littletown.services.files.archive import Manifest
-from littletown.services.files.folders import games_in as games_in_folder
+from littletown.services.files.walk import AuditInputs
 from littletown.services.tournaments import game_audit
 from littletown.services.tournaments.archive_audit import verify_archive
 from littletown.services.tournaments.export import write_archive
@@ -80,7 +80,12 @@ def test_an_unpacked_archive_is_verified_as_one(tmp_path):
     folder = tmp_path / "downloads" / "cup"
     with zipfile.ZipFile(STORED) as stored:
         stored.extractall(folder)
-    assert list(games_in_folder(str(folder.parent), pytest.fail)) == [str(folder)]
+    assert vars(AuditInputs([str(folder.parent)], [])) == {
+        "archives": [str(folder)],
+        "files": [],
+        "skipped": [],
+        "empty": [],
+    }
     assert verify_archive(folder, keys=[KEY]).ok
     game = min((folder / "games").iterdir())
     game.unlink()
