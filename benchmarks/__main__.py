@@ -12,6 +12,7 @@ NAMES = [
     "store_size",
     "footprint",
     "service",
+    "directory",
     "pairing",
     "bots",
     "analysis",

@@ -49,7 +49,7 @@ class Bench:
         cpu, began = self.gauge("process_cpu_seconds_total"), time.perf_counter()
         seconds = [each for game in await asyncio.gather(*games) for each in game]
         rate = len(seconds) / (time.perf_counter() - began)
-        # The lobby's share of the work ends here, and must not slow whatever is measured next.
+        # The directory's share of the work ends here, and must not slow whatever is measured next.
         await self.list_games()
         return Round(rate, seconds, (self.gauge("process_cpu_seconds_total") - cpu) / len(seconds))
 

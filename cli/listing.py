@@ -7,13 +7,11 @@ import typer
 
 from littletown.cli.log import moment
 from littletown.cli.remote import ServerOption, TokenOption, connected, is_remote
-from littletown.cli.session import JsonOption, print_json, say, tell, with_referee
+from littletown.cli.session import JsonOption, print_json, say, settings, tell, with_referee
 
 if TYPE_CHECKING:
-    from littletown.services.client.wire import Summary
+    from littletown.projections.summary import Summary
     from littletown.services.referee import Referee
-
-_PAGE = 200
 
 
 def list_games(
@@ -33,14 +31,16 @@ def list_games(
 ) -> None:
     """List the games, the newest first."""
 
-    async def from_lobby(referee: "Referee") -> list["Summary"]:
-        from littletown.services.store.directory import Lobby
+    async def from_directory(referee: "Referee") -> list["Summary"]:
+        from littletown.projections.summary import LONGEST_PAGE
+        from littletown.services.store.directory import Directory
 
-        lobby = Lobby(referee)
-        page = await lobby.page(status=status, player=player, limit=_PAGE)
+        directory = Directory(referee.journal, settings().data_dir)
+        size = min(limit or LONGEST_PAGE, LONGEST_PAGE)
+        page = await directory.page(status, player, size)
         found = list(page.games)
         while page.next and (limit is None or len(found) < limit):
-            page = await lobby.page(status=status, player=player, limit=_PAGE, after=page.next)
+            page = await directory.page(status, player, size, page.next)
             found += page.games
         return found[:limit]
 
@@ -48,7 +48,7 @@ def list_games(
         with connected(server, token) as client:
             games = list(islice(client.games(status=status, player=player), limit))
     else:
-        games = with_referee(from_lobby)
+        games = with_referee(from_directory)
     if as_json:
         print_json(games)
     elif games:

@@ -79,7 +79,7 @@ def _collect_garbage_less() -> None:
 
 
 def _allow_many_connections() -> None:
-    """Each feed is an open file, and a process starts with leave for only 1,024."""
+    """Each feed is an open file, and a process may have only 1,024 by default."""
     with suppress(ImportError, ValueError, OSError):
         import resource
 
@@ -90,7 +90,8 @@ def _allow_many_connections() -> None:
 
 def rebuild() -> None:
     """Build the list of games again from their logs. It is safe while games are being served."""
-    from littletown.services.store.directory import Lobby
+    from littletown.services.store.directory import Directory
 
-    count = session.with_referee(lambda referee: Lobby(referee).rebuild())
+    data_dir = session.settings().data_dir
+    count = session.with_referee(lambda referee: Directory(referee.journal, data_dir).rebuild())
     session.say(f"Rebuilt the list of games: {counted(count, 'game')}.")

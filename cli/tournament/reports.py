@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from littletown.cli.session import JsonOption, print_bytes, print_json, tell, with_referee
+from littletown.cli.session import JsonOption, print_bytes, print_json, settings, tell, with_referee
 from littletown.cli.tournament.session import Name, load, with_tournament
 
 if TYPE_CHECKING:
@@ -18,14 +18,15 @@ if TYPE_CHECKING:
 def list_(as_json: JsonOption = False) -> None:
     """List the tournaments, newest first."""
     from littletown.cli.render.tournament import print_list
+    from littletown.services.store.directory import Directory
     from littletown.services.tournaments.director import Director
 
     async def summaries(referee: "Referee") -> list["TournamentSummary"]:
-        director = Director(referee)
-        for each in await director.summaries():
+        director = Director(referee, Directory(referee.journal, settings().data_dir))
+        for each in await director.directory.tournaments():
             if each.status == "playing":
                 await director.catch_up(each.tournament)
-        return await director.summaries()
+        return await director.directory.tournaments()
 
     found = with_referee(summaries)
     if as_json:

@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from littletown.aggregate.game.table import Status
 from littletown.events import limits
 from littletown.events.errors import (
     Conflict,
@@ -17,11 +16,13 @@ from littletown.events.errors import (
     Unreachable,
 )
 from littletown.events.records import Clock, Receipt, Variant
-from littletown.projections.view import ForkView
+from littletown.projections.summary import LONGEST_PAGE as LONGEST_PAGE
+from littletown.projections.summary import PAGE as PAGE
+from littletown.projections.summary import GamePage as GamePage
+from littletown.projections.summary import Standing as Standing
+from littletown.projections.summary import Summary as Summary
 
 KEY_LENGTH = 200
-PAGE = 50
-LONGEST_PAGE = 200
 
 Position = Annotated[int, Meta(ge=0, description="A number of moves, as in a view's `move`.")]
 BotName = Literal["random", "greedy", "search"]
@@ -119,36 +120,6 @@ class PublicKey(Struct, frozen=True):
     key: str
 
 
-class Standing(Struct, frozen=True):
-    name: str
-    score: int
-    place: int | None
-
-
-class Summary(Struct, frozen=True):
-    """A game in the lobby. `created` is in milliseconds since 1970, or 0 if it is not known."""
-
-    game: str
-    status: Status
-    variant: Variant
-    players: list[Standing]
-    move: int
-    round: int
-    to_move: str | None
-    winners: list[str]
-    created: int
-    aborted: str | None
-    forked: ForkView | None
-    tournament: str | None
-
-
-class GamePage(Struct, frozen=True):
-    """Newest first. `next` is the `after` of the following page, if there is one."""
-
-    games: list[Summary]
-    next: str | None
-
-
 class Problem(Struct, frozen=True):
     """RFC 9457 problem details. `code` is for programs and never changes."""
 
@@ -181,7 +152,7 @@ def problem(status: int, code: str, detail: str) -> Problem:
 
 
 def problem_of(error: LittleTownError) -> Problem:
-    """The error as a stranger may hear it."""
+    """The error for a remote caller, without the details that only the operator may see."""
     if isinstance(error, IllegalMove):
         return Problem(_ILLEGAL, "Illegal move", 422, error.message, error.code)
     if isinstance(error, DamagedLog):

@@ -25,7 +25,7 @@ async def play_house_seats(service: Service) -> None:
     house = _House(service)
     try:
         with service.watch.listening(house.notice):
-            async for game in service.lobby.unfinished():
+            for game in await service.directory.unfinished():
                 if await service.seats.bots(game):
                     house.wake(game)
             await asyncio.Event().wait()

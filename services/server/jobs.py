@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
+from pathlib import Path
 
 import structlog
 
@@ -16,34 +17,41 @@ from littletown.services.server.nats_front import answering
 from littletown.services.server.service import Service
 from littletown.services.server.sweeper import Sweeper
 from littletown.services.server.watch import Watch
+from littletown.services.store.directory import Directory
 
-_LOBBY_SECONDS = 0.5
+# Each round writes a game's summary once, however many moves it had. Listings don't wait for it.
+_DIRECTORY_SECONDS = 2.0
 _RETRY_SECONDS = 1.0
 
 logger = structlog.get_logger()
 
 
-async def _feed_lobby(service: Service) -> None:
+async def _feed_directory(service: Service) -> None:
     while True:
-        await service.lobby.catch_up(thorough=False)
-        await asyncio.sleep(_LOBBY_SECONDS)
+        await service.directory.catch_up(thorough=False)
+        await asyncio.sleep(_DIRECTORY_SECONDS)
 
 
 # Each runs in every referee, and is started again if it fails.
 BACKGROUND: list[Callable[[Service], Awaitable[None]]] = [
-    _feed_lobby,
+    _feed_directory,
     play_house_seats,
 ]
 
 
 @asynccontextmanager
 async def running(
-    referee: Referee, limits: Limits | None = None, operator_token: str | None = None
+    referee: Referee,
+    limits: Limits | None = None,
+    operator_token: str | None = None,
+    data_dir: Path | None = None,
 ) -> AsyncIterator[Service]:
     """A service that answers over NATS. With no `operator_token` it accepts the stored one."""
     watch = Watch(referee.journal, await referee.journal.end())
-    service = Service(referee, watch, limits or Limits(), operator_token)
-    sweeper = Sweeper(referee, service.lobby)
+    service = Service(
+        referee, Directory(referee.journal, data_dir), watch, limits or Limits(), operator_token
+    )
+    sweeper = Sweeper(referee, service.directory)
     jobs: dict[str, Callable[[], Awaitable[None]]] = {
         **{job.__name__.strip("_"): partial(job, service) for job in BACKGROUND},
         "watch": watch.run,

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 import structlog
+from msgspec.structs import asdict
 from nats import errors
 
 from littletown.events.errors import LittleTownError, NotFound, Unreachable, quoted
@@ -24,7 +25,7 @@ from littletown.services.store.broker.link import NoAnswer, NoListener
 
 ASK = "littletown.ask."
 QUEUE = "littletown"
-_MOST_IN_HAND = 4096
+_MOST_PENDING = 4096
 _BUSY = wire.problem(503, "busy", "this referee has too much to do; try again later")
 _STOP_SECONDS = 5
 # NATS lets a sender name any reply subject, and we would publish there with a referee's rights.
@@ -69,7 +70,7 @@ async def _pack(service: Service, caller: Caller, game: str) -> bytes:
 _Answer = Callable[[Service, Caller, str, Any, str | None], Awaitable[object]]
 _OPERATIONS: dict[str, tuple[type, _Answer]] = {
     "create": (wire.NewGame, lambda s, c, _, asked, __: s.create(c, asked)),
-    "list": (_Listing, lambda s, _, __, a, ___: s.lobby.page(a.status, a.player, a.limit, a.after)),
+    "list": (_Listing, lambda s, _, __, asked, ___: s.directory.page(**asdict(asked))),
     "me": (_Plain, lambda _, c, *__: _me(c)),
     "key": (_Plain, lambda s, *_: _key(s)),
     "view": (_At, lambda s, c, game, asked, _: s.view(c, game, asked.at)),
@@ -91,7 +92,7 @@ _NO_GAME = ("create", "list", "me", "key")
 async def answering(service: Service) -> AsyncIterator[None]:
     """On leaving, it finishes the requests that it has taken."""
     client = service.referee.journal.connection
-    in_hand: set[asyncio.Task[None]] = set()
+    pending: set[asyncio.Task[None]] = set()
 
     loop = asyncio.get_running_loop()
 
@@ -99,13 +100,13 @@ async def answering(service: Service) -> AsyncIterator[None]:
         if not _INBOX.fullmatch(message.reply):
             service.metrics.answered("nats", "unanswerable", 400, 0)
             return
-        if len(in_hand) >= _MOST_IN_HAND:
+        if len(pending) >= _MOST_PENDING:
             service.metrics.answered("nats", "unread", 503, 0)
             task = loop.create_task(_refuse(service, message, _BUSY))
         else:
             task = loop.create_task(_answer(service, message))
-        in_hand.add(task)
-        task.add_done_callback(in_hand.discard)
+        pending.add(task)
+        task.add_done_callback(pending.discard)
 
     subscription = await client.listen(f"{ASK}*", receive, QUEUE)
     await client.flush()
@@ -116,7 +117,7 @@ async def answering(service: Service) -> AsyncIterator[None]:
             async with asyncio.timeout(_STOP_SECONDS):
                 if client.is_connected:
                     await subscription.drain()  # type: ignore[no-untyped-call]
-                await asyncio.gather(*in_hand)
+                await asyncio.gather(*pending)
 
 
 async def is_answered(journal: Journal) -> bool:

@@ -22,23 +22,28 @@ from littletown.services.server.metrics import Metrics
 from littletown.services.server.quotas import Quotas
 from littletown.services.server.tournaments import TournamentService
 from littletown.services.server.watch import Watch
-from littletown.services.store.directory import Lobby
+from littletown.services.store.directory import Directory
 
 
 class Service:
     """Get one from `running`, which also starts what it does in the background."""
 
     def __init__(
-        self, referee: Referee, watch: Watch, limits: Limits, operator_token: str | None
+        self,
+        referee: Referee,
+        directory: Directory,
+        watch: Watch,
+        limits: Limits,
+        operator_token: str | None,
     ) -> None:
         self.referee = referee
         self.watch = watch
         self.seats = Seats(referee.journal)
         self.quotas = Quotas(limits)
         self.access = Access(self.seats, self.quotas, operator_token)
-        self.lobby = Lobby(referee)
+        self.directory = directory
         self.feeds = Feeds(referee)
-        self.tournaments = TournamentService(referee)
+        self.tournaments = TournamentService(referee, directory)
         connection = referee.journal.connection
         self.metrics = Metrics(
             {

@@ -14,7 +14,7 @@ from littletown.aggregate.game.table import Table
 from littletown.events.errors import DamagedLog, NotFound, Unreachable
 from littletown.services.referee import Referee
 from littletown.services.store.broker import Entry
-from littletown.services.store.directory import Lobby
+from littletown.services.store.directory import Directory
 from littletown.services.store.game_chain import milestone
 
 _TICK_MS = 50
@@ -27,9 +27,9 @@ logger = structlog.get_logger()
 
 
 class Sweeper:
-    def __init__(self, referee: Referee, lobby: Lobby) -> None:
+    def __init__(self, referee: Referee, directory: Directory) -> None:
         self._referee = referee
-        self._lobby = lobby
+        self._directory = directory
         self._due: dict[str, int] = {}
 
     def notice(self, entry: Entry) -> None:
@@ -43,7 +43,7 @@ class Sweeper:
 
     async def recover(self) -> None:
         """Finds the clocks that were running before this referee was."""
-        async for game in self._lobby.unfinished(timed=True):
+        for game in await self._directory.unfinished(timed=True):
             self._look_at(game, 0)
 
     async def run(self) -> None:

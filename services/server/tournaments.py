@@ -18,6 +18,7 @@ from littletown.services.client import tournament_wire as wire
 from littletown.services.referee import Referee
 from littletown.services.runtime.tasks import stop_all
 from littletown.services.server.access import Caller
+from littletown.services.store.directory import Directory
 from littletown.services.store.tournaments import command_for
 from littletown.services.tournaments import rulings
 from littletown.services.tournaments.director import Director
@@ -42,8 +43,8 @@ class _Throttle:
 
 
 class TournamentService:
-    def __init__(self, referee: Referee) -> None:
-        self.director = Director(referee)
+    def __init__(self, referee: Referee, directory: Directory) -> None:
+        self.director = Director(referee, directory)
         self._runs: dict[str, asyncio.Task[None]] = {}
         self._throttles = LRUCache[str, _Throttle](_KEPT)
         self._views = LRUCache[tuple[str, int | None], TournamentView](_KEPT)
@@ -51,10 +52,10 @@ class TournamentService:
         self._archiving = asyncio.Lock()
 
     async def page(self, limit: int, after: str | None) -> wire.TournamentPage:
-        for each in await self.director.summaries():
+        for each in await self.director.directory.tournaments():
             if each.status == "playing":
                 await self._current(each.tournament)
-        found = await self.director.summaries()
+        found = await self.director.directory.tournaments()
         ids = [each.tournament for each in found]
         if after is not None and after not in ids:
             raise InvalidInput("bad-cursor", f"{quoted(after)} is not the `next` of any page")

@@ -25,9 +25,9 @@ from littletown.events.errors import (
     quoted,
 )
 from littletown.events.tournament import Opened, Paired, Played
-from littletown.projections.tournament_view import TournamentSummary, summary
 from littletown.services.bots import is_code
 from littletown.services.referee import Referee, Seats
+from littletown.services.store.directory import Directory
 from littletown.services.store.tournaments import Decide, TournamentLogs
 from littletown.services.tournaments.links import SeatToken
 
@@ -37,11 +37,11 @@ logger = structlog.get_logger()
 class Director:
     """A `Tournament` that it returns is its own, and changes as the log grows: only read it."""
 
-    def __init__(self, referee: Referee) -> None:
+    def __init__(self, referee: Referee, directory: Directory | None = None) -> None:
         self.referee = referee
         self.logs = TournamentLogs(referee.journal)
         self._seats = Seats(referee.journal)
-        self._summaries: dict[str, tuple[int, TournamentSummary]] = {}
+        self.directory = directory or Directory(referee.journal)
 
     async def open(self, opened: Opened, pack: Pack) -> Tournament:
         await self.referee.store.packs.put(pack)
@@ -52,17 +52,8 @@ class Director:
         for id in (tournament_id(name), name.strip().lower()):
             with suppress(NotFound):
                 return await self.catch_up(id)
-        hint = did_you_mean(name, [each.name for each in await self.summaries()])
+        hint = did_you_mean(name, [each.name for each in await self.directory.tournaments()])
         raise NotFound("no-such-tournament", f"there is no tournament {quoted(name)}{hint}")
-
-    async def summaries(self) -> list[TournamentSummary]:
-        """Newest first. One that can't be read is left out, and says why when it is asked for."""
-        for id, length in (await self.logs.lengths()).items():
-            if self._summaries.get(id, (0,))[0] != length:
-                with suppress(DamagedLog, NotFound):
-                    self._summaries[id] = length, summary(await self.logs.load(id))
-        found = (each for _, each in self._summaries.values())
-        return sorted(found, key=lambda each: (-each.opened, each.tournament))
 
     async def catch_up(self, id: str) -> Tournament:
         tournament = await self.logs.load(id)

@@ -120,7 +120,7 @@ async def test_a_player_can_neither_read_nor_write_the_streams(cluster, service,
     forbidden = [
         subject,
         "littletown.log.operator",
-        "littletown.lobby.status.finished",
+        "littletown.directory.1.game.0",
         f"littletown.public.{id}",
         "_INBOX.someone",
         "$JS.API.STREAM.INFO.LITTLETOWN",

@@ -56,7 +56,7 @@ def report(outcome):
     for kind, problems in outcome.problems.items():
         print(f"FAILED, {kind}: {len(problems)}", *problems[:5], sep="\n  ")
     if not outcome.problems:
-        print("Passed: no move lost or doubled, every log audited, the lobby equal to its rebuild")
+        print("Passed: no move lost or doubled, every log audited, the list equal to its rebuild")
 
 
 if __name__ == "__main__":

@@ -5,14 +5,15 @@ from collections import Counter, defaultdict
 from littletown.events.canonical import digest
 from littletown.events.errors import LittleTownError
 from littletown.events.records import Moved
+from littletown.projections.summary import summary
 from littletown.services.audit import audit
 from littletown.services.client.blocking import Client
 from littletown.services.files.exports import write_export
 from littletown.services.referee.writer import command_id
-from littletown.services.store.directory import Lobby
-from littletown.services.store.directory.lobby import summary
+from littletown.services.store.directory import Directory
 from tests.deployed import replica
 from tests.faults.site import Stuck, wait_for
+from tests.services.store.directory.rows import stored_rows
 
 
 async def stored_logs(referee, problems):
@@ -67,18 +68,18 @@ def check_feeds(logs, feeds, problems):
             problems["feed"].append(f"game {game} has {len(logs[game].lines)} records: {heard}")
 
 
-async def check_lobby(referee, logs, url, problems):
-    lobby = Lobby(referee)
+async def check_directory(referee, logs, url, problems):
+    directory = Directory(referee.journal)
     with Client(url) as client:
         listed = sorted(client.games(), key=lambda row: row.game)
     wanted = [summary(logs[game]) for game in sorted(logs)]
     if listed != wanted:
         odd = [row.game for row in (*listed, *wanted) if row not in listed or row not in wanted]
-        problems["lobby"].append(f"the list differs from the logs in {odd}")
-    before = await lobby.dump()
-    await lobby.rebuild()
-    if differences := before.items() ^ (await lobby.dump()).items():
-        problems["lobby"].append(f"a rebuild differs in {sorted(dict(differences))}")
+        problems["directory"].append(f"the list differs from the logs in {odd}")
+    before = await stored_rows(referee.journal)
+    await directory.rebuild()
+    if differences := before.items() ^ (await stored_rows(referee.journal)).items():
+        problems["directory"].append(f"a rebuild differs in {sorted(dict(differences))}")
 
 
 def check_replicas(servers, problems):

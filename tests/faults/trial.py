@@ -79,9 +79,9 @@ async def _check(site, players, outcome):
         logs = await checks.stored_logs(referee, problems)
         outcome.games, outcome.strays = len(logs), await checks.count_strays(journal, logs)
         try:
-            await checks.check_lobby(referee, logs, site.urls, problems)
+            await checks.check_directory(referee, logs, site.urls, problems)
         except LittleTownError as error:
-            problems["lobby"].append(str(error))
+            problems["directory"].append(str(error))
     checks.check_moves(logs, players.attempts, problems)
     checks.check_audits(logs, players, referee.key.public, problems)
     checks.check_feeds(logs, players.feeds, problems)

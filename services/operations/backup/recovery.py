@@ -1,4 +1,4 @@
-"""Restoring a backup. The store only ever holds the start of it, so a second run can go on."""
+"""Restoring a backup. Entries are stored in order, so a second run resumes one that stopped."""
 
 import shutil
 import tempfile
@@ -8,16 +8,14 @@ from pathlib import Path
 from typing import IO
 
 from littletown.events.errors import Conflict, InvalidInput, NotFound, Unreachable
-from littletown.services.audit.keys import Key
 from littletown.services.files.disk import naming
 from littletown.services.operations.backup.backup import Progress
 from littletown.services.operations.backup.file import BackupReader
-from littletown.services.referee import Referee
 from littletown.services.server.nats_front import is_answered
 from littletown.services.store.broker import Entry, Journal, Overtaken
-from littletown.services.store.directory import Lobby
+from littletown.services.store.directory import Directory
 
-# Few enough that a slow disk, which syncs each one, answers for the last in time.
+# A disk syncs each write, so with more at once the last could time out on a slow one.
 _AT_ONCE = 64
 _BYTES_AT_ONCE = 1024 * 1024
 
@@ -65,7 +63,7 @@ async def restore(journal: Journal, backup: Backup, *, progress: Progress | None
     entries, total = backup.entries(), backup.contents.entries
     there, end = await _skip_stored(journal, entries)
     if there < total and await is_answered(journal):
-        # It would take a game that is half restored for a whole one, and time its players out.
+        # A referee would mistake a half-restored game for a whole one, and time its players out.
         raise Conflict("store-in-use", "a referee is serving this store; stop it, then restore")
     done = there
     try:
@@ -86,9 +84,8 @@ async def restore(journal: Journal, backup: Backup, *, progress: Progress | None
             f"{done:,} of {total:,} entries: run it again before you start a referee"
         )
         raise
-    # From nothing, since a list left by an earlier store would name games that are not in this one.
-    # It signs nothing, so any key will do.
-    await Lobby(Referee(journal, Key())).rebuild()
+    # The directory may be left from an earlier store, and name games that are not in this one.
+    await Directory(journal).rebuild()
     return done - there
 
 

@@ -53,7 +53,7 @@ async def list_games(
     limit: Annotated[int, QueryParameter(ge=1, le=wire.LONGEST_PAGE)] = wire.PAGE,
     after: Annotated[str | None, QueryParameter(description="The last page's `next`.")] = None,
 ) -> wire.GamePage:
-    return await service_of(request).lobby.page(status, player, limit, after)
+    return await service_of(request).directory.page(status, player, limit, after)
 
 
 @get("/{id:str}", responses=_READING, summary="See a game")

@@ -1,3 +1,3 @@
-"""The list of games: a read model that can be thrown away and rebuilt from the logs."""
+"""The list of games and tournaments: a read model that can be rebuilt from the logs."""
 
-from littletown.services.store.directory.lobby import Lobby as Lobby
+from littletown.services.store.directory.directory import Directory as Directory

@@ -1,4 +1,4 @@
-"""The durable consumer that feeds the lobby. All referees share it, and any one is enough."""
+"""The durable consumer that feeds the directory. All processes share it, and any one is enough."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -7,30 +7,37 @@ from contextlib import aclosing, suppress
 import msgspec
 from nats import errors
 
-from littletown.services.store.broker import Journal, api
+from littletown.services.store.broker import Entry, Journal, api
 from littletown.services.store.broker.connection import Delivery
-from littletown.services.store.broker.entry import PREFIX, STREAM
-from littletown.services.store.broker.link import TIMEOUT, NoAnswer, NoListener
-from littletown.services.store.game_chain import WHOLE
+from littletown.services.store.broker.entry import PREFIX, STREAM, own_headers
+from littletown.services.store.broker.link import TIMEOUT, NatsLink, NoAnswer, NoListener
+from littletown.services.store.directory.rows import EDITION
 
-Take = Callable[[dict[str, int]], Awaitable[None]]
-"""Is given the games whose rows may have changed, each with the sequence of its last change."""
+Take = Callable[[list[Entry]], Awaitable[None]]
+"""Is given the journal's next entries in order, and may be given some of them again."""
 
-_GAMES = f"{PREFIX}game."
-_WHOLE = WHOLE.encode()
-_BATCH = 1024
-_ACK_SECONDS = 10
+BATCH = 1024
+# A log's row is written once for all of its entries among this many.
+_ENTRIES_AT_ONCE = 16 * BATCH
+_ACK_WAIT_NS = 10 * 10**9
 _NO_CONSUMER = 10014
+_TOO_MANY_PENDING = 10121
 
 
-class _Mark(msgspec.Struct):
+class _Mark(msgspec.Struct, frozen=True):
     consumer_seq: int = 0
     stream_seq: int = 0
 
 
+class _Config(msgspec.Struct, frozen=True):
+    opt_start_seq: int = 1
+    max_ack_pending: int = 0
+
+
 class _Info(api.Reply):
-    delivered: _Mark = msgspec.field(default_factory=_Mark)
-    ack_floor: _Mark = msgspec.field(default_factory=_Mark)
+    config: _Config = _Config()
+    delivered: _Mark = _Mark()
+    ack_floor: _Mark = _Mark()
     num_ack_pending: int = 0
 
 
@@ -39,95 +46,120 @@ class _Names(api.Reply):
 
 
 class Consumer:
-    """One acknowledgement covers all before it, so it is sent only when all of that is taken."""
+    """An acknowledgement covers every earlier entry, so it is sent only when all are taken."""
 
-    def __init__(self, journal: Journal, edition: str) -> None:
+    def __init__(self, journal: Journal, identity: str) -> None:
         self._journal = journal
         self._link = journal.link
-        self._name = f"{STREAM}.lobby-{edition}"
+        self._name = f"directory-{identity}"
+        self._path = f"{STREAM}.{self._name}"
 
-    async def deliver(self, take: Take, *, thorough: bool) -> None:
-        """Hands over what is new. If `thorough`, also what another referee holds and may drop."""
+    async def create(self, after: int) -> None:
+        """Starts the consumer past the sequence `after`, unless it exists."""
+        # No filter: nearly every message is a game's, so the server need not match any.
+        config = {
+            "durable_name": self._name,
+            "deliver_policy": "by_start_sequence",
+            "opt_start_seq": after + 1,
+            "ack_policy": "all",
+            "ack_wait": _ACK_WAIT_NS,
+        }
+        # Without a `max_ack_pending`, the server picks one that the account allows.
+        for limit in ({"max_ack_pending": 2 * _ENTRIES_AT_ONCE}, {}):
+            if await self._info():
+                return
+            request = {"stream_name": STREAM, "config": config | limit}
+            made = await api.ask(
+                self._link, f"CONSUMER.DURABLE.CREATE.{self._path}", request, _Info
+            )
+            if not made.error or made.error.err_code != _TOO_MANY_PENDING:
+                break
+        if made.error and not await self._info():
+            raise api.refusal(self._link, made.error)
+
+    async def deliver(self, take: Take, *, thorough: bool) -> bool:
+        """Hands over what is new, or gives False if there is no consumer.
+
+        If `thorough`, that includes what another process has pulled and not yet acknowledged.
+        """
         end = await self._journal.end()
-        while True:
-            info = await self._info()
-            floor = info.ack_floor.stream_seq
+        while info := await self._info():
+            floor = max(info.ack_floor.stream_seq, info.config.opt_start_seq - 1)
             # Not by its count of pending messages, which a cluster's new consumer may not have yet.
             if floor >= end:
-                return
-            messages = await self._pull()
+                return True
+            messages = await self._pull(info, end)
             if not messages:
                 if thorough:
-                    await self._scan(floor, end, take)
-                return
-            last = messages[-1]
-            sequence, _ = last.numbers
+                    await scan(self._journal, floor, end, take)
+                return True
+            sequence, _ = messages[-1].numbers
             if _is_unbroken(info, messages):
-                await take(_milestones(messages))
+                await take([_entry(message) for message in messages])
             else:
-                await self._scan(floor, sequence, take)
+                await scan(self._journal, floor, sequence, take)
             # If this is lost the messages come again, and taking them twice changes nothing.
             with suppress(NoAnswer, NoListener):
-                await self._link.request(last.reply, b"")
+                await self._link.request(messages[-1].reply, b"")
             if sequence >= end:
-                return
+                return True
+        return False
 
-    async def retire_others(self) -> None:
-        """Deletes the consumers that fed earlier editions."""
+    async def retire_older(self) -> None:
+        """Deletes the consumers of earlier editions, and of this edition's deleted streams."""
+        older = ("lobby-", *(f"directory-{edition}-" for edition in range(1, EDITION + 1)))
         listed = await api.ask(self._link, f"CONSUMER.NAMES.{STREAM}", {}, _Names)
         for name in listed.consumers or ():
-            if name.startswith("lobby-") and f"{STREAM}.{name}" != self._name:
+            if name.startswith(older) and name != self._name:
                 await api.ask(self._link, f"CONSUMER.DELETE.{STREAM}.{name}", {}, api.Reply)
 
-    async def _info(self) -> _Info:
-        info = await api.ask(self._link, f"CONSUMER.INFO.{self._name}", {}, _Info)
-        if info.error and info.error.err_code == _NO_CONSUMER:
-            # No filter: nearly every message is a game's, so the server need not match any.
-            config = {
-                "durable_name": self._name.partition(".")[2],
-                "deliver_policy": "all",
-                "ack_policy": "all",
-                "ack_wait": _ACK_SECONDS * 10**9,
-                "max_ack_pending": 16 * _BATCH,
-            }
-            request = {"stream_name": STREAM, "config": config}
-            info = await api.ask(
-                self._link, f"CONSUMER.DURABLE.CREATE.{self._name}", request, _Info
-            )
-        if info.error:
+    async def _info(self) -> _Info | None:
+        info = await api.ask(self._link, f"CONSUMER.INFO.{self._path}", {}, _Info)
+        if info.error and info.error.err_code != _NO_CONSUMER:
             raise api.refusal(self._link, info.error)
-        return info
+        return None if info.error else info
 
-    async def _pull(self) -> list[Delivery]:
-        client, done = self._journal.connection, asyncio.Event()
+    async def _pull(self, info: _Info, end: int) -> list[Delivery]:
+        # A pull for more than `max_ack_pending` allows would wait until it timed out.
+        room = min(_ENTRIES_AT_ONCE, info.config.max_ack_pending - info.num_ack_pending)
         messages: list[Delivery] = []
-
-        def receive(message: Delivery) -> None:
-            if message.reply:
-                messages.append(message)
-            if not message.reply or len(messages) == _BATCH:
-                done.set()
-
-        request = msgspec.json.encode({"batch": _BATCH, "no_wait": True})
-        with suppress(errors.Error, TimeoutError):
-            async with client.inbox(receive) as inbox:
-                await client.publish(f"$JS.API.CONSUMER.MSG.NEXT.{self._name}", request, inbox)
-                async with asyncio.timeout(TIMEOUT):
-                    await done.wait()
+        while (count := min(BATCH, room - len(messages))) > 0:
+            messages += (batch := await fetch(self._link, self._path, count))
+            if len(batch) < count or batch[-1].numbers[0] >= end:
+                break
         return messages
 
-    async def _scan(self, after: int, until: int, take: Take) -> None:
-        games: dict[str, int] = {}
-        async with aclosing(self._journal.scan("game.*", after=after)) as entries:
-            async for entry in entries:
-                if entry.sequence > until:
-                    break
-                if is_milestone(entry.data, WHOLE in entry.headers):
-                    games[entry.subject.removeprefix("game.")] = entry.sequence
-                if len(games) >= _BATCH:
-                    await take(games)
-                    games = {}
-        await take(games)
+
+async def scan(journal: Journal, after: int, until: int, take: Take) -> None:
+    """Hands over the entries between two sequences, without the durable consumer."""
+    batch: list[Entry] = []
+    async with aclosing(journal.scan(">", after=after)) as entries:
+        async for entry in entries:
+            if entry.sequence > until:
+                break
+            batch.append(entry)
+            if len(batch) == _ENTRIES_AT_ONCE:
+                await take(batch)
+                batch = []
+    await take(batch)
+
+
+async def fetch(link: NatsLink, consumer: str, count: int) -> list[Delivery]:
+    """Up to `count` of the messages that `STREAM.CONSUMER` has ready."""
+    done, messages = asyncio.Event(), list[Delivery]()
+
+    def receive(message: Delivery) -> None:
+        if message.reply:
+            messages.append(message)
+        if not message.reply or len(messages) == count:
+            done.set()
+
+    request = msgspec.json.encode({"batch": count, "no_wait": True})
+    with suppress(errors.Error, TimeoutError):
+        async with link.client.inbox(receive) as inbox, asyncio.timeout(TIMEOUT):
+            await link.client.publish(f"$JS.API.CONSUMER.MSG.NEXT.{consumer}", request, inbox)
+            await done.wait()
+    return messages
 
 
 def _is_unbroken(before: _Info, messages: list[Delivery]) -> bool:
@@ -140,13 +172,6 @@ def _is_unbroken(before: _Info, messages: list[Delivery]) -> bool:
     )
 
 
-def _milestones(messages: list[Delivery]) -> dict[str, int]:
-    return {
-        message.subject.rpartition(".")[2]: message.numbers[0]
-        for message in messages
-        if message.subject.startswith(_GAMES) and is_milestone(message.data, _WHOLE in message.head)
-    }
-
-
-def is_milestone(line: bytes, whole: bool) -> bool:
-    return whole or line.find(b'"kind":"moved"') < 0 or line.find(b'"fact":"ended"') >= 0
+def _entry(message: Delivery) -> Entry:
+    subject = message.subject.removeprefix(PREFIX)
+    return Entry(subject, message.numbers[0], message.data, own_headers(message.head))

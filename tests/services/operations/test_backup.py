@@ -17,7 +17,7 @@ from littletown.services.runtime.settings import load_settings
 from littletown.services.server.access import OperatorToken
 from littletown.services.server.jobs import running
 from littletown.services.store.broker import Entry, open_journal
-from littletown.services.store.directory import Lobby
+from littletown.services.store.directory import Directory
 from tests.commands import run
 from tests.games import random_log
 from tests.servers import NatsServer
@@ -197,19 +197,19 @@ async def test_nothing_stored_depends_on_positions(journal, tmp_path):
     async with open_journal(load_settings(tmp_path / "new")) as new:
         await restored(new, path)
         assert await OperatorToken(new).hash() == await operator.hash()
-        assert await Lobby(Referee(new, Key())).page() == await Lobby(referee).page()
+        assert await Directory(new).page() == await Directory(journal).page()
 
 
-async def test_the_lobby_of_an_earlier_store_is_replaced(settings, tmp_path):
+async def test_the_directory_of_an_earlier_store_is_replaced(settings, tmp_path):
     async with open_journal(load_settings(tmp_path / "source")) as source:
         log = await Referee(source, Key()).put(random_log(1))
         await back_up(source, tmp_path / "backup")
     async with open_journal(settings) as journal:
         earlier = Referee(journal, Key())
         await earlier.put(random_log(2))
-        await Lobby(earlier).catch_up()
+        await Directory(journal).catch_up()
         await journal.connection.jetstream().delete_stream("LITTLETOWN")
     async with open_journal(settings) as journal:
         await restored(journal, tmp_path / "backup")
-        page = await Lobby(Referee(journal, Key())).page()
+        page = await Directory(journal).page()
     assert [row.game for row in page.games] == [log.id]

@@ -46,7 +46,7 @@ async def test_an_offer_of_http_2_loses_no_body(server):
         await asyncio.sleep(0.02)
         writer.write(BODY)
         assert (await answer(reader))[0] == 201
-    assert len((await server.service.lobby.page()).games) == 2
+    assert len((await server.service.directory.page()).games) == 2
 
 
 async def test_what_is_not_http_gets_a_problem(server):

@@ -1,4 +1,6 @@
 import asyncio
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -6,8 +8,13 @@ from littletown.events.errors import InvalidInput, Unreachable
 from littletown.events.records import Clock
 from littletown.services.audit.keys import Key
 from littletown.services.referee import Referee
-from littletown.services.store.directory import Lobby, index
+from littletown.services.runtime.settings import load_settings
+from littletown.services.store.broker import Journal, open_journal
+from littletown.services.store.directory import Directory, consumer
+from littletown.services.store.directory.stream import STREAM
 from tests.games import random_log
+from tests.servers import NatsServer, current_server
+from tests.services.store.directory.rows import stored_rows
 from tests.services.tables import new_game, play
 
 
@@ -17,13 +24,13 @@ def referee(journal):
 
 
 def another(referee):
-    return Lobby(Referee(referee.journal, Key()))
+    return Directory(referee.journal)
 
 
-async def ids(lobby, limit=50, **filters):
+async def ids(directory, limit=50, **filters):
     found, after = [], None
     while True:
-        page = await lobby.page(limit=limit, after=after, **filters)
+        page = await directory.page(limit=limit, after=after, **filters)
         assert len(page.games) == limit or page.next is None
         found += [row.game for row in page.games]
         if (after := page.next) is None:
@@ -31,50 +38,50 @@ async def ids(lobby, limit=50, **filters):
 
 
 async def test_games_are_listed_at_once_by_status_and_player(referee):
-    lobby = another(referee)
+    directory = another(referee)
     waiting = await new_game(referee, ["Zoë", "a.b *>"], waits=True)
     playing = await new_game(referee, ["Zoë", "Blue"], clock=Clock(10**6))
     finished = await new_game(referee)
-    assert await ids(lobby, status="playing") == [finished, playing]
+    assert await ids(directory, status="playing") == [finished, playing]
     log = await play(referee, finished)
     await referee.move(playing, "gather B2")
 
-    rows = (await lobby.page()).games
+    rows = (await directory.page()).games
     assert [(row.game, row.status, row.move) for row in rows] == [
         (finished, "finished", log.table.moves),
         (playing, "playing", 1),
         (waiting, "waiting", 0),
     ]
     assert rows[0].winners == (await referee.view(finished)).winners != []
-    assert await ids(lobby, player="ZOË") == [playing, waiting]
-    assert await ids(lobby, player="a.b *>") == [waiting]
-    assert await ids(lobby, player="*") == []
-    assert await ids(lobby, player="Blue", status="finished") == [finished]
-    assert await ids(lobby, player="Blue", status="playing") == [playing]
-    assert [game async for game in lobby.unfinished()] == [waiting, playing]
-    assert [game async for game in lobby.unfinished(timed=True)] == [playing]
+    assert await ids(directory, player="ZOË") == [playing, waiting]
+    assert await ids(directory, player="a.b *>") == [waiting]
+    assert await ids(directory, player="*") == []
+    assert await ids(directory, player="Blue", status="finished") == [finished]
+    assert await ids(directory, player="Blue", status="playing") == [playing]
+    assert await directory.unfinished() == [waiting, playing]
+    assert await directory.unfinished(timed=True) == [playing]
 
 
-async def test_pages_cross_the_branches_of_the_index(referee, monkeypatch):
-    monkeypatch.setattr(index, "_LEVELS", 9)
+async def test_a_cursor_is_the_sequence_of_the_last_games_first_record(referee):
     games = [await new_game(referee, ["Red", f"P{n % 7}"]) for n in range(30)]
     await referee.put(random_log(moves=None))
     await referee.put(random_log(1, moves=None))
     games += [await new_game(referee, ["Red", "P0"])]
-    lobby = another(referee)
-    assert await ids(lobby, 4, status="playing") == games[::-1]
-    assert await ids(lobby, 2, player="P0") == [games[30], *games[28::-7]]
-    first = await lobby.page(limit=3)
+    directory = another(referee)
+    assert await ids(directory, 4, status="playing") == games[::-1]
+    assert await ids(directory, 2, player="P0") == [games[30], *games[28::-7]]
+    first = await directory.page(limit=3)
+    assert first.next == str((await referee.journal.first(f"game.{first.games[2].game}")).sequence)
     await new_game(referee)
-    assert (await lobby.page(limit=1, after=first.next)).games[0].game == games[29]
+    assert (await directory.page(limit=1, after=first.next)).games[0].game == games[29]
 
 
 async def test_racing_referees_come_to_what_a_rebuild_does(referee):
-    lobbies, playing = [another(referee) for _ in range(3)], True
+    directories, playing = [another(referee) for _ in range(3)], True
 
-    async def feed(lobby):
+    async def feed(directory):
         while playing:
-            await lobby.catch_up(thorough=False)
+            await directory.catch_up(thorough=False)
 
     async def table(number):
         game = await new_game(referee, waits=True)
@@ -84,38 +91,137 @@ async def test_racing_referees_come_to_what_a_rebuild_does(referee):
             await referee.fork(await play(referee, game, 5), 3)
             await referee.resign(game, "Red")
 
-    feeding = asyncio.gather(*map(feed, lobbies))
+    feeding = asyncio.gather(*map(feed, directories))
     await asyncio.gather(*map(table, range(12)))
     playing = False
     await feeding
-    grown = await lobbies[0].dump()
-    assert sum(key.startswith("status.") for key in grown) == 15
+    grown = await stored_rows(referee.journal)
+    assert len(grown) == 15
     assert await another(referee).rebuild() == 15
-    assert await lobbies[1].dump() == grown
+    assert await stored_rows(referee.journal) == grown
     consumers = await referee.journal.connection.jetstream().consumers_info("LITTLETOWN")
-    assert [(each.name[:6], each.num_pending) for each in consumers] == [("lobby-", 0)]
+    assert [(each.name[:10], each.num_pending) for each in consumers] == [("directory-", 0)]
 
 
-async def test_a_listing_that_a_rebuild_overtakes_is_whole(referee, monkeypatch):
+async def test_the_list_answers_during_a_rebuild_which_undoes_no_move(referee, monkeypatch):
     games = [await new_game(referee) for _ in range(3)]
-    lobby = another(referee)
-    newest = lobby._index.newest
-    for remade in (False, True):
+    directory = another(referee)
+    await directory.catch_up()
+    rebuilding = another(referee)
+    revise, seen = rebuilding._revise, []
 
-        async def overtaken(*where, remade=remade):
-            monkeypatch.setattr(lobby._index, "newest", newest)
-            await lobby._index.drop()
-            if remade:
-                await lobby._index.edition()
-            async for found in newest(*where):
-                yield found
+    async def after_a_move(*arguments):
+        await play(referee, games[0], len(seen) + 1)
+        seen.append(await directory.page())
+        await revise(*arguments)
+        assert await directory.page() == seen[-1]
 
-        monkeypatch.setattr(lobby._index, "newest", overtaken)
-        assert await ids(lobby) == games[::-1]
+    monkeypatch.setattr(rebuilding, "_revise", after_a_move)
+    assert await rebuilding.rebuild() == 3
+    assert [row.game for row in seen[-1].games] == games[::-1]
+    assert seen[-1].games[2].move == (await referee.load(games[0])).table.moves > 0
+
+
+async def test_a_slow_writer_does_not_replace_a_newer_row(referee, monkeypatch):
+    game, slow = await new_game(referee), another(referee)
+    await slow.catch_up()
+    await referee.move(game, "gather B2")
+    put, newer = slow._stream.put, {}
+
+    async def overtaken(*arguments):
+        await referee.abort(game, "enough")
+        newer.update(await stored_rows(referee.journal))
+        return await put(*arguments)
+
+    monkeypatch.setattr(slow._stream, "put", overtaken)
+    await slow.catch_up()
+    assert await stored_rows(referee.journal) == newer
+    assert await ids(slow, status="finished") == [game]
+
+
+async def test_neither_listing_nor_rebuilding_loads_a_log(referee, monkeypatch):
+    directory, game = another(referee), await new_game(referee, clock=Clock(10**6))
+    await directory.catch_up()
+    fork = await referee.fork(await play(referee, game, 5), 3)
+    await referee.resign(game, "Red")
+    monkeypatch.delattr(Journal, "read")
+    assert await ids(directory) == [fork.id, game]
+    assert await directory.unfinished(timed=True) == []
+    assert await directory.rebuild() == 2
+
+
+async def test_a_deleted_stream_is_made_again(referee):
+    directory, game = another(referee), await new_game(referee)
+    await directory.catch_up()
+    await referee.journal.connection.jetstream().delete_stream(STREAM)
+    assert await ids(directory) == [game]
+
+
+async def test_an_older_edition_is_retired_once(referee):
+    nats, game = referee.journal.connection.jetstream(), await new_game(referee)
+    for left in ([], ["LITTLETOWN_LOBBY"]):
+        # The second time, this is what a referee of the older release does while it still runs.
+        await nats.add_stream(name="LITTLETOWN_LOBBY", subjects=["littletown.lobby.>"])
+        await nats.add_consumer("LITTLETOWN", durable_name="lobby-1f")
+        assert await ids(another(referee)) == [game]
+        streams = [each.config.name for each in await nats.streams_info()]
+        assert sorted(streams) == ["LITTLETOWN", STREAM, *left]
+        assert len(await nats.consumers_info("LITTLETOWN")) == 1 + len(left)
+    await another(referee).rebuild()
+    assert len(await nats.streams_info()) == 2
+
+
+async def test_the_file_saves_the_next_process_from_reading_rows(referee, tmp_path, monkeypatch):
+    games = [await new_game(referee) for _ in range(12)]
+    both = [ids(Directory(referee.journal, tmp_path)) for _ in range(2)]
+    assert await asyncio.gather(*both) == [games[::-1]] * 2
+    directory = Directory(referee.journal, tmp_path)
+    monkeypatch.setattr(directory._stream, "read", None)
+    assert await ids(directory) == games[::-1]
+
+
+@pytest.mark.parametrize("fault", ["garbage", "cut", "folder", "locked", "ahead"])
+async def test_a_file_that_cant_be_used_changes_no_answer(referee, tmp_path, fault):
+    first = await new_game(referee)
+    await ids(Directory(referee.journal, tmp_path / "sound"))
+    [sound] = (tmp_path / "sound").glob("*/*.sqlite")
+    file = tmp_path / "directory" / sound.name
+    file.parent.mkdir()
+    with closing(sqlite3.connect(sound)) as db:
+        db.execute("VACUUM INTO ?", (str(file),))
+    second = await new_game(referee)
+    with closing(sqlite3.connect(file)) as db:
+        match fault:
+            case "garbage":
+                file.write_bytes(b"no database" * 1000)
+            case "cut":
+                file.write_bytes(file.read_bytes()[:5000])
+            case "folder":
+                file.unlink()
+                file.mkdir()
+            case "locked":
+                db.execute("BEGIN EXCLUSIVE")
+            case "ahead":
+                db.executescript("UPDATE logs SET seq = 99")
+        assert await ids(Directory(referee.journal, tmp_path)) == [second, first]
+    assert await ids(Directory(referee.journal, tmp_path)) == [second, first]
+
+
+@pytest.mark.parametrize("program", dict.fromkeys([None, current_server()]))
+async def test_a_cap_on_pending_acknowledgements_is_kept(tmp_path, program, monkeypatch):
+    monkeypatch.setattr(consumer, "TIMEOUT", None)
+    with NatsServer(tmp_path, program=program, jetstream="limits {max_ack_pending: 4}") as server:
+        async with open_journal(load_settings(nats_url=server.url)) as journal:
+            directory, referee = Directory(journal), Referee(journal, Key())
+            assert await ids(directory) == []
+            games = [await new_game(referee) for _ in range(5)]
+            # With no time-out, a pull for more than the cap would wait for ever.
+            assert await asyncio.wait_for(ids(directory), 30) == games[::-1]
 
 
 async def test_what_a_dead_referee_had_in_hand_is_not_lost(referee, monkeypatch):
     dying = another(referee)
+    await dying.catch_up()
 
     async def die(_):
         raise Unreachable("nats-down", "gone")
@@ -133,44 +239,31 @@ async def test_what_a_dead_referee_had_in_hand_is_not_lost(referee, monkeypatch)
     assert await ids(another(referee)) == [third, second, first]
 
 
-async def test_redelivery_changes_nothing(referee):
-    lobby, stream = another(referee), referee.journal.connection.jetstream()
+async def test_losing_the_consumer_changes_nothing(referee):
+    stream = referee.journal.connection.jetstream()
     await referee.abort(await new_game(referee), "enough")
     await new_game(referee)
-    before = await lobby.dump()
-    [consumer] = await stream.consumers_info("LITTLETOWN")
-    await stream.delete_consumer("LITTLETOWN", consumer.name)
-    assert await lobby.dump() == before != {}
-
-
-@pytest.mark.parametrize("earlier", ["waiting", "playing"])
-@pytest.mark.parametrize("filtered", [False, True])
-async def test_a_removed_key_that_comes_back_misleads_nobody_and_goes(referee, earlier, filtered):
-    lobby, game = another(referee), await new_game(referee)
-    await referee.abort(game, "enough")
-    before = await lobby.dump()
-    [key] = [key for key in before if key.startswith("status.")]
-    await lobby._index.put(key.replace("finished", earlier))
-    assert await lobby.dump() != before
-    assert await ids(lobby, status=earlier if filtered else None) == ([] if filtered else [game])
-    assert await lobby.dump() == before
+    before = await stored_rows(referee.journal)
+    [durable] = await stream.consumers_info("LITTLETOWN")
+    await stream.delete_consumer("LITTLETOWN", durable.name)
+    assert await stored_rows(referee.journal) == before != {}
 
 
 async def test_a_damaged_game_is_left_out(referee, journal):
-    lobby = another(referee)
+    directory = another(referee)
     damaged, sound = await new_game(referee), await new_game(referee)
-    assert await ids(lobby) == [sound, damaged]
+    assert await ids(directory) == [sound, damaged]
     last = await journal.last(f"game.{damaged}")
     await journal.append(f"game.{damaged}", b"\xff", after=last.sequence)
     await journal.append("game.no-id", b"{}", after=0)
-    assert await ids(lobby) == [sound]
-    before = await lobby.dump()
+    assert await ids(directory) == [sound]
+    before = await stored_rows(referee.journal)
     assert await another(referee).rebuild() == 1
-    assert await lobby.dump() == before
+    assert await stored_rows(referee.journal) == before
 
 
 async def test_bad_questions_are_refused(referee):
     for question in ({"status": "over"}, {"limit": 0}, {"limit": 201}, {"after": "²"}):
         with pytest.raises(InvalidInput):
-            await Lobby(referee).page(**question)
-    assert (await Lobby(referee).page(after="0")).games == []
+            await another(referee).page(**question)
+    assert (await another(referee).page(after="0")).games == []
