@@ -1,0 +1,1 @@
+from tests.services.server.http.conftest import shared  # noqa: F401
