@@ -16,8 +16,8 @@ from benchmarks.figures import Figure, report
 from littletown.aggregate.tournament.chain import first_record, next_record
 from littletown.aggregate.tournament.decide import results_from
 from littletown.aggregate.tournament.pairing import pair_round, status
-from littletown.aggregate.tournament.seating import table_sizes
-from littletown.aggregate.tournament.state import Tournament
+from littletown.aggregate.tournament.state import REGULATIONS, Tournament
+from littletown.aggregate.tournament.v1.seating import table_sizes
 from littletown.events import limits
 from littletown.events import tournament as stored
 
@@ -25,7 +25,7 @@ from littletown.events import tournament as stored
 def seconds_by_round(entrants: int, terms: stored.Terms, timed: Container[int]) -> list[float]:
     """The rounds that are not `timed` are seated at random."""
     field = tuple(stored.Entrant(f"Entrant {n}") for n in range(entrants))
-    opened = stored.Opened(stored.TOURNAMENT_FORMAT, stored.PAIRING, "Benchmark", terms, field)
+    opened = stored.Opened(1, max(REGULATIONS), "Benchmark", terms, field)
     tournament = Tournament(*first_record(opened, 0))
     random = Random(1)
     seconds = []

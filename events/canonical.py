@@ -1,6 +1,5 @@
 """The one JSON form of a record, its hash, and the bytes that are signed."""
 
-from collections.abc import Mapping
 from hashlib import sha256
 from typing import Any, NoReturn, Protocol
 
@@ -8,14 +7,14 @@ import msgspec
 from msgspec.structs import replace
 
 from littletown.events import limits
-from littletown.events.errors import DamagedLog, NewerFormat, quoted
-from littletown.events.records import FORMAT, RULES, Record, Sealed
+from littletown.events.errors import DamagedLog, quoted
+from littletown.events.formats import GAME_FORMATS, check_version, newer
+from littletown.events.records import Record, Sealed
 
 encode = msgspec.json.Encoder(order="sorted").encode
 """Canonical bytes: UTF-8, keys sorted, no spaces, and only the escapes that JSON requires."""
 
 _decode = msgspec.json.Decoder(Record).decode
-_VERSIONS = {"format": FORMAT, "rules": RULES}
 UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 """All that msgspec raises for bytes that it can't decode."""
 
@@ -37,17 +36,17 @@ def decode(line: bytes) -> Record:
     try:
         return _decode(line)
     except UNREADABLE as error:
-        raise why_unreadable(line, error, "a littletown record", _VERSIONS) from None
+        raise why_unreadable(line, error, "a littletown record", len(GAME_FORMATS)) from None
 
 
 def read_record(line: bytes) -> tuple[Record, bytes]:
-    """A line from a file that may have been saved anew, and its canonical bytes."""
+    """The record and its canonical bytes, from a line that an editor may have reformatted."""
     record = decode(line)
     return record, canonical_bytes(record, line)
 
 
 def canonical_bytes(record: msgspec.Struct, line: bytes) -> bytes:
-    """Those of a record that was decoded from `line`, which must say no more than they do."""
+    """Encodes a record decoded from `line`. Refuses a line that spells out a default value."""
     canonical = encode(record)
     if canonical != line and canonical != canonical_json(line):
         raise DamagedLog("not-canonical", "it spells out a value that records leave out")
@@ -96,33 +95,21 @@ def check_nesting(value: object, depth: int = 1) -> None:
                 check_nesting(child, depth + 1)
 
 
-def check_version(what: str, found: object, known: int) -> None:
-    if type(found) is not int:
-        raise DamagedLog("bad-version", f"its {what} version is not a whole number")
-    if found > known:
-        raise _newer(f"{what} version {found}, and this one reads up to {known}")
-    if found != known:
-        raise DamagedLog("bad-version", f"there is no {what} version {found}")
-
-
-def why_unreadable(
-    line: bytes, error: Exception, what: str, versions: Mapping[str, int]
-) -> DamagedLog:
-    """For a line that is not `what`. `versions` has the fields of a body that pin one."""
+def why_unreadable(line: bytes, error: Exception, what: str, newest_format: int) -> DamagedLog:
+    """The error to raise for a line that did not decode as `what`."""
     try:
         loose = msgspec.json.decode(canonical_json(line))
         body = loose.get("body") if isinstance(loose, dict) else None
         if not isinstance(body, dict):
             return DamagedLog("not-a-record", f"it is JSON, but not {what}")
-        for field, known in versions.items():
-            check_version(field, body.get(field, known), known)
+        check_version("format", loose.get("format", body.get("format", 1)), newest_format)
     except DamagedLog as cause:
         return cause
     except msgspec.DecodeError:
         pass
     detail = quoted(str(error), 160)[1:-1]
     if detail.startswith("Invalid value") and detail.endswith((".kind`", ".fact`")):
-        return _newer(f"a kind of record or fact that this one doesn't know ({detail})")
+        return newer(f"a kind of record or fact that this one doesn't know ({detail})")
     return DamagedLog("bad-record", detail)
 
 
@@ -152,10 +139,6 @@ def _whole_number(text: str) -> int:
 
 def _refuse_number(text: str) -> NoReturn:
     raise DamagedLog("bad-number", f"{quoted(text, 24)} is not a whole number below 2^53")
-
-
-def _newer(what: str) -> NewerFormat:
-    return NewerFormat("newer-format", f"it was written by a newer littletown: it has {what}")
 
 
 def _too_deep() -> DamagedLog:

@@ -36,6 +36,10 @@ class DamagedLog(LittleTownError):
         self.seq = seq
         return self
 
+    def in_record(self, seq: int) -> "DamagedLog":
+        """The same error, with a message that names the record."""
+        return type(self)(self.code, f"record {seq}: {self.message}").at(seq)
+
 
 class NewerFormat(DamagedLog):
     """A log that only a later release can read."""

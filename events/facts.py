@@ -1,6 +1,6 @@
 """What followed from a move. Every fact is public, and can be applied without knowing a rule.
 
-`seat` counts the players in turn order, from 0. `position` counts a row's cards, from 1.
+`seat` counts the players in turn order, from 0. `position` is a card's slot in a row, from 1.
 """
 
 from typing import Annotated, Literal

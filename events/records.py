@@ -8,8 +8,6 @@ from littletown.events import limits
 from littletown.events.facts import Deck, Fact, Id, Ordinal, Points
 from littletown.events.goods import Count
 
-FORMAT = 1
-RULES = 1
 FIRST_PREV = "0" * 64
 
 OPERATOR = "operator"
@@ -29,7 +27,7 @@ Notation = Annotated[str, Meta(pattern="^[A-Za-z0-9 -]+$", max_length=limits.MOV
 
 
 class Stored(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
-    """Whatever is hashed: immutable, strict about fields, and silent about defaults."""
+    """Base of all that is hashed. It refuses unknown fields, and leaves defaults out of JSON."""
 
 
 class Clock(Stored, frozen=True):
@@ -149,7 +147,7 @@ Body = Created | Joined | Dealt | Moved | TimedOut | Faulted | Resigned | Aborte
 
 
 class Record(Stored, frozen=True):
-    """`seq` counts from 0. `time` is since 1970 in UTC, or 0 where no clock was there to ask."""
+    """`seq` counts from 0. `time` is since 1970 in UTC, or 0 in a game made with no clock."""
 
     game: str
     seq: Count
@@ -158,6 +156,8 @@ class Record(Stored, frozen=True):
     command: Annotated[str, Meta(max_length=64)]
     prev: str
     body: Body
+    format: int | None = None
+    """Stated only by a record that raises the log's format."""
 
 
 class Receipt(Stored, frozen=True):

@@ -6,8 +6,9 @@ import msgspec
 from msgspec import Meta
 
 from littletown.events import limits
-from littletown.events.canonical import UNREADABLE, canonical_bytes, check_version, why_unreadable
+from littletown.events.canonical import UNREADABLE, canonical_bytes, why_unreadable
 from littletown.events.facts import Id, Points
+from littletown.events.formats import TOURNAMENT_FORMATS
 from littletown.events.records import (
     Clock,
     GameId,
@@ -17,10 +18,6 @@ from littletown.events.records import (
     Stored,
     Variant,
 )
-
-TOURNAMENT_FORMAT = 1
-PAIRING = 1
-"""The version of the pairings, points and tie-breaks. Audits recompute them, so it is pinned."""
 
 System = Literal["swiss", "round-robin", "knockout"]
 SYSTEMS: tuple[System, ...] = ("swiss", "round-robin", "knockout")
@@ -75,7 +72,7 @@ class _Body(Stored, frozen=True, tag_field="kind"):
 
 
 class Opened(_Body, frozen=True, tag="opened"):
-    """The order of `entrants` is their seeding."""
+    """The order of `entrants` is their seeding. `pairing` is the version of the regulations."""
 
     format: int
     pairing: int
@@ -162,7 +159,7 @@ TournamentBody = Opened | Paired | Played | Decision
 
 
 class TournamentRecord(Stored, frozen=True):
-    """`seq`, `time`, `command` and `prev` are as in a game's records."""
+    """`seq`, `time`, `command`, `prev` and `format` are as in a game's records."""
 
     tournament: GameId
     seq: Annotated[int, Meta(ge=0, le=2**53 - 1)]
@@ -170,20 +167,18 @@ class TournamentRecord(Stored, frozen=True):
     command: Annotated[str, Meta(max_length=64)]
     prev: Hex32
     body: TournamentBody
+    format: int | None = None
 
 
 _decode = msgspec.json.Decoder(TournamentRecord).decode
-_VERSIONS = {"format": TOURNAMENT_FORMAT, "pairing": PAIRING}
 
 
 def read_tournament_record(line: bytes) -> tuple[TournamentRecord, bytes]:
-    """A line that may have been saved anew, and its canonical bytes."""
+    """The record and its canonical bytes, from a line that an editor may have reformatted."""
     try:
         record = _decode(line)
     except UNREADABLE as error:
-        raise why_unreadable(line, error, "a tournament's record", _VERSIONS) from None
-    canonical = canonical_bytes(record, line)
-    if isinstance(record.body, Opened):
-        check_version("format", record.body.format, TOURNAMENT_FORMAT)
-        check_version("pairing", record.body.pairing, PAIRING)
-    return record, canonical
+        raise why_unreadable(
+            line, error, "a tournament's record", len(TOURNAMENT_FORMATS)
+        ) from None
+    return record, canonical_bytes(record, line)

@@ -1,10 +1,7 @@
 """The standings: points, tie-breaks and ranks. An audit recomputes all of it."""
 
-from collections import Counter, defaultdict
-
 from msgspec import Struct
 
-from littletown.aggregate.tournament import knockout
 from littletown.aggregate.tournament.state import Tournament
 
 
@@ -24,56 +21,23 @@ class Standing(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def standings(tournament: Tournament) -> list[Standing]:
-    """By points, then opposition, wins and score. A knockout goes first by the round reached."""
-    points = tournament.points()
-    opposition = _opposition(tournament, points)
-    reached = _reached(tournament)
-    games: Counter[str] = Counter()
-    wins: Counter[str] = Counter()
-    score: Counter[str] = Counter()
-    for table in tournament.tables():
-        for results in table.game_results:
-            for result in results:
-                games[result.name] += 1
-                wins[result.name] += result.place == 1
-                score[result.name] += result.score
-
-    def merit(name: str) -> tuple[int, ...]:
-        return reached[name], points[name], opposition[name], wins[name], score[name]
-
+    tallies = tournament.regulations.tallies(tournament)
     rows: list[Standing] = []
-    for place, name in enumerate(sorted(tournament.players, key=merit, reverse=True), 1):
-        player = tournament.players[name]
-        shared = rows and merit(rows[-1].name) == merit(name)
+    for place, name in enumerate(sorted(tallies, key=lambda n: tallies[n].merit, reverse=True), 1):
+        player, tally = tournament.players[name], tallies[name]
+        shared = rows and tallies[rows[-1].name].merit == tally.merit
         rows.append(
             Standing(
                 rank=rows[-1].rank if shared else place,
                 name=name,
-                points=points[name],
-                games=games[name],
-                wins=wins[name],
+                points=tally.points,
+                games=tally.games,
+                wins=tally.wins,
                 byes=player.byes,
-                opposition=opposition[name] / 100,
-                score=score[name],
+                opposition=tally.opposition,
+                score=tally.score,
                 penalty=player.penalty,
                 withdrawn=player.withdrawn,
             )
         )
     return rows
-
-
-def _opposition(tournament: Tournament, points: dict[str, int]) -> Counter[str]:
-    """In whole hundredths, so that no rounding can part two equals."""
-    faced: dict[str, list[int]] = defaultdict(list)
-    for table in tournament.tables():
-        for result in table.results:
-            faced[result.name] += [points[name] for name in table.players if name != result.name]
-    return Counter({name: 100 * sum(each) // len(each) for name, each in faced.items()})
-
-
-def _reached(tournament: Tournament) -> Counter[str]:
-    reached: Counter[str] = Counter()
-    if tournament.terms.system == "knockout":
-        for round in tournament.rounds:
-            reached.update(knockout.through(tournament, round))
-    return reached

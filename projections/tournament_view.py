@@ -115,7 +115,7 @@ def rated_standings(tournament: Tournament) -> tuple[RatedStanding, ...]:
 
 def table_view(tournament: Tournament, table: RoundTable) -> TableView:
     results = {result.name: result for result in table.results}
-    points = table.points
+    points = tournament.regulations.table_points(table.results, len(table.players))
     seats = tuple(
         TableSeat(
             name=name,

@@ -86,6 +86,7 @@ class View(Struct, frozen=True):
 
     `move` is how many moves were made, and `seq` the number of the last record. `first` started
     this round. `pack` is a hash. `objectives` explains those that the players' views name.
+    `rules` is the version of the rules.
     """
 
     game: str
@@ -115,6 +116,7 @@ class View(Struct, frozen=True):
     aborted: str | None
     forked: ForkView | None
     tournament: str | None
+    rules: int = 1
 
 
 def view(table: Table, viewer: str | None = None, *, released: bool = False) -> View:
@@ -155,6 +157,7 @@ def view(table: Table, viewer: str | None = None, *, released: bool = False) -> 
         aborted=table.aborted,
         forked=ForkView(table.forked.parent, table.forked.at) if table.forked else None,
         tournament=None if table.forked else created.tournament,
+        rules=created.rules,
     )
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.setup import as_variant, box_for, set_up
-from littletown.aggregate.position.state import State, initial_state
-from littletown.aggregate.rules import advance, legal_moves
-from littletown.aggregate.rules.v1.deal import deal, seeded_key
+from littletown.aggregate.position.state import State
+from littletown.aggregate.rules import RULES, advance, initial_state, legal_moves
+from littletown.aggregate.rules.deal_keys import seeded_key
 from littletown.events.errors import InvalidInput, InvalidMove
 from littletown.events.moves import Move
 from littletown.events.notation import parse_move
@@ -44,7 +44,8 @@ class Game:
         )
         box = box_for(pack, setup)
         key = os.urandom(32).hex() if seed is None else seeded_key(str(seed))
-        return Game(initial_state(box, deal(box, setup, key)))
+        version = max(RULES)
+        return Game(initial_state(box, RULES[version].deal(box, setup, key), version))
 
     def play(self, move: Move | str) -> "Game":
         """The game after `move`. Raises `InvalidMove` for bad notation, or `IllegalMove`."""

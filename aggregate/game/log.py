@@ -8,17 +8,15 @@ from littletown.aggregate.game.procedure import LAST_FREE_SEQ, Act, moving, owed
 from littletown.aggregate.game.table import Table
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.setup import box_for
-from littletown.aggregate.rules import commitment_to
-from littletown.aggregate.rules.v1.deal import check_deal
+from littletown.aggregate.rules import RULES, commitment_to
 from littletown.events.canonical import Signer, digest, encode, seal_message
 from littletown.events.errors import InvalidInput
+from littletown.events.formats import GAME_FORMATS, with_format
 from littletown.events.moves import Move
 from littletown.events.notation import parse_move
 from littletown.events.records import (
     FIRST_PREV,
-    FORMAT,
     OPERATOR,
-    RULES,
     Created,
     Deal,
     Dealt,
@@ -56,14 +54,18 @@ class Log:
         waits: bool = False,
         mirrors: tuple[str, ...] = (),
         tournament: str | None = None,
+        rules: int | None = None,
     ) -> "Log":
-        """A new game, dealt unless it `waits`: as `stated`, else by `seed`, else by the secret."""
+        """A new game, dealt unless it `waits`: as `stated`, else by `seed`, else by the secret.
+
+        It is played by the newest rules, unless `rules` names a version.
+        """
         box = box_for(pack, setup)
         if seed is not None and abs(seed) >= LARGEST_SEED:
             raise InvalidInput("bad-seed", "a seed has at most 78 digits")
         created = Created(
-            format=FORMAT,
-            rules=RULES,
+            format=1,
+            rules=rules or max(RULES),
             pack=pack.hash,
             setup=setup,
             deal="stated" if stated else "committed" if seed is None else "seeded",
@@ -74,10 +76,10 @@ class Log:
             mirrors=mirrors,
             tournament=tournament,
         )
-        first = Record(id, 0, time, OPERATOR, "", FIRST_PREV, created)
+        first = with_format(GAME_FORMATS, Record(id, 0, time, OPERATOR, "", FIRST_PREV, created), 0)
         log = Log(pack, first, encode(first))
         if stated:
-            check_deal(box, setup, stated)
+            log.table.rules.check_deal(box, setup, stated)
             log.write((OPERATOR, Dealt(stated, secret)), time)
         log.settle(time)
         return log
@@ -99,10 +101,12 @@ class Log:
         table, (actor, body) = self.table, act
         if not isinstance(body, Sealed):
             time = max(now, table.time)
-            return Record(table.game, table.seq + 1, time, actor, command, table.head, body)
-        # No later hash covers the seal, so nothing in it is left to choose, not even its time.
+            record = Record(table.game, table.seq + 1, time, actor, command, table.head, body)
+            return with_format(GAME_FORMATS, record, table.format)
+        # No later hash protects the seal, so the audit fixes every field of it, even its time.
         seal = replace(body, key=signer.public) if signer else body
         record = Record(table.game, table.seq + 1, table.time, actor, "", table.head, seal)
+        record = with_format(GAME_FORMATS, record, table.format)
         if signer:
             return replace(record, body=replace(seal, signature=signer.sign(seal_message(record))))
         return record

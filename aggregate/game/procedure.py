@@ -4,8 +4,7 @@ from littletown.aggregate.game.table import Table
 from littletown.aggregate.position.evolve import apply
 from littletown.aggregate.position.state import State
 from littletown.aggregate.rules import advance, default_move, spelled_out
-from littletown.aggregate.rules.v1.absence import decide_resignation
-from littletown.aggregate.rules.v1.deal import committed_key, deal, seeded_key
+from littletown.aggregate.rules.deal_keys import committed_key, seeded_key
 from littletown.events import limits
 from littletown.events.errors import Conflict, Forbidden, IllegalMove, InvalidInput
 from littletown.events.facts import TurnLost
@@ -50,7 +49,7 @@ def owed(table: Table, now: int) -> Act | None:
             if created.seed is None
             else seeded_key(created.seed)
         )
-        return REFEREE, Dealt(deal(table.box, created.setup, key), created.secret)
+        return REFEREE, Dealt(table.rules.deal(table.box, created.setup, key), created.secret)
     if state.absent:
         return REFEREE, made(state.copy(), default_move(state))
     if table.clock and now >= table.turn_began + table.banks[state.seat]:
@@ -88,7 +87,8 @@ def joining(table: Table, name: str, nonce: str) -> Act:
 def resigning(table: Table, name: str) -> Act:
     state = _in_play(table).copy()
     seat = [player.name for player in state.players].index(name)
-    return PLAYER + name, Resigned(tuple(apply(state, decide_resignation(state, seat))))
+    facts = apply(state, table.rules.resignation(table.rules, state, seat))
+    return PLAYER + name, Resigned(tuple(facts))
 
 
 def faulting(table: Table, reason: str) -> Act:

@@ -1,4 +1,4 @@
-"""All that a log says up to some record: the state, and what surrounds it. It knows no rule."""
+"""All that a log says up to some record: the state, and what surrounds it."""
 
 from typing import Literal
 
@@ -9,16 +9,15 @@ from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.box import Box
 from littletown.aggregate.position.evolve import fold
 from littletown.aggregate.position.setup import box_for
-from littletown.aggregate.position.state import State, Turn, initial_state
-from littletown.aggregate.rules.v1.deal import check_deal
+from littletown.aggregate.position.state import State, Turn
+from littletown.aggregate.rules import RULES, initial_state
+from littletown.aggregate.rules.model import Rules
 from littletown.events import limits
-from littletown.events.canonical import check_version
 from littletown.events.errors import DamagedLog, InvalidInput, NotFound, did_you_mean, quoted
+from littletown.events.formats import GAME_FORMATS, check_version, format_after
 from littletown.events.records import (
     FIRST_PREV,
-    FORMAT,
     PLAYER,
-    RULES,
     Aborted,
     Clock,
     Created,
@@ -49,6 +48,8 @@ class Table(Struct):
     time: int
     clock: Clock | None
     nonces: dict[str, str]
+    format: int
+    """The highest format that any record so far has needed."""
     state: State | None = None
     banks: tuple[int, ...] = ()
     """Each seat's time as it stood at `turn_began`."""
@@ -64,8 +65,8 @@ class Table(Struct):
         created = record.body
         if not isinstance(created, Created) or record.seq or record.prev != FIRST_PREV:
             raise DamagedLog("no-start", "the log does not start with its first record").at(0)
-        check_version("format", created.format, FORMAT)
-        check_version("rules", created.rules, RULES)
+        format = format_after(GAME_FORMATS, record, 0)
+        check_version("rules", created.rules, max(RULES))
         if not is_game_id(record.game):
             raise _damaged(0, "bad-id", f"{quoted(record.game)} is not a game's id")
         if created.pack != pack.hash:
@@ -74,7 +75,12 @@ class Table(Struct):
             box = box_for(pack, created.setup)
         except InvalidInput as error:
             raise _damaged(0, "bad-setup", error.message) from None
-        return Table(record.game, created, box, 0, hash, record.time, created.setup.clock, {})
+        clock = created.setup.clock
+        return Table(record.game, created, box, 0, hash, record.time, clock, {}, format)
+
+    @property
+    def rules(self) -> Rules:
+        return RULES[self.created.rules]
 
     @property
     def moves(self) -> int:
@@ -114,6 +120,7 @@ class Table(Struct):
         body, seq = record.body, self.seq + 1
         if record.prev != self.head or record.seq != seq or self.sealed or seq >= limits.RECORDS:
             raise self._unchained(record)
+        self._take_format(record)
         try:
             if type(body) is Moved and (state := self.state):
                 turn, self.mover = state.turn, state.seat
@@ -135,8 +142,15 @@ class Table(Struct):
 
     def add_made(self, record: Record, hash: str, mover: int, turn: Turn) -> None:
         """Takes a move that the caller has checked and made on `state`, in `mover`'s `turn`."""
+        self._take_format(record)
         self.seq, self.head, self.time, self.mover = record.seq, hash, record.time, mover
         self._run_clock(turn, record.time)
+
+    def _take_format(self, record: Record) -> None:
+        try:
+            self.format = format_after(GAME_FORMATS, record, self.format)
+        except DamagedLog as error:
+            raise error.in_record(record.seq) from None
 
     def _run_clock(self, turn: Turn, time: int) -> None:
         if self.clock and (state := self.state) and state.turn is not turn:
@@ -157,8 +171,9 @@ class Table(Struct):
             case Joined() if not self.state:
                 self.nonces = {**self.nonces, name: body.nonce}
             case Dealt() if not self.state:
-                check_deal(self.box, setup, body.deal)
-                self.state, self.turn_began = initial_state(self.box, body.deal), record.time
+                self.rules.check_deal(self.box, setup, body.deal)
+                self.state = initial_state(self.box, body.deal, self.created.rules)
+                self.turn_began = record.time
                 if self.clock:
                     others = (self.clock.bank,) * (len(setup.players) - 1)
                     self.banks = (self.clock.bank + self.clock.increment, *others)
@@ -190,4 +205,4 @@ class Table(Struct):
 
 
 def _damaged(seq: int, code: str, cause: str) -> DamagedLog:
-    return DamagedLog(code, f"record {seq}: {cause}").at(seq)
+    return DamagedLog(code, cause).in_record(seq)

@@ -1,7 +1,7 @@
 """What a pack's costs, effects and artisan cards may say."""
 
 from littletown.aggregate.packs.fault import PackFault, Place
-from littletown.aggregate.packs.limits import DECK_CARDS, OPTIONS
+from littletown.aggregate.packs.limits import PackLimits
 from littletown.aggregate.packs.model import Amounts, Artisans, Card, Option
 from littletown.events.goods import RESOURCES, counted, listed
 from littletown.events.moves import KINDS
@@ -32,26 +32,26 @@ def check_effect(place: Place, effect: Option) -> None:
     _check_option(place, effect, "a building's effect", ("pay", "gain"))
 
 
-def check_cards(name: str, artisans: Artisans) -> None:
+def check_cards(name: str, artisans: Artisans, most: PackLimits) -> None:
     if artisans.cycle_price == 0:
         cause = "it must be at least 1, or a turn need never end; `false` means no cycling"
         raise PackFault((name, "cycle_price"), cause)
     section = (name, "cards")
     for card in artisans.cards:
-        _check_card((*section, card.id), card)
+        _check_card((*section, card.id), card, most.options)
     for kind in KINDS:
         below = 0
         for level in (1, 2, 3, 4):
             deck = [card for card in artisans.cards if (card.kind, card.level) == (kind, level)]
-            _check_deck(section, f"{kind} {level}", deck, below)
+            _check_deck(section, f"{kind} {level}", deck, below, most.deck_cards)
             below = deck[0].cubes
 
 
-def _check_deck(section: Place, name: str, deck: list[Card], cubes_below: int) -> None:
+def _check_deck(section: Place, name: str, deck: list[Card], cubes_below: int, limit: int) -> None:
     if not deck:
         raise PackFault(section, f"too few cards: the deck {name} has none")
-    if (size := sum(card.copies for card in deck)) > DECK_CARDS:
-        raise PackFault(section, f"the deck {name} has {size} cards, and the limit is {DECK_CARDS}")
+    if (size := sum(card.copies for card in deck)) > limit:
+        raise PackFault(section, f"the deck {name} has {size} cards, and the limit is {limit}")
     for card in deck:
         place = (*section, card.id, "cubes")
         if not cubes_below <= card.cubes <= cubes_below + 1:
@@ -68,10 +68,10 @@ def _check_deck(section: Place, name: str, deck: list[Card], cubes_below: int) -
             )
 
 
-def _check_card(place: Place, card: Card) -> None:
+def _check_card(place: Place, card: Card, most_options: int) -> None:
     check_amounts(place, "cost", card.cost)
-    if not 1 <= len(card.options) <= OPTIONS:
-        cause = f"a card has from 1 to {OPTIONS} options, not {len(card.options)}"
+    if not 1 <= len(card.options) <= most_options:
+        cause = f"a card has from 1 to {most_options} options, not {len(card.options)}"
         raise PackFault((*place, "options"), cause)
     if card.game_end and card.game_end.per.startswith("adjacent_"):
         cause = f"a card is not on the board, so it can't count {card.game_end.per}"

@@ -8,9 +8,8 @@ import msgspec
 
 from littletown.aggregate.packs.card_checks import check_amounts, check_cards, check_effect
 from littletown.aggregate.packs.fault import PackFault, Place
-from littletown.aggregate.packs.limits import ENTRIES, check_limits, most_built
+from littletown.aggregate.packs.limits import STORED, PackLimits, check_limits, most_built
 from littletown.aggregate.packs.model import Board, Building, Objective, Pack, TableSize
-from littletown.events import limits
 from littletown.events.canonical import UNREADABLE
 from littletown.events.cells import COLUMNS, ROWS
 from littletown.events.errors import DamagedLog, LittleTownError, did_you_mean, quoted
@@ -28,28 +27,31 @@ _RESERVED = ("none", "starter", "random")
 
 @lru_cache(maxsize=32)
 def stored_pack(canonical: bytes) -> Pack:
-    """A pack from the store or from an export, trusted no more than one from a file."""
+    """A pack from the store or from an export, checked by the limits for stored packs."""
     try:
-        _check_size(canonical)
+        _check_size(canonical, STORED)
         try:
             pack = msgspec.json.decode(canonical, type=Pack)
         except UNREADABLE as error:
             raise PackFault((), quoted(str(error), 160)[1:-1]) from None
         if pack.canonical != canonical:
             raise PackFault((), "its bytes are not in canonical form")
-        check_pack(pack)
+        check_pack(pack, STORED)
     except PackFault as fault:
         raise DamagedLog("bad-pack", f"the game's pack can't be used: {fault}") from None
     return pack
 
 
-def check_pack(pack: Pack) -> None:
-    """Raise a `PackFault` for the first thing that the rules could not play with."""
+def check_pack(pack: Pack, most: PackLimits) -> None:
+    """Raise a `PackFault` for the first thing that the rules could not play with.
+
+    Stored packs pass through here too, so a stricter check must depend on `most`.
+    """
     if tidy_name(pack.name) != pack.name:
         raise PackFault(("name",), "it has stray spaces or loose accents")
-    _check_ids(("boards",), [board.id for board in pack.boards])
-    _check_ids(("buildings",), [building.id for building in pack.buildings])
-    _check_ids(("objectives",), [objective.id for objective in pack.objectives])
+    _check_ids(("boards",), [board.id for board in pack.boards], most)
+    _check_ids(("buildings",), [building.id for building in pack.buildings], most)
+    _check_ids(("objectives",), [objective.id for objective in pack.objectives], most)
     if [seating.players for seating in pack.seating] != [2, 3, 4]:
         raise PackFault(("seating",), "it needs one entry each for 2, 3 and 4 players")
     if not pack.boards:
@@ -66,15 +68,17 @@ def check_pack(pack: Pack) -> None:
         _check_objective(objective, tags)
     for name, artisans in (("standard", pack.standard), ("advanced", pack.advanced)):
         if artisans:
-            _check_ids((name, "cards"), [card.id for card in artisans.cards])
-            check_cards(name, artisans)
-    check_limits(pack)
-    _check_size(pack.canonical)
+            _check_ids((name, "cards"), [card.id for card in artisans.cards], most)
+            check_cards(name, artisans, most)
+    check_limits(pack, most)
+    _check_size(pack.canonical, most)
 
 
-def _check_size(canonical: bytes) -> None:
-    if len(canonical) > limits.PACK_BYTES:
-        raise PackFault((), f"a pack has at most {limits.PACK_BYTES >> 20} MiB, and this has more")
+def _check_size(canonical: bytes, most: PackLimits) -> None:
+    if len(canonical) > most.size_bytes:
+        raise PackFault(
+            (), f"a pack has at most {most.size_bytes / 2**20:g} MiB, and this has more"
+        )
 
 
 def tidy_name(name: str) -> str:
@@ -88,9 +92,9 @@ def _is_id(text: str) -> bool:
     return len(text) <= _ID_LENGTH and _ID.fullmatch(text) is not None
 
 
-def _check_ids(section: Place, ids: Sequence[str]) -> None:
-    if len(ids) > ENTRIES:
-        raise PackFault(section, f"it has {len(ids)} entries, and the limit is {ENTRIES}")
+def _check_ids(section: Place, ids: Sequence[str], most: PackLimits) -> None:
+    if len(ids) > most.entries:
+        raise PackFault(section, f"it has {len(ids)} entries, and the limit is {most.entries}")
     for index, id in enumerate(ids):
         if not _is_id(id):
             raise PackFault((*section, id), f"an id is {_ID_RULE}")

@@ -10,6 +10,7 @@ import msgspec
 
 from littletown.aggregate.packs.checks import check_pack, tidy_name
 from littletown.aggregate.packs.fault import PackFault, Place
+from littletown.aggregate.packs.limits import AUTHORED
 from littletown.aggregate.packs.merge import Table, as_stored, merged
 from littletown.aggregate.packs.model import Pack
 from littletown.events import limits
@@ -96,7 +97,7 @@ def layered_pack(layers: Sequence[Layer]) -> Pack:
             raise _refusal(layer.source, fault) from None
     try:
         pack = msgspec.convert(as_stored(table) | {"name": tidy_name(table["name"])}, Pack)
-        check_pack(pack)
+        check_pack(pack, AUTHORED)
     except PackFault as fault:
         raise _refusal(_to_blame(layers, fault.place), fault) from None
     return pack

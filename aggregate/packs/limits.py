@@ -5,40 +5,58 @@ The counts are upper bounds, for a player who can afford everything. Nothing is 
 
 from itertools import product
 from math import comb, prod
+from typing import NamedTuple
 
 from littletown.aggregate.packs.fault import PackFault, Place
 from littletown.aggregate.packs.model import Amounts, Artisans, Building, Option, Pack, TableSize
 from littletown.events import limits
 
-ENTRIES = 200
-"""In one section: boards, buildings, objectives, or one variant's cards."""
-OPTIONS = 9
-DECK_CARDS = 99
-CUBES_NAMED = 99
-"""In one cost, payment or choice of gains, as the notation counts no further."""
-WAYS = 5_000
-"""To use one effect, to pay for one card, or to pay for all of the pack's buildings."""
-LEGAL_MOVES = 1_000_000
+
+class PackLimits(NamedTuple):
+    size_bytes: int
+    entries: int
+    """In one section: boards, buildings, objectives, or one variant's cards."""
+    options: int
+    deck_cards: int
+    cubes_named: int
+    """In one cost, payment or choice of gains, as the notation counts no further."""
+    ways: int
+    """To use one effect, to pay for one card, or to pay for all of the pack's buildings."""
+    legal_moves: int
+
+
+STORED = PackLimits(
+    size_bytes=limits.PACK_BYTES,
+    entries=200,
+    options=9,
+    deck_cards=99,
+    cubes_named=99,
+    ways=5_000,
+    legal_moves=1_000_000,
+)
+"""For a pack in a log or in the store. Stored games rely on these, so none may be lowered."""
+AUTHORED = STORED
+"""For a pack's file. Lower one here, as in `STORED._replace(ways=2_000)`; none may be higher."""
 
 _NEIGHBOURS = 8
 _SPARE_RECORDS = 100
 """For the records that are not moves, from the game's creation to its seal."""
 
 
-def check_limits(pack: Pack) -> None:
+def check_limits(pack: Pack, most: PackLimits) -> None:
     for building in pack.buildings:
         place = ("buildings", building.id)
-        _check_ways((*place, "cost"), Option(pay=building.cost))
+        _check_ways((*place, "cost"), Option(pay=building.cost), most)
         if building.effect:
-            _check_ways((*place, "effect"), building.effect)
-    _check_builds(pack, None)
+            _check_ways((*place, "effect"), building.effect, most)
+    _check_builds(pack, None, most)
     for name, artisans in (("standard", pack.standard), ("advanced", pack.advanced)):
         if artisans:
             for card in artisans.cards:
-                _check_ways((name, "cards", card.id, "cost"), Option(pay=card.cost))
+                _check_ways((name, "cards", card.id, "cost"), Option(pay=card.cost), most)
                 for number, option in enumerate(card.options, 1):
-                    _check_ways((name, "cards", card.id, "options", str(number)), option)
-            _check_builds(pack, artisans)
+                    _check_ways((name, "cards", card.id, "options", str(number)), option, most)
+            _check_builds(pack, artisans, most)
     _check_length(pack)
 
 
@@ -80,17 +98,17 @@ def _payments(fixed: list[int], chosen: int) -> int:
     )
 
 
-def _check_ways(place: Place, option: Option) -> None:
+def _check_ways(place: Place, option: Option, most: PackLimits) -> None:
     pay, gain = option.pay or Amounts(), option.gain or Amounts()
     named = max(pay.goods.cubes + pay.any + pay.cube1 + pay.cube2, gain.any) * option.times
-    if named > CUBES_NAMED:
-        cause = f"a move would have to name {named} resources, and the limit is {CUBES_NAMED}"
+    if named > most.cubes_named:
+        cause = f"a move would have to name {named} resources, and the limit is {most.cubes_named}"
         raise PackFault(place, cause)
-    if (ways := ways_to_use(option)) > WAYS:
+    if (ways := ways_to_use(option)) > most.ways:
         raise PackFault(
             place,
             f"too many legal moves: its amounts leave {ways:,} ways to pay, buy and take, "
-            f"and the limit is {WAYS:,}",
+            f"and the limit is {most.ways:,}",
         )
 
 
@@ -111,7 +129,7 @@ def _ways_with_cards(building: Building, cards: set[tuple[int, ...]]) -> tuple[i
     return ways[0], max(by_card, default=0)
 
 
-def _check_builds(pack: Pack, artisans: Artisans | None) -> None:
+def _check_builds(pack: Pack, artisans: Artisans | None, most: PackLimits) -> None:
     cards = {
         tuple(option.discount.any if option.discount else 0 for option in card.options)
         for card in (artisans.cards if artisans else ())
@@ -125,15 +143,15 @@ def _check_builds(pack: Pack, artisans: Artisans | None) -> None:
     market = sum(always) + sum(sorted(drawn, reverse=True)[: pack.market_size])
     cells = max("".join(board.rows).count(".") for board in pack.boards)
     workers = max(seating.workers for seating in pack.seating) if artisans else 1
-    for count, most, what in (
-        (sum(map(max, ways.values())), WAYS, "ways to pay for the buildings"),
-        ((market + 1) * cells * workers, LEGAL_MOVES, "moves in one position"),
+    for count, limit, what in (
+        (sum(map(max, ways.values())), most.ways, "ways to pay for the buildings"),
+        ((market + 1) * cells * workers, most.legal_moves, "moves in one position"),
     ):
-        if count > most:
+        if count > limit:
             raise PackFault(
                 ("buildings", max(choices, key=choices.__getitem__), "cost"),
                 f"too many legal moves: there can be {count:,} {what}"
-                f"{' with the Build cards' if artisans else ''}, and the limit is {most:,}; "
+                f"{' with the Build cards' if artisans else ''}, and the limit is {limit:,}; "
                 "this cost adds the most",
             )
 

@@ -137,3 +137,11 @@ def open_box(pack: Pack, variant: Variant, board: str, players: int) -> Box:
         cards={card.id: card for card in artisans.cards} if artisans else {},
         cycle_price=artisans.cycle_price if artisans else None,
     )
+
+
+def fresh_decks(box: Box) -> dict[Deck, tuple[str, ...]]:
+    """The decks in the pack's order."""
+    decks: dict[Deck, tuple[str, ...]] = dict.fromkeys(DECKS.values(), ()) if box.cards else {}
+    for card in box.cards.values():
+        decks[DECKS[card.kind, card.level]] += (card.id,) * card.copies
+    return decks

@@ -10,7 +10,7 @@ from littletown.events.goods import listed
 from littletown.events.records import VARIANTS, Clock, Setup, Variant
 from littletown.events.text import check_name, name_key
 
-LONGEST_CLOCK = 365 * 24 * 3600 * 1000
+_LONGEST_CLOCK_MS = 365 * 24 * 3600 * 1000
 
 
 def as_variant(text: str) -> Variant:
@@ -111,7 +111,7 @@ def box_for(pack: Pack, setup: Setup) -> Box:
 def check_clock(clock: Clock | None) -> None:
     if clock:
         times = (clock.bank, clock.increment)
-        if min(times) < 0 or not 0 < max(times) <= LONGEST_CLOCK:
+        if min(times) < 0 or not 0 < max(times) <= _LONGEST_CLOCK_MS:
             raise InvalidInput(
                 "bad-clock", "a clock needs a bank or an increment, each from nothing to a year"
             )

@@ -14,10 +14,9 @@ from littletown.aggregate.position.box import Box, Effect, effect_of
 from littletown.events.facts import Deck, Scored
 from littletown.events.goods import NOTHING, Goods, Resource
 from littletown.events.moves import Kind
-from littletown.events.records import Deal
 
 BANK = 1_000_000_000
-"""More coins than the longest game can take."""
+"""The supply's coins: more than the longest game can use up."""
 
 
 class Artisan(Struct, frozen=True, gc=False):
@@ -65,19 +64,22 @@ class Turn(Struct, gc=False):
     action: Kind | None = None
     worker: int = 0
     used: int = 0
-    """The cells of the buildings that were used, and then of those that gave points."""
+    """The cells of the buildings that were used."""
     scoring: int = 0
+    """The cells of the used buildings that gave points."""
     mixed: int = 0
     fresh: int = 0
     gained: Goods = NOTHING
     card: int = 0
-    """The position of the card that was used."""
+    """The slot of the card that was used."""
     upgrading: bool = False
     recruited: bool = False
     lost: bool = False
 
 
 class State(Struct, gc=False):
+    rules: int
+    """The version of the rules that the game is played by."""
     box: Box
     players: list[Player]
     supply: Goods
@@ -120,25 +122,12 @@ class State(Struct, gc=False):
         return state
 
 
-def initial_state(box: Box, deal: Deal) -> State:
-    pack, workers = box.pack, box.seating.workers
-    always = {id: tile.building.always for id, tile in box.tiles.items() if tile.building.always}
-    return State(
-        box=box,
-        players=[
-            Player(
-                name=name,
-                stock=Goods(coins=pack.starting_coins),
-                free=tuple(range(1, workers + 1)),
-                hand=hand,
-                row=(None,) * (workers + 1) if box.cards else (),
-            )
-            for name, hand in zip(deal.order, deal.objectives, strict=True)
-        ],
-        supply=Goods(pack.supply, pack.supply, pack.supply, pack.supply, BANK),
-        market=always | dict.fromkeys(deal.market, 1),
-        decks=deal.decks,
-        empty=box.grass,
-        lots={},
-        turn=Turn(),
-    )
+def cards_beside(player: Player, worker: int, action: Kind) -> list[tuple[int, int, Effect]]:
+    """Each `card` and `option` that this worker could name, with its effect."""
+    found = []
+    for slot in (worker, worker + 1):
+        artisan = player.row[slot - 1]
+        if artisan is not None and artisan.card.kind == action:
+            for option, effect in enumerate(artisan.effects, 1 if len(artisan.effects) > 1 else 0):
+                found.append((slot, option, effect))
+    return found

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 import msgspec
 
 from littletown.aggregate.tournament.decide import check, check_opening, tournament_id
-from littletown.aggregate.tournament.state import Tournament
+from littletown.aggregate.tournament.state import REGULATIONS, Tournament
 from littletown.events.canonical import encode
 from littletown.events.errors import DamagedLog, InvalidInput, LittleTownError
+from littletown.events.formats import TOURNAMENT_FORMATS, check_version, with_format
 from littletown.events.records import FIRST_PREV
 from littletown.events.tournament import (
     Opened,
@@ -21,7 +22,7 @@ from littletown.events.tournament import (
 def first_record(opened: Opened, time: int, command: str = "") -> tuple[TournamentRecord, bytes]:
     check_opening(opened)
     id = tournament_id(opened.name)
-    return _readable(TournamentRecord(id, 0, time, command, FIRST_PREV, opened))
+    return _readable(TournamentRecord(id, 0, time, command, FIRST_PREV, opened), 0)
 
 
 def next_record(
@@ -30,9 +31,10 @@ def next_record(
     # A pairing comes from `pair_round`, and checking it would only work it out again.
     if not isinstance(body, Paired):
         check(tournament, body)
-    return _readable(
-        TournamentRecord(tournament.id, tournament.length, time, command, tournament.head, body)
+    record = TournamentRecord(
+        tournament.id, tournament.length, time, command, tournament.head, body
     )
+    return _readable(record, tournament.format)
 
 
 def replay(lines: Iterable[bytes]) -> Tournament:
@@ -60,6 +62,9 @@ def _check_link(record: TournamentRecord, seq: int, tournament: Tournament | Non
     if tournament is not None:
         id, prev = tournament.id, tournament.head
     elif isinstance(record.body, Opened):
+        # The versions come first, since a newer one may allow terms that this release refuses.
+        check_version("format", record.body.format, len(TOURNAMENT_FORMATS))
+        check_version("pairing", record.body.pairing, max(REGULATIONS))
         check_opening(record.body)
         id, prev = tournament_id(record.body.name), FIRST_PREV
     else:
@@ -73,9 +78,9 @@ def _check_link(record: TournamentRecord, seq: int, tournament: Tournament | Non
             raise DamagedLog("broken-chain", f"its {field} should be {expected}, and is {found}")
 
 
-def _readable(record: TournamentRecord) -> tuple[TournamentRecord, bytes]:
-    """Structs check their fields only when read, and one bad record would end the log for good."""
-    line = encode(record)
+def _readable(record: TournamentRecord, format: int) -> tuple[TournamentRecord, bytes]:
+    """Decodes the record again, as only decoding checks its fields and a bad one ruins the log."""
+    line = encode(with_format(TOURNAMENT_FORMATS, record, format))
     try:
         return msgspec.json.decode(line, type=TournamentRecord), line
     except msgspec.ValidationError as error:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from littletown.aggregate.position.setup import check_clock
-from littletown.aggregate.tournament import knockout
 from littletown.aggregate.tournament.pairing import pair_round, status
 from littletown.aggregate.tournament.state import Tournament
 from littletown.aggregate.tournament.table import RoundTable, places_by
@@ -209,8 +208,8 @@ def _check_correction(tournament: Tournament, corrected: stored.Corrected) -> No
         )
     _check_results(table, corrected.results, [name for name in table.players if name in named])
     if tournament.terms.system == "knockout" and table.round < len(tournament.rounds):
-        winner = knockout.winner(tournament, table.results)
-        if knockout.winner(tournament, corrected.results) != winner:
+        winner = tournament.regulations.winner
+        if winner(tournament, corrected.results) != winner(tournament, table.results):
             raise Conflict(
                 "round-paired", f"the winner of {table} can't change: the next round is paired"
             )

@@ -1,15 +1,11 @@
-"""One table of one round: what is known of it, and the places and points that follow."""
+"""One table of one round: who sits at it, and its result."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from littletown.events.records import Clock, Result
 from littletown.events.tournament import GameResult
-
-WIN = 12
-"""The least number that splits evenly for every place, shared or not, at every size of table."""
 
 Source = Literal["played", "cardboard", "forfeit", "corrected"]
 
@@ -43,10 +39,6 @@ class RoundTable:
         return self.games if len(self.games) > 1 else ()
 
     @property
-    def points(self) -> dict[str, int]:
-        return points_for(self.results, len(self.players))
-
-    @property
     def game_results(self) -> list[tuple[Result, ...]]:
         """The results of the games that were really played here, as they now stand."""
         if self.source == "played":
@@ -56,35 +48,6 @@ class RoundTable:
     def turn_order(self, game: str) -> tuple[str, ...]:
         first = self.games.index(game)
         return self.players[first:] + self.players[:first]
-
-    def forfeit(self, name: str) -> None:
-        self.absent += (name,)
-        if len(self.present) < 2:
-            self.source = "forfeit"
-            self.results = tuple(Result(winner, 0, 1) for winner in self.present)
-
-    def count(self, games: tuple[GameResult, ...]) -> None:
-        """Several games are one match: most points over all of them, then the highest score."""
-        self.source, self.played = "played", games
-        points: Counter[str] = Counter()
-        scores: Counter[str] = Counter()
-        for results in self.game_results:
-            points.update(points_for(results, len(self.players)))
-            scores.update({result.name: result.score for result in results})
-        # In a single game the referee's places stand, as a resigned player may have more score.
-        merit = {name: (points[name], scores[name] * (len(games) > 1)) for name in self.present}
-        places = places_by(merit)
-        self.results = tuple(Result(name, scores[name], places[name]) for name in self.present)
-
-
-def points_for(results: Sequence[Result], size: int) -> dict[str, int]:
-    """An equal part of a win for each opponent who was beaten, and half of it for a tie."""
-    half = WIN // (2 * (size - 1))
-    points = {}
-    for result in results:
-        sharing = sum(other.place == result.place for other in results) - 1
-        points[result.name] = half * (2 * (size - result.place) - sharing)
-    return points
 
 
 def places_by(merit: Mapping[str, tuple[int, ...]]) -> dict[str, int]:

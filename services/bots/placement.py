@@ -7,9 +7,8 @@ from random import Random
 
 from littletown.aggregate.position.box import Box, Effect, Tile
 from littletown.aggregate.position.grid import AROUND, BESIDE, BIT, cells_in
-from littletown.aggregate.position.state import Player, State
-from littletown.aggregate.rules.v1.building import list_builds
-from littletown.aggregate.rules.v1.cards import cards_beside
+from littletown.aggregate.position.state import Player, State, cards_beside
+from littletown.aggregate.rules import RULES
 from littletown.events.goods import NOTHING, Goods
 from littletown.events.moves import Build, Gather, Move
 from littletown.services.bots.prices import Prices
@@ -94,7 +93,7 @@ def _builds(state: State, prices: Prices) -> list[tuple[float, Build]]:
     box, player = state.box, state.player
     coins = box.pack.resource_price * prices.coin
     best: dict[str, tuple[float, Build]] = {}
-    for make, by, offers, _ in list_builds(state, ()):
+    for make, by, offers, _ in RULES[state.rules].list_builds(state, ()):
         card = _named_effect(player, by[1], by[2])
         extra = card.vp + prices.of(card.gain) if card else 0.0
         for offer in offers:

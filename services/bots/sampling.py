@@ -3,13 +3,13 @@
 from random import Random
 
 from littletown.aggregate.packs.model import Pack
-from littletown.aggregate.position.box import Box, open_box
+from littletown.aggregate.position.box import Box, fresh_decks, open_box
 from littletown.aggregate.position.grid import BIT
 from littletown.aggregate.position.state import BANK, Artisan, Lot, Player, State, Turn
-from littletown.aggregate.rules import fresh_decks
-from littletown.aggregate.rules.v1.objectives import achievements
+from littletown.aggregate.rules import RULES
 from littletown.events.errors import InvalidInput
 from littletown.events.facts import Achieved, Deck, Scored
+from littletown.events.formats import check_version
 from littletown.events.goods import Goods
 from littletown.projections.view import View
 
@@ -20,6 +20,7 @@ def sample_state(view: View, pack: Pack, chance: Random) -> State:
         raise InvalidInput("wrong-pack", f"the game uses the pack {view.pack}, not {pack.hash}")
     if view.first is None:
         raise InvalidInput("bad-position", "the game has not been dealt")
+    check_version("rules", view.rules, max(RULES))
     box = open_box(pack, view.variant, view.board.id, len(view.players))
     seats = {player.name: seat for seat, player in enumerate(view.players)}
     players = [_player(view, box, seat) for seat in seats.values()]
@@ -27,6 +28,7 @@ def sample_state(view: View, pack: Pack, chance: Random) -> State:
     working = sum(player.working for player in players)
     resigned = [seat for seat, player in enumerate(view.players) if player.resigned]
     state = State(
+        rules=view.rules,
         box=box,
         players=players,
         supply=view.supply + Goods(coins=BANK),
@@ -110,7 +112,7 @@ def _deal_hidden(state: State, view: View, chance: Random) -> None:
         if seen.hidden_objectives:
             # One that the player already meets would have scored, and so would not be hidden.
             player.hand = tuple(pile)
-            facts = achievements(state, seat) if state.moves else []
+            facts = RULES[state.rules].achievements(state, seat) if state.moves else []
             met = {fact.objective for fact in facts if isinstance(fact, Achieved)}
             player.hand = tuple(sorted(pile, key=met.__contains__)[: seen.hidden_objectives])
             pile = [id for id in pile if id not in player.hand]

@@ -16,13 +16,13 @@ from littletown.events import limits
 from littletown.events.canonical import (
     canonical_json,
     canonical_records,
-    check_version,
     digest,
     encode,
     read_record,
 )
 from littletown.events.errors import DamagedLog, InvalidInput, quoted
-from littletown.events.records import FORMAT, Record
+from littletown.events.formats import GAME_FORMATS, check_version
+from littletown.events.records import Created, Record, Sealed
 from littletown.services.files.decoding import decode_text
 
 # With room for any indentation. Parsing more than this would make a refusal slow.
@@ -49,7 +49,7 @@ class _PackLine(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def write_export(log: Log) -> bytes:
-    pack = encode(_PackLine(FORMAT, log.pack.hash, msgspec.Raw(log.pack.canonical)))
+    pack = encode(_PackLine(log.table.format, log.pack.hash, msgspec.Raw(log.pack.canonical)))
     return b"\n".join([pack, *log.lines, b""])
 
 
@@ -84,7 +84,7 @@ def open_export(data: bytes) -> Export:
     if untouched := _as_written(data):
         return untouched
     data = _plain(data)
-    # Folding holds the limit too, but only once it gets there.
+    # `Table.add` enforces this limit too, but only after 10,000 records were parsed.
     if data.count(b'"prev":') > limits.RECORDS:
         raise DamagedLog("too-long", f"a game has at most {limits.RECORDS:,} records")
     entries = json_entries(data)
@@ -92,7 +92,23 @@ def open_export(data: bytes) -> Export:
     if first is None:
         raise DamagedLog("empty", "it is empty")
     numbers: list[int] = []
-    return Export(_read_pack(first[1]), _records(entries, numbers), numbers)
+    pack, format = _read_pack(first[1])
+    return Export(pack, _in_format(_records(entries, numbers), format), numbers)
+
+
+def _in_format(
+    records: Iterator[tuple[Record, bytes]], stated: int
+) -> Iterator[tuple[Record, bytes]]:
+    """Passes the records on, and then checks the format that the pack line stated for them."""
+    highest, body = 1, None
+    for entry in records:
+        yield entry
+        body = entry[0].body
+        highest = body.format if type(body) is Created else entry[0].format or highest
+    # A log that was cut short may have lost the record that raised its format.
+    if highest > stated or (highest < stated and type(body) is Sealed):
+        cause = f"its first line states format {stated}, and its records are format {highest}"
+        raise DamagedLog("wrong-format", cause)
 
 
 def _records(
@@ -109,13 +125,14 @@ def _as_written(data: bytes) -> Export | None:
     """Nearly every file is as `write_export` left it, and can be read in bulk."""
     if not data.startswith(b'{"format":'):
         return None
-    pack, *lines = data.split(b"\n", limits.RECORDS + 1)
+    first, *lines = data.split(b"\n", limits.RECORDS + 1)
     if len(lines) < 2 or lines.pop() or max(map(len, lines)) > _SAVED_RECORD_BYTES:
         return None
     if (records := canonical_records(lines)) is None:
         return None
+    pack, format = _read_pack(_utf8(first))
     numbers = range(2, len(lines) + 2)
-    return Export(_read_pack(_utf8(pack)), zip(records, lines, strict=True), numbers)
+    return Export(pack, _in_format(zip(records, lines, strict=True), format), numbers)
 
 
 def _read_record(text: bytes, seq: int) -> tuple[Record, bytes]:
@@ -124,29 +141,29 @@ def _read_record(text: bytes, seq: int) -> tuple[Record, bytes]:
             raise DamagedLog("too-large", "it is far larger than any record")
         return read_record(text)
     except DamagedLog as error:
-        raise type(error)(error.code, f"record {seq}: {error.message}").at(seq) from None
+        raise error.in_record(seq) from None
 
 
 def json_entries(data: bytes) -> Iterator[tuple[int, bytes]]:
     """Each value's line number and UTF-8 text, however JSON Lines were saved or indented."""
     data = _plain(data)
-    number, position = 1, 0
-    while text := _TEXT.search(data, position):
-        number += data.count(b"\n", position, text.start())
-        position = text.start()
-        end = _END.search(data, position)
-        entry = data[position : end.start() if end else None]
+    number, offset = 1, 0
+    while text := _TEXT.search(data, offset):
+        number += data.count(b"\n", offset, text.start())
+        offset = text.start()
+        end = _END.search(data, offset)
+        entry = data[offset : end.start() if end else None]
         is_line = (end is None or end[0] == b"\n") and entry.rstrip().endswith(b"}")
-        whole = entry if is_line else _value_at(data, position)
-        entry = whole or data[position : position + _SAVED_PACK_BYTES + 1]
+        whole = entry if is_line else _value_at(data, offset)
+        entry = whole or data[offset : offset + _SAVED_PACK_BYTES + 1]
         yield number, _utf8(entry)
         if whole is None:
             return
-        number, position = number + entry.count(b"\n"), position + len(entry)
+        number, offset = number + entry.count(b"\n"), offset + len(entry)
 
 
 def _value_at(data: bytes, start: int) -> bytes | None:
-    """For one that takes many lines, or shares its line as replies appended to a file do."""
+    """The JSON value at `start`, which may span many lines or share one with other values."""
     import json
 
     size = 4096
@@ -186,8 +203,8 @@ def _utf8(entry: bytes) -> bytes:
 
 
 @lru_cache(maxsize=8)
-def _read_pack(entry: bytes) -> Pack:
-    """Games that share a pack share one value, and with it all that is worked out from it."""
+def _read_pack(entry: bytes) -> tuple[Pack, int]:
+    """The pack and the log's format. Cached, so that games with one pack share its caches too."""
     try:
         if len(entry) > _SAVED_PACK_BYTES:
             raise DamagedLog("too-large", "its first line is far larger than any pack")
@@ -199,7 +216,7 @@ def _read_pack(entry: bytes) -> Pack:
         raise DamagedLog("not-a-log", "this is a JSON list, and a littletown log is JSON Lines")
     if not isinstance(loose, dict) or not {"format", "pack"} <= loose.keys():
         raise DamagedLog("not-a-log", "this is no littletown log: its first line is not a pack")
-    check_version("format", loose["format"], FORMAT)
+    check_version("format", loose["format"], len(GAME_FORMATS))
     try:
         found = msgspec.json.decode(canonical, type=_PackLine)
     except msgspec.DecodeError as error:
@@ -208,4 +225,4 @@ def _read_pack(entry: bytes) -> Pack:
         raise DamagedLog(
             "wrong-pack", f"its pack was changed: the hash is {hash}, not {quoted(found.hash, 64)}"
         )
-    return stored_pack(bytes(found.pack))
+    return stored_pack(bytes(found.pack)), found.format

@@ -12,8 +12,8 @@ from littletown.aggregate.packs.layers import (
     layered_pack,
     read_layer,
 )
+from littletown.aggregate.packs.limits import AUTHORED
 from littletown.aggregate.packs.model import Pack
-from littletown.events import limits
 from littletown.events.errors import InvalidInput, LittleTownError, NotFound, did_you_mean, quoted
 from littletown.services.files.decoding import decode_text
 
@@ -88,9 +88,9 @@ def _text(path: Path) -> str:
         if not stat.S_ISREG(path.stat().st_mode):
             raise InvalidInput("bad-pack", "a pack must be an ordinary file, and this is not one")
         with path.open("rb") as file:
-            data = file.read(limits.PACK_BYTES + 1)
-        if len(data) > limits.PACK_BYTES:
-            most = f"{limits.PACK_BYTES >> 20} MiB"
+            data = file.read(AUTHORED.size_bytes + 1)
+        if len(data) > AUTHORED.size_bytes:
+            most = f"{AUTHORED.size_bytes / 2**20:g} MiB"
             raise InvalidInput("too-large", f"a pack has at most {most}, and this has more")
         return decode_text(data)
     except OSError as error:

@@ -11,10 +11,10 @@ import msgspec
 from littletown.aggregate.tournament.chain import replay
 from littletown.aggregate.tournament.state import Tournament
 from littletown.events import limits
-from littletown.events.canonical import canonical_json, check_version
+from littletown.events.canonical import canonical_json
 from littletown.events.errors import DamagedLog, LittleTownError, quoted
+from littletown.events.formats import TOURNAMENT_FORMATS, check_version
 from littletown.events.records import Receipt
-from littletown.events.tournament import TOURNAMENT_FORMAT
 from littletown.projections.standings import Standing, standings
 from littletown.services.audit.keys import is_signed
 from littletown.services.files.archive import (
@@ -89,7 +89,7 @@ def _signed_manifest(archive: Archive, keys: Collection[str]) -> Manifest:
     text = canonical_json(_text(archive, MANIFEST).encode())
     try:
         loose = msgspec.json.decode(text, type=dict[str, object])
-        check_version("tournament format", loose.get("format"), TOURNAMENT_FORMAT)
+        check_version("tournament format", loose.get("format"), len(TOURNAMENT_FORMATS))
         manifest = msgspec.json.decode(text, type=Manifest)
     except msgspec.DecodeError as error:
         raise DamagedLog("bad-manifest", quoted(str(error), 160)[1:-1]) from None
@@ -113,6 +113,9 @@ def _replayed(archive: Archive, manifest: Manifest) -> Tournament:
     if (tournament.id, tournament.head) != (manifest.tournament, manifest.head):
         cause = "it is not the log that the referee signed: a record was changed"
         raise DamagedLog("wrong-end", cause)
+    if tournament.format != manifest.format:
+        cause = f"it is format {tournament.format}, and the manifest states {manifest.format}"
+        raise DamagedLog("wrong-format", cause)
     return tournament
 
 

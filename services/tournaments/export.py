@@ -7,7 +7,6 @@ import msgspec
 from msgspec.structs import replace
 
 from littletown.events.canonical import encode
-from littletown.events.tournament import TOURNAMENT_FORMAT
 from littletown.projections.standings import standings
 from littletown.services.files.archive import LOG, MANIFEST, STANDINGS, Manifest, game_member
 from littletown.services.files.exports import write_export
@@ -20,7 +19,7 @@ async def write_archive(director: Director, id: str) -> bytes:
     tournament, lines = await director.logs.lines(id)
     # All of this is taken before the next `await`, after which the tournament may have moved on.
     manifest = Manifest(
-        "tournament", TOURNAMENT_FORMAT, id, len(lines), tournament.head, referee.key.public
+        "tournament", tournament.format, id, len(lines), tournament.head, referee.key.public
     )
     signed = replace(manifest, signature=referee.key.sign(manifest.message))
     rows = msgspec.json.format(msgspec.json.encode(standings(tournament)))

@@ -5,15 +5,13 @@ from collections.abc import Sequence
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.setup import as_id, set_up
 from littletown.aggregate.tournament.decide import check_opening
-from littletown.aggregate.tournament.swiss import usual_rounds
+from littletown.aggregate.tournament.state import REGULATIONS
 from littletown.events.errors import InvalidInput, did_you_mean, quoted
 from littletown.events.goods import listed
 from littletown.events.records import Clock
 from littletown.events.text import check_name
 from littletown.events.tournament import (
-    PAIRING,
     SYSTEMS,
-    TOURNAMENT_FORMAT,
     Entrant,
     Opened,
     System,
@@ -29,6 +27,14 @@ def as_system(text: str) -> System:
         "bad-format",
         f"the format is {listed(SYSTEMS, 'or')}, not {quoted(text)}{did_you_mean(text, SYSTEMS)}",
     )
+
+
+def usual_rounds(entrants: int, table: int) -> int:
+    """Enough to leave one entrant unbeaten, and one more where a table has middle places."""
+    rounds = 1
+    while table**rounds < entrants:
+        rounds += 1
+    return rounds + (2 < table < entrants)
 
 
 def opening(
@@ -64,6 +70,6 @@ def opening(
         cardboard=cardboard,
         clock=clock,
     )
-    opened = Opened(TOURNAMENT_FORMAT, PAIRING, check_name(name), terms, tuple(entrants))
+    opened = Opened(1, max(REGULATIONS), check_name(name), terms, tuple(entrants))
     check_opening(opened)
     return opened

@@ -18,8 +18,8 @@ from littletown.aggregate import Game
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.position.box import open_box
 from littletown.aggregate.position.evolve import apply
-from littletown.aggregate.position.state import Artisan, initial_state
-from littletown.aggregate.rules import default_move, fresh_decks
+from littletown.aggregate.position.state import Artisan
+from littletown.aggregate.rules import default_move, fresh_decks, initial_state
 from littletown.events import IllegalMove
 from littletown.events.facts import Built, Gained
 from littletown.events.goods import Goods
@@ -53,7 +53,7 @@ def given(
     box = open_box(pack, variant, "1", players)
     market = tuple(id for id, tile in box.tiles.items() if not tile.building.always)
     hands = (tuple(hand),) + ((),) * (players - 1)
-    state = initial_state(box, Deal(tuple(NAMES[:players]), market, hands, fresh_decks(box)))
+    state = initial_state(box, Deal(tuple(NAMES[:players]), market, hands, fresh_decks(box)), 1)
     if has is not None:
         apply(state, [Gained(0, Goods(**has) - state.players[0].stock, "terrain")])
         state.turn.gained = Goods()

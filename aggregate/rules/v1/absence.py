@@ -2,19 +2,18 @@
 
 from littletown.aggregate.position.grid import cells_in
 from littletown.aggregate.position.state import State
-from littletown.aggregate.rules.v1.paying import Facts
-from littletown.aggregate.rules.v1.scoring import ending
+from littletown.aggregate.rules.model import Facts, Rules
 from littletown.events.errors import IllegalMove
 from littletown.events.facts import Withdrew
 from littletown.events.moves import End, Feed, Gather, Move
 
 
-def decide_resignation(state: State, seat: int) -> Facts:
+def decide_resignation(rules: Rules, state: State, seat: int) -> Facts:
     if seat in state.withdrawn:
         raise IllegalMove("resigned", f"{state.players[seat].name} has already resigned")
     yield Withdrew(seat)
     if len(state.withdrawn) == len(state.players) - 1:
-        yield ending(state)
+        yield rules.ending(state)
 
 
 def default_move(state: State) -> Move:

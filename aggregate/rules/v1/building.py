@@ -3,11 +3,11 @@
 from functools import lru_cache
 
 from littletown.aggregate.position.box import Box, Effect
-from littletown.aggregate.position.state import State
-from littletown.aggregate.rules.v1.cards import cards_beside, chosen_option
-from littletown.aggregate.rules.v1.choices import Choices
+from littletown.aggregate.position.state import State, cards_beside
+from littletown.aggregate.rules.choices import Choices
+from littletown.aggregate.rules.model import Facts
+from littletown.aggregate.rules.v1.cards import chosen_option
 from littletown.aggregate.rules.v1.paying import (
-    Facts,
     check_choice,
     handfuls,
     pay,
@@ -83,10 +83,10 @@ def list_builds(state: State, empty: tuple[str, ...]) -> list[Choices]:
     for worker in player.free:
         if plain:
             choices.append((_build, (worker, 0, 0), plain, empty))
-        for position, option, effect in cards_beside(player, worker, "build"):
+        for slot, option, effect in cards_beside(player, worker, "build"):
             offers = _offers(box, stock, effect.discount, effect.discount_any)
             on_offer = [offer for offer in offers if offer[0] in market]
-            choices.append((_build, (worker, position, option), on_offer, empty))
+            choices.append((_build, (worker, slot, option), on_offer, empty))
     return choices
 
 

@@ -2,8 +2,9 @@
 
 from littletown.aggregate.position.box import Effect
 from littletown.aggregate.position.grid import AROUND, BIT, cells_in
-from littletown.aggregate.position.state import Artisan, Player, State
-from littletown.aggregate.rules.v1.choices import Choices, just
+from littletown.aggregate.position.state import Artisan, State, cards_beside
+from littletown.aggregate.rules.choices import Choices, just
+from littletown.aggregate.rules.model import Facts
 from littletown.aggregate.rules.v1.gathering import (
     check_gathering,
     check_reach,
@@ -11,7 +12,6 @@ from littletown.aggregate.rules.v1.gathering import (
     use_building,
 )
 from littletown.aggregate.rules.v1.paying import (
-    Facts,
     Payment,
     check_choice,
     gain,
@@ -33,54 +33,43 @@ def check_artisans(state: State) -> None:
         raise IllegalMove("visit", "no artisan takes part in a visit")
 
 
-def card_beside(state: State, position: int) -> Artisan | None:
+def card_beside(state: State, slot: int) -> Artisan | None:
     worker = state.turn.worker
-    if position not in (worker, worker + 1):
+    if slot not in (worker, worker + 1):
         raise IllegalMove(
             "not-beside",
             f"worker {worker} stands between cards {worker} and {worker + 1}, "
-            f"not beside card {position}",
+            f"not beside card {slot}",
         )
-    return state.players[state.seat].row[position - 1]
+    return state.players[state.seat].row[slot - 1]
 
 
-def matching_card(state: State, position: int, action: Kind) -> Artisan:
-    artisan = card_beside(state, position)
+def matching_card(state: State, slot: int, action: Kind) -> Artisan:
+    artisan = card_beside(state, slot)
     if artisan is None:
-        raise IllegalMove("blank-card", f"card {position} is a blank")
+        raise IllegalMove("blank-card", f"card {slot} is a blank")
     if artisan.card.kind != action:
         raise IllegalMove(
             "wrong-kind",
-            f"card {position} is a {artisan.card.kind.title()} card, "
+            f"card {slot} is a {artisan.card.kind.title()} card, "
             f"and this turn's action is {action.title()}",
         )
     return artisan
 
 
-def chosen_option(state: State, position: int, option: int, action: Kind) -> tuple[str, Effect]:
+def chosen_option(state: State, slot: int, option: int, action: Kind) -> tuple[str, Effect]:
     """The card's id, and the effect that the move picks."""
     check_artisans(state)
-    artisan = matching_card(state, position, action)
+    artisan = matching_card(state, slot, action)
     count = len(artisan.effects)
     if count == 1 and option:
-        raise IllegalMove("wrong-option", f"card {position} has one option: leave out `option`")
+        raise IllegalMove("wrong-option", f"card {slot} has one option: leave out `option`")
     if count > 1 and not 1 <= option <= count:
         raise IllegalMove(
             "wrong-option",
-            f"card {position} has {count} options: say `option 1` to `option {count}`",
+            f"card {slot} has {count} options: say `option 1` to `option {count}`",
         )
     return artisan.card.id, artisan.effects[max(option, 1) - 1]
-
-
-def cards_beside(player: Player, worker: int, action: Kind) -> list[tuple[int, int, Effect]]:
-    """Each `card` and `option` that this worker could name, with its effect."""
-    found = []
-    for position in (worker, worker + 1):
-        artisan = player.row[position - 1]
-        if artisan is not None and artisan.card.kind == action:
-            for option, effect in enumerate(artisan.effects, 1 if len(artisan.effects) > 1 else 0):
-                found.append((position, option, effect))
-    return found
 
 
 def decide_card(state: State, move: UseCard) -> Facts:
@@ -131,17 +120,17 @@ def _repeat(state: State, move: UseCard, card: str) -> Facts:
 def list_cards(state: State, around: str) -> list[Choices]:
     turn = state.turn
     choices: list[Choices] = []
-    for position, option, effect in cards_beside(state.players[state.seat], turn.worker, "gather"):
+    for slot, option, effect in cards_beside(state.players[state.seat], turn.worker, "gather"):
         if effect.again:
             terrain = cells_in(AROUND[around] & ~state.box.grass)
-            choices.append(just([UseCard(position, option, cell) for cell in terrain]))
+            choices.append(just([UseCard(slot, option, cell) for cell in terrain]))
             for cell in cells_in(turn.used):
-                choices.append((_card, (position, option, cell), *exchanges(state, cell)))
+                choices.append((_card, (slot, option, cell), *exchanges(state, cell)))
             continue
         for times in range(1, effect.times + 1):
             ways = payments(state, effect.pay, effect.pay_any * times)
             takes = handfuls(effect.gain_any * times)
-            choices.append((_card, (position, option, None), ways, takes))
+            choices.append((_card, (slot, option, None), ways, takes))
     return choices
 
 

@@ -1,28 +1,13 @@
-"""The deal: turn order, market, objectives and decks, all from one key."""
+"""The deal: turn order, market, objectives and decks, all from one key. And the first state."""
 
-from collections.abc import Iterable
-
-from littletown.aggregate.position.box import DECKS, Box
+from littletown.aggregate.position.box import DECKS, Box, fresh_decks
 from littletown.aggregate.position.setup import check_ids, check_market, draw_pile
+from littletown.aggregate.position.state import BANK, Player, State, Turn
+from littletown.aggregate.rules.model import Rules
 from littletown.aggregate.rules.v1.shuffle import shuffled
-from littletown.events.canonical import digest, encode
 from littletown.events.errors import InvalidInput
-from littletown.events.facts import Deck
+from littletown.events.goods import Goods
 from littletown.events.records import Deal, Setup
-
-
-def commitment_to(secret: str) -> str:
-    """The hash of the secret's 64 characters."""
-    return digest(secret.encode())
-
-
-def committed_key(secret: str, nonces: Iterable[str]) -> str:
-    """`nonces` has one for each player as listed, empty for a player who gave none."""
-    return digest(encode({"nonces": list(nonces), "secret": secret}))
-
-
-def seeded_key(seed: str) -> str:
-    return digest(encode({"seed": seed}))
 
 
 def deal(box: Box, setup: Setup, key: str) -> Deal:
@@ -51,14 +36,6 @@ def deal(box: Box, setup: Setup, key: str) -> Deal:
     )
 
 
-def fresh_decks(box: Box) -> dict[Deck, tuple[str, ...]]:
-    """The decks in the pack's order."""
-    decks: dict[Deck, tuple[str, ...]] = dict.fromkeys(DECKS.values(), ()) if box.cards else {}
-    for card in box.cards.values():
-        decks[DECKS[card.kind, card.level]] += (card.id,) * card.copies
-    return decks
-
-
 def check_deal(box: Box, setup: Setup, stated: Deal) -> None:
     """That a deal could be laid out from the box. It may give a player fewer objectives."""
     if sorted(stated.order) != sorted(setup.players) or (
@@ -81,3 +58,28 @@ def check_deal(box: Box, setup: Setup, stated: Deal) -> None:
             raise InvalidInput("bad-deal", f"the decks do not fit a {box.variant} game")
         if deck in fresh and sorted(stated.decks[deck]) != sorted(fresh[deck]):
             raise InvalidInput("bad-deal", f"the {deck} deck holds {', '.join(fresh[deck])}")
+
+
+def first_state(rules: Rules, box: Box, deal: Deal) -> State:
+    pack, workers = box.pack, box.seating.workers
+    always = {id: tile.building.always for id, tile in box.tiles.items() if tile.building.always}
+    return State(
+        rules=rules.version,
+        box=box,
+        players=[
+            Player(
+                name=name,
+                stock=Goods(coins=pack.starting_coins),
+                free=tuple(range(1, workers + 1)),
+                hand=hand,
+                row=(None,) * (workers + 1) if box.cards else (),
+            )
+            for name, hand in zip(deal.order, deal.objectives, strict=True)
+        ],
+        supply=Goods(pack.supply, pack.supply, pack.supply, pack.supply, BANK),
+        market=always | dict.fromkeys(deal.market, 1),
+        decks=deal.decks,
+        empty=box.grass,
+        lots={},
+        turn=Turn(),
+    )

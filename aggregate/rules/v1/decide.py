@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from littletown.aggregate.position.evolve import apply
 from littletown.aggregate.position.grid import cells_in
 from littletown.aggregate.position.state import State
-from littletown.aggregate.rules.v1.building import decide_build, list_builds
+from littletown.aggregate.rules.choices import LegalMoves, just
+from littletown.aggregate.rules.model import Facts, Rules
+from littletown.aggregate.rules.v1.building import decide_build
 from littletown.aggregate.rules.v1.cards import decide_card, list_cards
-from littletown.aggregate.rules.v1.choices import LegalMoves, just
 from littletown.aggregate.rules.v1.feeding import decide_feed, list_feedings, plain_feeding
 from littletown.aggregate.rules.v1.gathering import (
     decide_gather,
@@ -18,8 +19,6 @@ from littletown.aggregate.rules.v1.gathering import (
     list_gathers,
     list_uses,
 )
-from littletown.aggregate.rules.v1.objectives import achievements
-from littletown.aggregate.rules.v1.paying import Facts
 from littletown.aggregate.rules.v1.rounds import decide_end, move_on
 from littletown.aggregate.rules.v1.upgrading import (
     decide_cycle,
@@ -42,7 +41,7 @@ from littletown.events.moves import (
     UseCard,
 )
 
-_RULES: dict[str, dict[type, Callable[[State, Any], Facts]]] = {
+MOVES: dict[str, dict[type, Callable[[State, Any], Facts]]] = {
     "work": {
         Gather: decide_gather,
         Use: decide_use,
@@ -60,15 +59,9 @@ _RULES: dict[str, dict[type, Callable[[State, Any], Facts]]] = {
 _END = just([End()])
 
 
-def decide(state: State, move: Move) -> list[Fact]:
-    """The facts that follow from `move`, or `IllegalMove`. The state stays as it was."""
-    return advance(state.copy(), move)
-
-
-def advance(state: State, move: Move) -> list[Fact]:
-    """Decides `move` and applies it to `state` itself, which a refusal leaves unfit for use."""
+def advance(rules: Rules, state: State, move: Move) -> list[Fact]:
     kind = type(move)
-    rule = _RULES[state.phase].get(kind)
+    rule = rules.moves[state.phase].get(kind)
     if rule is None:
         raise _out_of_phase(state)
     facts = apply(state, rule(state, move))
@@ -77,21 +70,20 @@ def advance(state: State, move: Move) -> list[Fact]:
     # changes another player's measures, and closing a turn changes nobody's.
     if kind is Use or kind is UseCard or not state.moves:
         for seat in range(len(state.players)):
-            if achieved := achievements(state, seat):
+            if achieved := rules.achievements(state, seat):
                 facts += apply(state, achieved)
     elif (kind is not End or state.phase == "visit") and (
-        achieved := achievements(state, state.seat)
+        achieved := rules.achievements(state, state.seat)
     ):
         facts += apply(state, achieved)
 
     if kind is End or kind is Feed:
-        facts += apply(state, move_on(state))
+        facts += apply(state, move_on(rules, state))
     state.moves += 1
     return facts
 
 
 def spelled_out(state: State, move: Move) -> Move:
-    """`move` with what it left to the rules filled in: a missing `from`, or a bare `feed`."""
     if isinstance(move, (Gather, Build)):
         player = state.players[state.seat]
         if not move.worker and player.row and player.free:
@@ -101,7 +93,7 @@ def spelled_out(state: State, move: Move) -> Move:
     return move
 
 
-def legal_moves(state: State) -> LegalMoves:
+def legal_moves(rules: Rules, state: State) -> LegalMoves:
     turn, phase = state.turn, state.phase
     if phase == "feed":
         return LegalMoves([list_feedings(state)])
@@ -109,7 +101,7 @@ def legal_moves(state: State) -> LegalMoves:
         return LegalMoves([])
     if phase == "work" and turn.action is None:
         empty = cells_in(state.empty)
-        return LegalMoves([list_gathers(state, empty), *list_builds(state, empty)])
+        return LegalMoves([list_gathers(state, empty), *rules.list_builds(state, empty)])
 
     choices = []
     artisans = turn.action if state.box.cards else None

@@ -3,8 +3,9 @@
 from functools import lru_cache
 
 from littletown.aggregate.position.state import State
-from littletown.aggregate.rules.v1.choices import Choices, just
-from littletown.aggregate.rules.v1.paying import Facts, check_resources, pay, purchases
+from littletown.aggregate.rules.choices import Choices, just
+from littletown.aggregate.rules.model import Facts
+from littletown.aggregate.rules.v1.paying import check_resources, pay, purchases
 from littletown.events.errors import IllegalMove
 from littletown.events.facts import Fed, Scored
 from littletown.events.goods import Goods, counted

@@ -2,9 +2,9 @@
 
 from littletown.aggregate.position.grid import AROUND, cells_in
 from littletown.aggregate.position.state import State
-from littletown.aggregate.rules.v1.choices import Choices
+from littletown.aggregate.rules.choices import Choices
+from littletown.aggregate.rules.model import Facts
 from littletown.aggregate.rules.v1.paying import (
-    Facts,
     Payment,
     check_choice,
     gain,

@@ -1,16 +1,15 @@
 """Paying, buying and gaining."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations_with_replacement, product
 
 from littletown.aggregate.position.box import Effect
 from littletown.aggregate.position.state import State
+from littletown.aggregate.rules.model import Facts
 from littletown.events.errors import IllegalMove
-from littletown.events.facts import Fact, Gained, GainedFrom, Paid, PaidFor, Scored
+from littletown.events.facts import Gained, GainedFrom, Paid, PaidFor, Scored
 from littletown.events.goods import NOTHING, RESOURCES, Goods, counted, listed
 
-Facts = Iterator[Fact]
 Payment = tuple[Goods, Goods]
 """What a move says under `pay`, and under `buy`."""
 

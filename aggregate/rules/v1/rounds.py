@@ -1,8 +1,8 @@
 """How play moves on: turns, then visits, then feedings, then the next round or the end."""
 
 from littletown.aggregate.position.state import State
-from littletown.aggregate.rules.v1.paying import Facts, gain
-from littletown.aggregate.rules.v1.scoring import ending, final_scores, round_scores
+from littletown.aggregate.rules.model import Facts, Rules
+from littletown.aggregate.rules.v1.paying import gain
 from littletown.events.errors import IllegalMove
 from littletown.events.facts import RoundBegan, TurnPassed
 from littletown.events.moves import End
@@ -14,12 +14,12 @@ def decide_end(state: State, move: End) -> Facts:
     return iter(())
 
 
-def move_on(state: State) -> Facts:
+def move_on(rules: Rules, state: State) -> Facts:
     following = (state.seat + 1) % len(state.players)
     if state.phase == "work" and state.players[following].free:
         yield TurnPassed(following)
     elif state.phase == "work":
-        yield from round_scores(state)
+        yield from rules.round_scores(state)
         yield from _next_visit(state, None)
     elif state.phase == "visit":
         yield from _next_visit(state, state.turn.cell)
@@ -30,8 +30,8 @@ def move_on(state: State) -> Facts:
         yield RoundBegan(state.round + 1, first)
         yield TurnPassed(first)
     else:
-        yield from final_scores(state)
-        yield ending(state)
+        yield from rules.final_scores(state)
+        yield rules.ending(state)
 
 
 def _next_visit(state: State, after: str | None) -> Facts:

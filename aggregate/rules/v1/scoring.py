@@ -3,7 +3,7 @@
 from littletown.aggregate.packs.model import Bonus
 from littletown.aggregate.position.grid import AROUND
 from littletown.aggregate.position.state import State
-from littletown.aggregate.rules.v1.paying import Facts
+from littletown.aggregate.rules.model import Facts
 from littletown.events.facts import Ended, Scored
 from littletown.events.goods import Goods
 

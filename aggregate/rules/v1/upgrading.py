@@ -2,9 +2,10 @@
 
 from littletown.aggregate.position.box import DECKS, TOP_LEVEL
 from littletown.aggregate.position.state import State
+from littletown.aggregate.rules.choices import Choices, just
+from littletown.aggregate.rules.model import Facts
 from littletown.aggregate.rules.v1.cards import card_beside, check_artisans, matching_card
-from littletown.aggregate.rules.v1.choices import Choices, just
-from littletown.aggregate.rules.v1.paying import Facts, pay, payments
+from littletown.aggregate.rules.v1.paying import pay, payments
 from littletown.events.errors import IllegalMove
 from littletown.events.facts import (
     Buried,
@@ -114,14 +115,14 @@ def list_upgrades(state: State, action: Kind) -> list[Choices]:
     turn, player = state.turn, state.players[state.seat]
     choices: list[Choices] = []
     if not turn.recruited:
-        positions = (turn.card,) if turn.card else (turn.worker, turn.worker + 1)
+        slots = (turn.card,) if turn.card else (turn.worker, turn.worker + 1)
         if not turn.card:
-            choices.append((_hire, None, positions, _recruits(state, DECKS[action, 1], 0)))
-        for position in positions:
-            old = player.row[position - 1]
+            choices.append((_hire, None, slots, _recruits(state, DECKS[action, 1], 0)))
+        for slot in slots:
+            old = player.row[slot - 1]
             if old is not None and old.card.kind == action and old.card.level < TOP_LEVEL:
                 ways = _recruits(state, DECKS[action, old.card.level + 1], len(old.cubes))
-                choices.append((_upgrade, None, (position,), ways))
+                choices.append((_upgrade, None, (slot,), ways))
     price = state.box.cycle_price
     if price is not None and player.stock.coins >= price:
         choices.append(just([move for deck, move in _CYCLES.items() if state.decks[deck]]))
@@ -145,9 +146,9 @@ def _recruits(state: State, deck: Deck, cubes: int) -> list[Recruit]:
     ]
 
 
-def _hire(_: None, position: int, way: Recruit) -> Hire:
-    return Hire(position, *way)
+def _hire(_: None, slot: int, way: Recruit) -> Hire:
+    return Hire(slot, *way)
 
 
-def _upgrade(_: None, position: int, way: Recruit) -> Upgrade:
-    return Upgrade(position, *way)
+def _upgrade(_: None, slot: int, way: Recruit) -> Upgrade:
+    return Upgrade(slot, *way)

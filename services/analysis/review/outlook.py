@@ -5,7 +5,7 @@ built-in packs. The greedy bot's own prices did worse: they make too little of c
 """
 
 from littletown.aggregate.position.state import State
-from littletown.aggregate.rules.v1.scoring import final_scores
+from littletown.aggregate.rules import RULES
 from littletown.events.facts import Scored
 
 SPENT = 3
@@ -41,7 +41,7 @@ def outlook(state: State) -> list[float]:
     points = [float(player.score) for player in state.players]
     if state.phase == "over":
         return points
-    for fact in final_scores(state):
+    for fact in RULES[state.rules].final_scores(state):
         if isinstance(fact, Scored) and fact.why != "coins":
             points[fact.seat] += GAME_END * fact.points
     for seat, player in enumerate(state.players):

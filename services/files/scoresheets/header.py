@@ -7,12 +7,12 @@ from pathlib import Path
 
 from littletown.aggregate.packs.layers import BUILT_IN, default_pack
 from littletown.aggregate.packs.model import Pack
-from littletown.aggregate.position.box import Box
+from littletown.aggregate.position.box import Box, fresh_decks
 from littletown.aggregate.position.setup import as_id, as_variant, box_for, set_up
-from littletown.aggregate.rules import fresh_decks
+from littletown.aggregate.rules import RULES
 from littletown.events.errors import did_you_mean, quoted
 from littletown.events.facts import Deck
-from littletown.events.goods import counted
+from littletown.events.goods import counted, listed
 from littletown.events.records import Deal, Setup, Variant
 from littletown.services.files.packs import load_pack
 from littletown.services.files.scoresheets.quotes import folded, items
@@ -58,6 +58,18 @@ def stated_game(sheet: Sheet, folder: Path | None) -> tuple[Pack, Setup, Deal]:
         setup = set_up(pack, sheet.players, variant, board=board, market=market, fixed_order=True)
     deal = Deal(setup.players, setup.market, _hands(headers, setup, box), _decks(headers, box))
     return pack, setup, deal
+
+
+def stated_rules(sheet: Sheet) -> int:
+    """Without a `rules version:` line it is 1, so that no new version changes a saved game."""
+    header = sheet.headers.get("rules version")
+    if header is None:
+        return 1
+    version = _one(header)
+    if version not in map(str, RULES):
+        known = listed(map(str, RULES), "or")
+        raise header.line.refusal(f"this littletown has rules version {known}, not {version[:9]}")
+    return int(version)
 
 
 def _check_none_is_missed(sheet: Sheet, headers: dict[str, Header]) -> None:

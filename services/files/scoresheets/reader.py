@@ -6,13 +6,13 @@ from pathlib import Path
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.game.procedure import LAST_FREE_SEQ
 from littletown.aggregate.position.setup import box_for
-from littletown.aggregate.position.state import State, initial_state
-from littletown.aggregate.rules import advance, spelled_out
+from littletown.aggregate.position.state import State
+from littletown.aggregate.rules import advance, initial_state, spelled_out
 from littletown.events import limits
 from littletown.events.canonical import digest, encode
 from littletown.events.errors import IllegalMove
 from littletown.events.moves import Move
-from littletown.services.files.scoresheets.header import stated_game
+from littletown.services.files.scoresheets.header import stated_game, stated_rules
 from littletown.services.files.scoresheets.sheet import read_sheet
 from littletown.services.files.scoresheets.turns import WrittenTurn
 
@@ -25,13 +25,14 @@ def read_scoresheet(text: str, *, folder: Path | None = None) -> Log:
     """A `pack:` line may name a file only if the scoresheet has a `folder` to look in."""
     sheet = read_sheet(text)
     pack, setup, deal = stated_game(sheet, folder)
+    rules = stated_rules(sheet)
     # The id is in every record and depends on every move, so the game is played through first.
-    state = initial_state(box_for(pack, setup), deal)
+    state = initial_state(box_for(pack, setup), deal, rules)
     moves = [move for turn in sheet.turns for move in _played(state, turn)]
     content = {"deal": deal, "moves": [*map(str, moves)], "pack": pack.hash, "setup": setup}
-    secret = digest(encode(content))
+    secret = digest(encode(content if rules == 1 else {**content, "rules": rules}))
     id = digest(encode({"scoresheet": secret}))[:_ID_LENGTH]
-    log = Log.create(id, setup, pack, secret, stated=deal)
+    log = Log.create(id, setup, pack, secret, stated=deal, rules=rules)
     for move in moves:
         log.play(move)
     return log

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.packs.export import builtin_name
 from littletown.aggregate.packs.layers import BUILT_IN, default_pack
-from littletown.aggregate.rules import fresh_decks
+from littletown.aggregate.position.box import fresh_decks
 from littletown.events.errors import InvalidInput, quoted
 from littletown.events.facts import RoundBegan, TurnLost
 from littletown.events.moves import End, Feed
@@ -45,6 +45,8 @@ def _header(log: Log, deal: Deal, pack_file: str | None) -> Iterator[str]:
     setup = log.table.created.setup
     yield f"players: {', '.join(map(_name, deal.order))}"
     yield f"variant: {setup.variant}"
+    if log.table.created.rules != 1:
+        yield f"rules version: {log.table.created.rules}"
     if log.pack.hash != default_pack(setup.variant).hash:
         yield f"pack: {builtin_name(log.pack) or _pack_file(log, pack_file)}"
         yield f"pack hash: {log.pack.hash}"

@@ -3,7 +3,7 @@ import pytest
 from littletown.aggregate.tournament.chain import replay
 from littletown.aggregate.tournament.decide import results_from
 from littletown.aggregate.tournament.pairing import status
-from littletown.aggregate.tournament.table import points_for
+from littletown.aggregate.tournament.v1.scoring import points_for
 from littletown.events import DamagedLog, LittleTownError, NewerFormat
 from littletown.events import tournament as stored
 from littletown.events.records import Result

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from littletown.aggregate.tournament.seating import Group
-from littletown.aggregate.tournament.state import Competitor
+from littletown.aggregate.tournament.model import Competitor, Group
 
 # Counted in steps and not in seconds, so that every machine gives up at the same point.
 _SEARCH_STEPS = 20_000

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from littletown.aggregate.tournament.state import Competitor
-
-Group = list[Competitor]
+from littletown.aggregate.tournament.model import Competitor, Group, Progress
+from littletown.aggregate.tournament.table import RoundTable
 
 
 def table_sizes(count: int, full: int) -> list[int]:
@@ -37,3 +36,15 @@ def in_turn_order(group: Group, table: int) -> Group:
     first = min(group, key=lambda p: (p.starts, p.earliness, sign * p.seed))
     rest = (player for player in group if player is not first)
     return [first, *sorted(rest, key=lambda p: (p.earliness, -sign * p.seed))]
+
+
+def note_seats(tournament: Progress, table: RoundTable) -> None:
+    """Counts a newly paired table towards its players' meetings and starts."""
+    seated = [tournament.players[name] for name in table.players]
+    for seat, player in enumerate(seated):
+        for other in seated:
+            if other is not player:
+                player.met[other.seed] += 1
+        if not tournament.terms.mirrored:
+            player.starts += 12 * (seat == 0) - 12 // len(seated)
+            player.earliness += len(seated) - 1 - 2 * seat

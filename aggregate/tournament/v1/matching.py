@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from itertools import combinations, takewhile
 
-from littletown.aggregate.tournament.seating import Group
-from littletown.aggregate.tournament.state import Competitor
+from littletown.aggregate.tournament.model import Competitor, Group
 
 _LEAST_MATCHED = 32
 

@@ -1,0 +1,23 @@
+"""Swiss: a fixed number of rounds, in which those with like points meet."""
+
+from littletown.aggregate.tournament.model import Competitor, Group, Progress
+from littletown.aggregate.tournament.v1.grouping import group
+from littletown.aggregate.tournament.v1.matching import match
+from littletown.aggregate.tournament.v1.seating import in_turn_order, spread, table_sizes
+
+
+def remaining(tournament: Progress) -> list[Competitor]:
+    return tournament.active
+
+
+def pair(tournament: Progress) -> list[Group]:
+    points = tournament.points()
+    ranked = sorted(tournament.active, key=lambda player: -points[player.name])
+    sizes = table_sizes(len(ranked), tournament.terms.table)
+    if not tournament.rounds:
+        groups = spread(ranked[: sum(sizes)], sizes)
+    elif tournament.terms.table == 2:
+        groups = match(ranked, points)
+    else:
+        groups = group(ranked, sizes)
+    return [in_turn_order(table, number) for number, table in enumerate(groups, 1)]
