@@ -73,12 +73,12 @@ def _needed(formats: Mapping[int, Format], record: Any, current: int) -> int:
         if type(record.body) in formats[version].kinds:
             return version
         for owner, name in formats[version].fields:
-            part = record if type(record) is owner else record.body
-            if type(part) is owner and getattr(part, name) != _default(owner, name):
+            part: Any = record if type(record) is owner else record.body
+            if type(part) is owner and getattr(part, name) != _defaults(part.__class__)[name]:
                 return version
     return current or 1
 
 
 @cache
-def _default(owner: Any, name: str) -> object:
-    return next(field.default for field in fields(owner) if field.name == name)
+def _defaults(struct: Any) -> dict[str, object]:
+    return {field.name: field.default for field in fields(struct)}

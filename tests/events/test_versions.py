@@ -2,10 +2,13 @@ import json
 import zipfile
 
 import pytest
+from msgspec import inspect
 
+from littletown.events import Record, limits
 from littletown.events.canonical import read_record
 from littletown.events.errors import DamagedLog
-from littletown.events.tournament import read_tournament_record
+from littletown.events.formats import GAME_FORMATS, TOURNAMENT_FORMATS
+from littletown.events.tournament import TournamentRecord, read_tournament_record
 from tests.games import DATA
 
 
@@ -38,3 +41,36 @@ def test_games_and_tournaments_explain_a_record_alike(read, first, change, code,
     with pytest.raises(DamagedLog, match=words) as refused:
         read(json.dumps(record).encode())
     assert refused.value.code == code
+
+
+def shape(*roots):
+    """Every field that a stored record can have, at any depth, with its struct's name."""
+    found, waiting = set(), list(inspect.multi_type_info(roots))
+    while waiting:
+        info = waiting.pop()
+        if isinstance(info, inspect.StructType):
+            found |= {(info.cls, field.name) for field in info.fields}
+            waiting += [field.type for field in info.fields]
+        waiting += getattr(info, "types", ())
+        waiting += [getattr(info, a) for a in ("item_type", "value_type") if hasattr(info, a)]
+    return found
+
+
+@pytest.mark.parametrize(
+    ("record", "formats", "count"),
+    [(Record, GAME_FORMATS, 119), (TournamentRecord, TOURNAMENT_FORMATS, 57)],
+)
+def test_no_field_joins_format_1(record, formats, count):
+    """A new field or kind of record must be listed in a later format, or old readers break."""
+    added = {field for format in formats.values() for field in format.fields}
+    kinds = {kind for format in formats.values() for kind in format.kinds}
+    assert len({field for field in shape(record) - added if field[0] not in kinds}) == count
+
+
+def test_the_limits_that_stored_logs_are_read_by_never_change():
+    texts = limits.NAME_LENGTH, limits.MOVE_LENGTH, limits.REASON_LENGTH, limits.NONCE_LENGTH
+    assert (*texts, limits.BOT_LENGTH) == (40, 400, 400, 128, 200)
+    assert (limits.RECORDS, limits.NESTING) == (10_000, 32)
+    assert (limits.ENTRANTS, limits.SWISS_ROUNDS, limits.TOURNAMENT_POINTS) == (1024, 50, 10**6)
+    assert (limits.GAME_FILE_BYTES, limits.TOURNAMENT_LOG_BYTES) == (2**25, 2**28)
+    assert limits.ARCHIVE_BYTES == 2**30

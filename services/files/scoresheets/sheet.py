@@ -146,7 +146,9 @@ def _header(line: Line, players: Players) -> tuple[str, str] | None:
     label, value = _labelled(line.text) or ("", "")
     if deck := _DECK.fullmatch(label):
         return f"deck {deck[1]} {_LEVELS.get(deck[2], deck[2])}", value
-    return (label, value) if label in _SETTINGS else None
+    # With anything but a number, such as `Rules version: 2nd edition`, the line is a title.
+    is_version = label == "rules version" and re.fullmatch(r"\d+( ?#.*)?", folded(value))
+    return (label, value) if is_version or label in _SETTINGS else None
 
 
 def _add_header(sheet: Sheet, label: str, header: Header) -> None:

@@ -6,12 +6,13 @@ from typing import get_args
 import pytest
 from msgspec.structs import replace
 
+from littletown.aggregate.packs import layers, limits
 from littletown.aggregate.packs import model as stored
 from littletown.aggregate.packs.checks import stored_pack
 from littletown.aggregate.packs.layers import BUILT_IN, FOLDER, builtin_pack
 from littletown.aggregate.packs.limits import ways_to_build, ways_to_use
 from littletown.aggregate.packs.model import Amounts, Option
-from littletown.events import DamagedLog
+from littletown.events import DamagedLog, InvalidInput
 
 BASE = builtin_pack("base")
 
@@ -68,7 +69,27 @@ def test_the_ways_to_build_are_counted_exactly():
 
 def test_the_legend_names_every_key_and_word():
     forms = [getattr(stored, name) for name in ("Pack", "Building", "Objective", "Card", "Option")]
-    forms += [stored.Amounts, stored.Bonus, stored.Seating, stored.Artisans]
+    forms += [stored.Amounts, stored.Bonus, stored.TableSize, stored.Artisans]
     keys = {key for form in forms for key in form.__struct_fields__} - {"id"}
     words = set(re.findall(r"\w+", (FOLDER / "legend.toml").read_text()))
     assert keys | {*get_args(stored.Per), *get_args(stored.Measure)} <= words
+
+
+@pytest.mark.parametrize("limit", limits.PackLimits._fields)
+def test_lowering_a_limit_for_authors_breaks_no_stored_pack(limit, monkeypatch):
+    monkeypatch.setattr(layers, "AUTHORED", limits.AUTHORED._replace(**{limit: 1}))
+    with pytest.raises(InvalidInput, match=r"limit is 1\b|at most|from 1 to 1 options"):
+        layers.layered_pack(layers.builtin_layers("artisans"))
+    stored_pack.cache_clear()
+    assert stored_pack(builtin_pack("artisans").canonical).name == "artisans"
+
+
+def test_a_stored_pack_with_endless_choices_is_refused():
+    greedy = replace(BASE.buildings[0], effect=Option(pay=Amounts(any=99), gain=Amounts(any=99)))
+    with pytest.raises(DamagedLog, match="too many legal moves"):
+        stored_pack(replace(BASE, buildings=(greedy, *BASE.buildings[1:])).canonical)
+
+
+def test_whatever_an_author_may_write_can_be_read_from_a_log():
+    assert limits.STORED == (2**20, 200, 9, 99, 99, 5_000, 1_000_000)
+    assert all(map(int.__le__, limits.AUTHORED, limits.STORED))
