@@ -5,10 +5,9 @@ new format is one more entry in its table, which lists the kinds of record and t
 """
 
 from collections.abc import Mapping
-from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from msgspec.structs import fields, replace
+from msgspec.structs import replace
 
 from littletown.events.errors import DamagedLog, NewerFormat
 
@@ -46,9 +45,8 @@ def format_after(formats: Mapping[int, Format], record: Any, current: int) -> in
     if stated is not None:
         check_version("format", stated, len(formats))
     needed = _needed(formats, record, current)
-    if stated != (None if needed == current else needed) or (
-        not current and record.format is not None
-    ):
+    twice = not current and record.format is not None
+    if twice or stated != (None if needed == current else needed):
         should = "no format" if needed == current else f"format {needed}, once"
         raise DamagedLog("wrong-format", f"it should state {should}")
     return needed
@@ -73,12 +71,13 @@ def _needed(formats: Mapping[int, Format], record: Any, current: int) -> int:
         if type(record.body) in formats[version].kinds:
             return version
         for owner, name in formats[version].fields:
-            part: Any = record if type(record) is owner else record.body
-            if type(part) is owner and getattr(part, name) != _defaults(part.__class__)[name]:
+            part = record if type(record) is owner else record.body
+            if type(part) is owner and getattr(part, name) != _default(owner, name):
                 return version
     return current or 1
 
 
-@cache
-def _defaults(struct: Any) -> dict[str, object]:
-    return {field.name: field.default for field in fields(struct)}
+def _default(struct: Any, name: str) -> object:
+    # Defaults belong to the last fields. `msgspec.structs.fields` is too slow for every record.
+    names = struct.__struct_fields__
+    return struct.__struct_defaults__[names.index(name) - len(names)]

@@ -23,7 +23,7 @@ from littletown.events.canonical import encode
 from littletown.events.facts import Scored
 from littletown.events.formats import GAME_FORMATS, TOURNAMENT_FORMATS, Format
 from littletown.events.records import Resigned
-from littletown.events.tournament import Entrant, Reported, Stopped
+from littletown.events.tournament import ClockSet, Entrant, Reported
 from littletown.projections.standings import standings
 from littletown.services.audit import audit
 from littletown.services.audit.keys import Key
@@ -66,7 +66,7 @@ def version_2(monkeypatch):
     monkeypatch.setitem(RULES, 2, rules)
     monkeypatch.setitem(REGULATIONS, 2, regulations)
     monkeypatch.setitem(GAME_FORMATS, 2, Format(fields=((NotedRecord, "note"),)))
-    monkeypatch.setitem(TOURNAMENT_FORMATS, 2, Format(kinds=(Stopped,)))
+    monkeypatch.setitem(TOURNAMENT_FORMATS, 2, Format(kinds=(ClockSet,)))
     monkeypatch.setattr(log_module, "Record", noting_resignations)
     monkeypatch.setattr(canonical, "_decode", msgspec.json.Decoder(NotedRecord).decode)
     yield monkeypatch
@@ -84,10 +84,10 @@ def played_out(log):
     return log
 
 
-def resigned():
+def resigned(signer=None):
     log = new_game(rules=1)
     log.write(resigning(log.table, "Red"))
-    log.settle(signer=Key())
+    log.settle(signer=signer)
     return log
 
 
@@ -98,7 +98,7 @@ def scores(log):
 
 
 def cup(pairing=None):
-    """Ada beats Bo by 3 to 2, and Cy loses to Di by 40 to 50. Then it is stopped."""
+    """Ada beats Bo by 3 to 2, and Cy loses to Di by 40 to 50. The last record needs format 2."""
     entrants = [Entrant(name) for name in ("Ada", "Cy", "Di", "Bo")]
     opened = opening("Cup", entrants, "swiss", PACK, cardboard=True)
     record, line = first_record(replace(opened, pairing=pairing or opened.pairing), 0)
@@ -112,7 +112,7 @@ def cup(pairing=None):
     add(pair_round(tournament))
     add(Reported(1, 1, results_from(tournament, {"Ada": 3, "Bo": 2})))
     add(Reported(1, 2, results_from(tournament, {"Cy": 40, "Di": 50})))
-    add(Stopped("rain"))
+    add(ClockSet())
     return lines
 
 
@@ -166,7 +166,7 @@ def test_a_scoresheet_keeps_its_rules(version_2):
 
 def test_a_log_is_format_1_until_a_record_needs_more(version_2):
     assert write_export(played_out(new_game())).startswith(b'{"format":1,')
-    log = resigned()
+    log = resigned(Key())
     assert [record.format for record in log.records] == [None, None, 2, None]
     assert log.table.created.format == 1
     assert write_export(log).startswith(b'{"format":2,')
