@@ -5,7 +5,7 @@ import zipfile
 
 import msgspec
 import pytest
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
 from littletown.aggregate import Game
 from littletown.aggregate.game import log as log_module
@@ -14,16 +14,18 @@ from littletown.aggregate.game.procedure import resigning
 from littletown.aggregate.packs.layers import builtin_pack
 from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.rules import RULES, default_move
+from littletown.aggregate.tournament import chain
 from littletown.aggregate.tournament.chain import first_record, next_record, replay
 from littletown.aggregate.tournament.decide import results_from
 from littletown.aggregate.tournament.pairing import pair_round
 from littletown.aggregate.tournament.state import REGULATIONS, Tournament
 from littletown.events import DamagedLog, InvalidInput, NewerFormat, Record, canonical
+from littletown.events import tournament as stored
 from littletown.events.canonical import encode
 from littletown.events.facts import Scored
 from littletown.events.formats import GAME_FORMATS, TOURNAMENT_FORMATS, Format
 from littletown.events.records import Resigned
-from littletown.events.tournament import ClockSet, Entrant, Reported
+from littletown.events.tournament import Entrant, Reported, Stopped, TournamentRecord
 from littletown.projections.standings import standings
 from littletown.services.audit import audit
 from littletown.services.audit.keys import Key
@@ -42,6 +44,14 @@ STORED = json.loads((DATA / "logs" / "expected.json").read_text(encoding="utf-8"
 
 class NotedRecord(Record, frozen=True):
     note: str = ""
+
+
+class NotedRuling(TournamentRecord, frozen=True):
+    note: str = ""
+
+    def __post_init__(self):
+        if self.body == Stopped("rain"):
+            force_setattr(self, "note", "a pity")
 
 
 def noting_resignations(*fields):
@@ -66,7 +76,9 @@ def version_2(monkeypatch):
     monkeypatch.setitem(RULES, 2, rules)
     monkeypatch.setitem(REGULATIONS, 2, regulations)
     monkeypatch.setitem(GAME_FORMATS, 2, Format(fields=((NotedRecord, "note"),)))
-    monkeypatch.setitem(TOURNAMENT_FORMATS, 2, Format(kinds=(ClockSet,)))
+    monkeypatch.setitem(TOURNAMENT_FORMATS, 2, Format(fields=((NotedRuling, "note"),)))
+    monkeypatch.setattr(chain, "TournamentRecord", NotedRuling)
+    monkeypatch.setattr(stored, "_decode", msgspec.json.Decoder(NotedRuling).decode)
     monkeypatch.setattr(log_module, "Record", noting_resignations)
     monkeypatch.setattr(canonical, "_decode", msgspec.json.Decoder(NotedRecord).decode)
     yield monkeypatch
@@ -112,7 +124,7 @@ def cup(pairing=None):
     add(pair_round(tournament))
     add(Reported(1, 1, results_from(tournament, {"Ada": 3, "Bo": 2})))
     add(Reported(1, 2, results_from(tournament, {"Cy": 40, "Di": 50})))
-    add(ClockSet())
+    add(Stopped("rain"))
     return lines
 
 
@@ -172,6 +184,11 @@ def test_a_log_is_format_1_until_a_record_needs_more(version_2):
     assert write_export(log).startswith(b'{"format":2,')
     assert audit(write_export(log)).status == "finished"
     assert log.fork(0, "c" * 12).table.format == 1
+
+
+def test_a_new_kind_of_record_raises_the_format(monkeypatch):
+    monkeypatch.setitem(GAME_FORMATS, 2, Format(kinds=(Resigned,)))
+    assert [record.format for record in resigned().records] == [None, None, 2, None]
 
 
 def test_a_first_record_states_its_format_in_its_body(version_2):
