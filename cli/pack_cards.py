@@ -1,4 +1,4 @@
-"""A pack as reference cards, three abreast in 80 columns."""
+"""A pack as reference cards, three to a row of 80 columns."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

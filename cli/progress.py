@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     import rich.progress
 
 QUIET_SECONDS = 5
-"""How often progress is told where there is no terminal to draw a bar on."""
-_STILL_SECONDS = 0.1
+"""How often a line of progress is printed when there is no terminal."""
+_REDRAW_SECONDS = 0.1
 
 
 class Progress:
     """Call it with the stage, if there are several, and how many of how many are done.
 
-    Without a `unit`, nothing is told where there is no terminal.
+    Without a `unit`, nothing is printed when there is no terminal.
     """
 
     def __init__(self, unit: str = "") -> None:
@@ -29,7 +29,7 @@ class Progress:
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         waited, step = time.monotonic() - self._told, (stage, 100 * done // max(total, 1))
-        if self._bar and (step != self._drawn or waited >= _STILL_SECONDS):
+        if self._bar and (step != self._drawn or waited >= _REDRAW_SECONDS):
             task = self._bar.tasks[0]
             if stage != task.description:
                 self._bar.reset(task.id, description=stage, completed=done, total=total)
@@ -41,7 +41,7 @@ class Progress:
             self._told = time.monotonic()
 
     def clear(self) -> None:
-        """Makes way for other output. The next call draws the bar again."""
+        """Erases the bar to make room for other output. The next call draws the bar again."""
         if self._bar and self._drawn:
             self._bar.stop()
             self._drawn = None

@@ -13,7 +13,7 @@ _NEAREST = {
     "┴": "+", "┘": "+", "▲": "^", "♣": "T", "≈": "~", "●": "@", "○": "o", "►": ">", "■": "#",
     "✓": "+", "↑": "^", "↓": "v",
 }  # fmt: skip
-# Control codes, and the marks that reorder the text around them. Only the line end is left.
+# Control codes, and the marks that reorder the text around them. The newline is allowed.
 _CONTROLS = dict.fromkeys(
     [
         *range(10),
@@ -41,7 +41,7 @@ codecs.register_error(_HANDLER, _nearest)
 
 
 def harmless(text: str) -> str:
-    """Nothing in it can pass for a terminal's control code."""
+    """`text` with `?` in place of each control code."""
     return text.translate(_CONTROLS)
 
 
@@ -60,7 +60,7 @@ def prepare_streams() -> None:
 
 
 def drop_unwritten() -> None:
-    """Else Python tries the failed write again as it exits, and complains in its own words."""
+    """Discards output that can't be written, or Python would report the error again at exit."""
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()

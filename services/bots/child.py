@@ -12,8 +12,8 @@ from littletown.services.bots.bot import BotFault, fault
 
 ANSWER_BYTES = 64 * 1024
 
-# It leads the bot's process group, and ends the group when its input closes: so even when we are
-# killed, neither a bot that hangs nor anything that the bot started is left behind.
+# The watchdog leads the bot's process group, and kills the group when its input closes. So even if
+# we are killed, neither a bot that hangs nor anything that the bot started is left behind.
 _WATCHDOG = ("/bin/sh", "-c", "read line; kill -s KILL 0")
 
 
@@ -85,7 +85,7 @@ class Child:
         return line
 
     def kill(self) -> None:
-        """Ends the process group. Any thread may call it, to break off a question."""
+        """Ends the process group. Any thread may call it, to interrupt a wait for a move."""
         # Until the watchdog is waited for, no other group can be given its number.
         if not self._closed:
             with suppress(ProcessLookupError, PermissionError):
@@ -142,5 +142,5 @@ def _flooded() -> BotFault:
 
 def _environment() -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if not name.startswith("LITTLETOWN_")}
-    # A Python bot that walks a set then plays the same moves for the same seed.
+    # A fixed hash seed makes a Python bot that iterates over a set repeatable.
     return kept | {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1"}

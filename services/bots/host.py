@@ -36,7 +36,7 @@ def main(kind: str, spec: str) -> None:
             move = bot.choose(question.view, [parse_move(move) for move in question.moves])
             answer = _answer(move)
         except Exception as error:
-            # Its message may hold the bot's secrets or its author's, and the answer is public.
+            # The answer is public, so it leaves out the error's message, which may hold secrets.
             answer = Answer(error=f"it raised {type(error).__name__}")
             below = error.__traceback__ and error.__traceback__.tb_next
             _show_once("".join(traceback.format_exception(type(error), error, below)))
@@ -53,7 +53,7 @@ def _answer(move: object) -> Answer:
 
 @lru_cache(maxsize=64)
 def _show_once(text: str) -> None:
-    """A mistake usually strikes in every turn, and is the same each time."""
+    """Prints each distinct error once, because a bot's bug usually recurs in every turn."""
     sys.stderr.write(text)
 
 

@@ -11,7 +11,7 @@ from littletown.services.store.broker import Journal, Overtaken
 
 
 async def remember_bots(journal: Journal, game: str, bots: Mapping[str, str]) -> None:
-    """Not under `bots.GAME`: no server is to play these, and they may name code."""
+    """Stores them apart from `bots.GAME`, because they may name code that no server may run."""
     while True:
         last = await journal.last(f"play.{game}")
         with suppress(Overtaken):
@@ -20,7 +20,7 @@ async def remember_bots(journal: Journal, game: str, bots: Mapping[str, str]) ->
 
 
 async def recall_bots(journal: Journal, game: str) -> dict[str, str]:
-    """Unchecked: whoever can write to the store may have put them there."""
+    """The stored bots. Check them first: anyone who can write to the store can set them."""
     last = await journal.last(f"play.{game}")
     try:
         return msgspec.json.decode(last.data, type=dict[str, str]) if last else {}

@@ -1,4 +1,4 @@
-"""One game between bots, in memory. What happens in it follows from the plan and its number."""
+"""One game between bots, in memory. The plan and the game's number decide all of it."""
 
 import re
 import shlex

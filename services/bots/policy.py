@@ -1,4 +1,4 @@
-"""Judging moves at a glance, without making them. It is `greedy`, and how games are played out.
+"""Rates moves by rule of thumb, without making them. `greedy` and the playouts choose by it.
 
 It reads only what is public, so it can't act on a secret even when it is given a real state.
 """

@@ -20,7 +20,7 @@ REMARK_BYTES = 64 * 1024
 
 
 class Question(msgspec.Struct, omit_defaults=True):
-    """Only the first that a process gets has the `seed` and the `pack`."""
+    """A request for a move. Only a process's first request has the `seed` and the `pack`."""
 
     view: View
     moves: list[str]

@@ -12,7 +12,7 @@ from littletown.projections.intervals import wilson
 from littletown.services.bots.match import MatchResult, Plan, play_match
 from littletown.services.runtime.workers import in_order
 
-_RANDOM_BATCH = 50
+_RANDOM_BATCH_GAMES = 50
 """Random games are so short that handing them out one at a time would cost as much again."""
 
 
@@ -50,7 +50,7 @@ class Simulation(Struct, frozen=True):
 
 def simulate(plan: Plan, games: int, jobs: int) -> Generator[MatchResult, None, None]:
     """The games in order. Closing it early ends the workers and their bots at once."""
-    size = _RANDOM_BATCH if set(plan.bots) == {"random"} else 1
+    size = _RANDOM_BATCH_GAMES if set(plan.bots) == {"random"} else 1
     starts = range(0, games, size)
     jobs = min(jobs, len(starts))
     if jobs <= 1:

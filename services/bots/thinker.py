@@ -1,4 +1,4 @@
-"""A bot as an event loop needs it: thinking somewhere else, and gone when it is closed."""
+"""An async wrapper for a bot, which thinks in a thread or process that ends when it is closed."""
 
 import asyncio
 from collections.abc import Sequence
@@ -13,11 +13,11 @@ from littletown.services.bots.specs import in_own_process, is_code
 
 _OWN_SECONDS = 600.0
 """`search` is bound by its budget. This limit is only for a process that is stuck."""
-_PAST_THE_DEADLINE = 0.05
+_OVERRUN_SECONDS = 0.05
 
 
 class Thinker:
-    """One seat's bot in one game. Its seed is made of what is public, and so tells it nothing.
+    """One seat's bot in one game. Its seed comes from public facts, so it reveals no secret.
 
     Even `search` gets a process, since in a thread it would hold the interpreter's lock.
     """
@@ -39,7 +39,7 @@ class Thinker:
         if self._own and (self._quick or len(moves) == 1):
             return self._own.choose(view, moves)
         if time_left is not None and not self._own:
-            self._program.seconds = min(self._seconds, max(time_left, 0) + _PAST_THE_DEADLINE)
+            self._program.seconds = min(self._seconds, max(time_left, 0) + _OVERRUN_SECONDS)
         # A thread of its own: in a shared pool, bots that hang would keep the others waiting.
         self._thread = self._thread or ThreadPoolExecutor(1, "bot")
         self._busy = True

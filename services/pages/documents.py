@@ -14,7 +14,7 @@ GAME_STYLES = ("base", "game", "board", "mats", "tray", "history")
 
 @cache
 def static_files() -> dict[str, str]:
-    """By name. A request is looked up here, so that no caller's text ever becomes a path."""
+    """Each file's text by its name. Requests look here, so no caller's text becomes a path."""
     folder = files(__package__).joinpath("static")
     return {
         file.name: file.read_text(encoding="utf-8")
@@ -34,7 +34,7 @@ def document(title: str, head: Markup, body: Markup) -> str:
 
 @cache
 def served_page(name: str, styles: tuple[str, ...]) -> str:
-    """It is the same for every caller: its script asks the API for the rest."""
+    """A page that is the same for every caller. Its script fetches the rest from the API."""
     head = [
         tag("link", rel="icon", href="/static/icon.svg"),
         *(tag("link", rel="stylesheet", href=f"/static/{style}.css") for style in styles),

@@ -21,10 +21,10 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILIN
 
 
 def replay_html(log: Log, viewer: str | None = None, *, released: bool = False) -> str:
-    """It holds what `viewer`, or a spectator, may see at each move, and nothing more."""
+    """A page with what `viewer`, or a spectator, may see at each move, and nothing more."""
     views = _views(log, viewer, released)
     names = [player.name for player in views[-1].players]
-    # Each drawing is kept once and beside its like, where gzip finds what they share.
+    # Each drawing is stored once, next to similar ones, so that gzip compresses them well.
     drawings: dict[str, dict[str, int]] = {}
     frames = []
     for each in views:
@@ -59,7 +59,7 @@ def replay_html(log: Log, viewer: str | None = None, *, released: bool = False) 
 
 
 def _views(log: Log, viewer: str | None, released: bool) -> list[View]:
-    """One for each number of moves, as `Log.at` has it."""
+    """The view after each number of moves, the same as from `Log.at`."""
     views: list[View] = []
     for _, table in log.steps():
         if table.state and table.moves == len(views) < log.table.moves:

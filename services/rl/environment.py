@@ -142,7 +142,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         return "\n".join([f"round {seen.round}, {seen.phase}: {scores}", *rows])
 
     def close(self) -> None:
-        """It holds nothing open."""
+        """PettingZoo requires this method, and there is nothing to close."""
 
     @property
     def _log(self) -> Log:

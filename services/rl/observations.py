@@ -58,7 +58,7 @@ class Encoding:
         self.size = sum(map(prod, self.shapes.values()))
 
     def parts(self, vector: Numbers) -> dict[str, Numbers]:
-        """They share the vector's memory."""
+        """The vector's parts by name, as views of its memory."""
         parts, start = {}, 0
         for name, shape in self.shapes.items():
             end = start + prod(shape)

@@ -27,7 +27,7 @@ class _Stderr(logging.Handler):
 
 
 def _json_line(_: object, __: str, fields: EventDict) -> str:
-    """In ASCII, so that nothing in it acts on a terminal. Most lines are, and those go quicker."""
+    """A JSON line in ASCII, so that it can't control a terminal. Most need no escaping."""
     with suppress(UnicodeError, TypeError):
         return _encode(fields).decode("ascii")
     return json.dumps(fields, default=repr, separators=(",", ":"))

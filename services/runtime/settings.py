@@ -44,7 +44,7 @@ class Settings:
 
     def _urls(self) -> list[tuple[str, dict[str, str]]]:
         urls = [url.strip() for url in (self.nats_url or "").split(",") if url.strip()]
-        # This is what a comma in a secret looks like. Its first half must not pass for a host.
+        # A comma in a secret splits the URL. Its first half must not be taken for a host.
         if any("@" in url and "://" not in url for url in urls[1:]):
             raise _bad_url()
         return [_split(url) for url in urls]

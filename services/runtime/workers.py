@@ -18,9 +18,9 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _work: Callable[[Any], Any]
-"""In a worker. It is sent once, since the engine's caches know a pack by its identity."""
+"""A worker's function. It is sent once, because the engine caches by a pack's identity."""
 _between_tasks = threading.Lock()
-"""In a worker. One that left with half a result sent would have the pool wait for ever."""
+"""Held by a worker between tasks: if it exited while sending a result, the pool would hang."""
 
 
 def cores() -> int:

@@ -23,7 +23,7 @@ def alternatives(turn: SeenTurn, pack: Pack, chance: Random) -> list[Moves]:
     played = [parse_move(move) for move in turn.played]
     kept = list(takewhile(lambda move: not isinstance(move, Cycle), played))
     most = PLACINGS if turn.kind == "turn" else OTHER_MOVES
-    # Of two that come to the same, the one that is more like the played turn is kept.
+    # Of two turns with one result, keep the one that is more like the played turn.
     starts = [kept[:length] for length in range(len(kept), 0, -1)]
     starts += [[move] for _, move in promising_moves(state, chance, most)]
     found: dict[Hashable, Moves] = {}

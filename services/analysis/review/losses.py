@@ -14,12 +14,12 @@ from littletown.services.analysis.review.playouts import Playouts, Trial
 from littletown.services.analysis.review.turns import Moves, SeenTurn
 
 MEASURE = 2
-"""How many times `playouts` measure a suspect turn, and its better turn too."""
+"""A suspect turn and its better turn are each measured with this multiple of `playouts`."""
 SPARES = 2
 """How many more turns are measured than were asked for."""
 HEATS = ((0.09, 0.25, 3), (0.25, 0.3, 2), (0.6, 0.0, 1))
-"""Each heat's playouts as a part of `playouts`, the part of the field that goes on, and how many
-of those may belong to one turn."""
+"""For each round of the search: its share of `playouts`, the share of the alternatives that it
+keeps, and the most that it keeps for one turn."""
 
 _Field = list[tuple[SeenTurn, Moves]]
 
@@ -50,7 +50,7 @@ def worst_losses(
         for moves in alternatives(turn, pack, Random(f"{seed}:{turn.at}"))
     ]
     suspects = _race(play, field, playouts, top + SPARES)
-    # The best of many was also the luckiest, so what chose it must not measure it.
+    # Measure with fresh playouts: those that picked the winners are biased in their favour.
     trials = [Trial(t.at, moves, "measure") for t, other in suspects for moves in (t.played, other)]
     play.extend("Measuring", trials, MEASURE * playouts)
     losses = [loss for suspect in suspects if (loss := _loss(play, *suspect)).points > 0]

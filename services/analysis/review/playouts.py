@@ -1,4 +1,4 @@
-"""Turns played out, on many cores. No result depends on which."""
+"""Playouts of turns, on many cores. The results don't depend on the number of cores."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,13 +15,13 @@ from littletown.services.analysis.review.turns import Moves, SeenTurn
 from littletown.services.runtime.workers import open_workers
 
 Progress = Callable[[str, int, int], None]
-"""Is told the stage, and how many of how many of its playouts are done."""
+"""Called with the stage, its finished playouts and its total."""
 
 HORIZON = 2
 """How many more workers each player places before a turn is judged. Over a whole game the noise
-is several times as large, and the bot's habits have time to grow a trifle into ten points."""
+is several times as large, and the bot's habits can turn a small difference into ten points."""
 
-_BATCH = 16
+_BATCH_PLAYOUTS = 16
 """Few enough playouts that the cores finish together."""
 
 
@@ -53,7 +53,7 @@ class _Game(NamedTuple):
     seed: int
 
     def ending(self, trial: Trial, number: int) -> Ending:
-        # Not the game's id, which may follow from its secrets.
+        # The seed leaves out the game's id, which may be derived from its secrets.
         chance = Random(f"{self.seed}:{trial.at}:{trial.purpose}:{number}")
         state = self.turns[trial.at].guess(self.pack, chance)
         seat = state.seat
@@ -77,9 +77,9 @@ class Playouts:
     def extend(self, stage: str, trials: Iterable[Trial], count: int) -> None:
         """Plays on until each of the trials has `count` endings."""
         batches = [
-            (trial, range(start, min(start + _BATCH, count)))
+            (trial, range(start, min(start + _BATCH_PLAYOUTS, count)))
             for trial in dict.fromkeys(trials)
-            for start in range(len(self.endings.setdefault(trial, [])), count, _BATCH)
+            for start in range(len(self.endings.setdefault(trial, [])), count, _BATCH_PLAYOUTS)
         ]
         done, total = 0, sum(len(numbers) for _, numbers in batches)
         for (trial, _), endings in zip(batches, self._play(batches), strict=True):

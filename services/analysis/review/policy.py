@@ -11,8 +11,8 @@ from littletown.events.moves import Move
 from littletown.services.bots.playout import play_out
 from littletown.services.bots.policy import greedy_move, promising_moves
 
-CHOICES = 4
-BLUR = 2.0
+_PLACINGS = 4
+_NOISE_POINTS = 2.0
 """The standard deviation, in points, of the error that is added to a rating."""
 
 
@@ -30,8 +30,8 @@ def play_on(state: State, chance: Random, turns: int | None = None) -> None:
         left -= 1
         # Each turn has its own seed, so that two playouts keep the same luck after they differ.
         chance.seed(luck := luck + 1)
-        rated = promising_moves(state, chance, CHOICES)
-        return max(rated, key=lambda each: each[0] + chance.normalvariate(0, BLUR))[1]
+        rated = promising_moves(state, chance, _PLACINGS)
+        return max(rated, key=lambda each: each[0] + chance.normalvariate(0, _NOISE_POINTS))[1]
 
     play_out(state, policy)
 

@@ -15,7 +15,7 @@ class Chance(Struct, frozen=True):
 
 
 class TurnChance(Chance, frozen=True):
-    """The chance that a worker's turn left. It began after `at` moves."""
+    """A player's chance of winning after the turn that began at move `at`."""
 
     at: int
     round: int

@@ -25,7 +25,7 @@ from littletown.services.analysis.review.turns import Moves, SeenTurn, seen_turn
 
 PLAYOUTS = 32
 COMPARED = 2
-"""How many times `playouts` give the chances after a costly turn and after its better turn."""
+"""The chances after a costly turn and after its better turn use this multiple of `playouts`."""
 
 
 def review(
@@ -39,7 +39,7 @@ def review(
     jobs: int = 1,
     progress: Progress = lambda stage, done, total: None,
 ) -> Review:
-    """Of one `player`, or of all if the game's secrets are `released`. The log must be sound."""
+    """Reviews one `player`, or all if the secrets are `released`. The log must pass the audit."""
     if playouts < 1 or top < 0:
         raise InvalidInput("bad-review", "a review needs a playout or more, and no negative `top`")
     table = log.table

@@ -1,4 +1,4 @@
-"""A game cut into turns, each with no more than its player knew. All else works from these."""
+"""A game cut into turns, each with only what its player knew. A review reads nothing else."""
 
 from collections.abc import Iterator
 from random import Random

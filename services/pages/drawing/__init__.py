@@ -1,1 +1,1 @@
-"""The game's pieces as SVG, drawn from a view. They are cardboard: the same in light and dark."""
+"""The game's pieces as SVG, drawn from a view. They look the same in light and dark mode."""

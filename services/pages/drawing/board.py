@@ -19,7 +19,7 @@ TERRAIN = {"F": "forest", "M": "mountain", "L": "lake"}
 
 
 def pieces(view: View, owners: dict[str, Owner]) -> Markup:
-    """All that lies on the `land`."""
+    """The buildings and workers, to draw over `land`."""
     drawn = [
         placed(*_corner(lot.cell), _lot(lot.tile, lot.text, owners[lot.owner]))
         for lot in view.board.buildings

@@ -44,7 +44,7 @@ class Owner(Struct, frozen=True):
 
 
 def owners(names: Sequence[str]) -> dict[str, Owner]:
-    """It does not depend on the turn order, so that nobody's colour changes at the deal."""
+    """Each player's look. It ignores the turn order, so that no colour changes at the deal."""
     ordered = sorted(names)
     spare = dict(_COLOURS)
     named = {name: spare.pop(name.casefold(), None) for name in ordered}

@@ -29,6 +29,6 @@ def placed(x: float, y: float, *content: Content, scale: float = 1) -> Markup:
 
 
 def picture(width: float, height: float, *content: Content, **attributes: Attribute) -> Markup:
-    """A drawing inside a page. Whatever holds it says in words what it shows."""
+    """A drawing inside a page. Screen readers skip it, so its parent needs a label."""
     box = f"0 0 {width:g} {height:g}"
     return tag("svg", content, viewBox=box, aria_hidden="true", **attributes)

@@ -1,4 +1,4 @@
-"""What every request passes, whatever its route: the token, the rate, the log line, the count."""
+"""Middleware for every request: authentication, the rate limit, the access log and metrics."""
 
 import time
 from typing import Any
@@ -13,12 +13,12 @@ from littletown.services.server.http.problems import MEDIA_TYPE, explain
 from littletown.services.server.requests import request_id
 from littletown.services.server.service import Service
 
-# Asked every few seconds by machines, so they would drown the log.
+# Monitors poll these routes, which would flood the access log.
 _QUIET = ("/healthz", "/metrics")
 
 
 class Gate:
-    """Plain ASGI around the whole app, so that no route, and no lack of one, goes round it."""
+    """Wraps the whole ASGI app, so that it also sees the requests that match no route."""
 
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self._app = app
@@ -56,7 +56,7 @@ class Gate:
                 await held.aclose()
 
     def _note(self, scope: Any, status: int, seconds: float) -> None:
-        # The route's pattern, never its address, where a careless caller may have put a token.
+        # Log the route's pattern, not the URL, which may hold a token.
         pattern = scope.get("path_template")
         route = f"{scope['method']} {pattern}" if pattern else "none"
         self._service.metrics.answered("http", route, status, seconds)

@@ -47,7 +47,7 @@ def refusals(*statuses: int) -> dict[int, ResponseSpec]:
 
 
 def explain(error: Exception) -> tuple[wire.Problem, dict[str, str]]:
-    """The problem that an error is, and the headers that go with it."""
+    """The problem details and response headers for an error."""
     headers: dict[str, str] = {}
     if isinstance(error, LittleTownError):
         problem = wire.problem_of(error)
@@ -80,7 +80,7 @@ def _from_litestar(error: HTTPException) -> wire.Problem:
         case 413:
             return wire.problem_of(too_large())
         case 400:
-            # Litestar's own detail repeats the URL, so the causes are taken from beside it.
+            # Litestar's own detail repeats the URL, so use its list of causes instead.
             faults = error.extra if isinstance(error.extra, list) else []
             return wire.problem_of(misshapen("; ".join(map(_cause, faults)) or error.detail))
     return wire.problem(error.status_code, "refused", error.detail)

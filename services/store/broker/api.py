@@ -69,7 +69,7 @@ R = TypeVar("R", bound=Reply)
 
 async def ask_once(link: NatsLink, operation: str, request: dict[str, Any], kind: type[R]) -> R:
     payload = msgspec.json.encode(request) if request else b""
-    # Only reading one message is so cheap that it may be asked for more often than needed.
+    # Only a read of one message is cheap enough to resend while an election goes on.
     insist = kind is _Got and link.unsettled
     reply = await link.request(f"$JS.API.{operation}", payload, insist=insist)
     return msgspec.json.decode(reply, type=kind)
@@ -97,7 +97,7 @@ async def ask(link: NatsLink, operation: str, request: dict[str, Any], kind: typ
 
 
 async def find_or_make(link: NatsLink, config: dict[str, Any], kind: type[R]) -> R:
-    """A stream's description. On a cluster, one that a rival is making can't be seen at once."""
+    """Describes a stream, and makes it if needed. It retries while another process makes it."""
     deadline = time.monotonic() + PATIENCE
     while True:
         info = await ask(link, f"STREAM.INFO.{config['name']}", {}, kind)

@@ -8,7 +8,7 @@ from littletown.services.store.broker.link import NatsLink
 # A follower that is alive answers its leader's heartbeat each second.
 _SILENT_NANOSECONDS = 5 * 10**9
 # A sound follower of a busy leader is a few writes behind at any moment.
-_USUAL_LAG = 100
+_USUAL_LAG_MESSAGES = 100
 
 
 class Condition(msgspec.Struct, frozen=True):
@@ -59,7 +59,7 @@ async def examine(link: NatsLink) -> Condition:
             if follower.offline
             or (not follower.current and not 0 < follower.active < _SILENT_NANOSECONDS)
         ],
-        behind=[follower.name for follower in followers if follower.lag > _USUAL_LAG],
+        behind=[follower.name for follower in followers if follower.lag > _USUAL_LAG_MESSAGES],
         entries=state.messages,
         lost=state.last_seq - state.messages,
         size=state.bytes,

@@ -15,14 +15,14 @@ from littletown.services.store.broker.entry import PREFIX, STREAM, Entry, own_he
 from littletown.services.store.broker.link import TIMEOUT, NatsLink, NoAnswer, NoListener
 
 # The most that waits in memory for a slow reader, since nothing is sent until it asks.
-_BATCH = 512
+_BATCH_MESSAGES = 512
 _BATCH_BYTES = 8 * 1024 * 1024
 _PULL_SECONDS = 1
 # After this long the server removes the consumer of a reader that was killed.
 _ABANDONED_SECONDS = 30
-_NANO = 10**9
+_NANOSECONDS = 10**9
 _PULL = msgspec.json.encode(
-    {"batch": _BATCH, "max_bytes": _BATCH_BYTES, "expires": _PULL_SECONDS * _NANO}
+    {"batch": _BATCH_MESSAGES, "max_bytes": _BATCH_BYTES, "expires": _PULL_SECONDS * _NANOSECONDS}
 )
 
 
@@ -71,7 +71,7 @@ async def pull(
             if not mailbox.messages:
                 if not asked:
                     await client.publish(f"$JS.API.CONSUMER.MSG.NEXT.{STREAM}.{name}", _PULL, inbox)
-                    asked = _BATCH
+                    asked = _BATCH_MESSAGES
                 if not mailbox.messages:
                     await mailbox.wait()
             message = mailbox.messages.popleft()
@@ -111,7 +111,7 @@ async def _create(link: NatsLink, name: str, pattern: str, after: int) -> bool:
         "ack_policy": "none",
         "mem_storage": True,
         "num_replicas": 1,
-        "inactive_threshold": _ABANDONED_SECONDS * _NANO,
+        "inactive_threshold": _ABANDONED_SECONDS * _NANOSECONDS,
     }
     request = {"stream_name": STREAM, "config": config}
     reply = await api.ask_once(link, f"CONSUMER.CREATE.{STREAM}.{name}", request, api.Reply)

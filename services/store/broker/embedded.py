@@ -76,8 +76,8 @@ class EmbeddedServer:
     def __exit__(self, *_: object) -> None:
         if self._users < 0:
             return
-        # Waiting is a courtesy, so that the folder can be moved as soon as we return. The keeper
-        # stops the server whatever goes wrong here.
+        # Wait for the server to stop, so that the folder can be moved as soon as we return. The
+        # keeper stops the server even if this fails.
         try:
             with suppress(OSError, Unreachable), self._gate():
                 fcntl.flock(self._users, fcntl.LOCK_UN)
@@ -94,7 +94,7 @@ class EmbeddedServer:
 
     def ensure_running(self) -> None:
         """Start the server unless it runs, and learn its address and token."""
-        # Outside the gate, since finding the program can mean downloading it.
+        # Done before taking gate.lock, because finding the program can mean downloading it.
         program = find_server()
         with self._explained(), self._gate():
             if not self._running():
@@ -106,7 +106,11 @@ class EmbeddedServer:
     def _start(self, program: Path) -> None:
         sync = "sync_interval: always" if server_version(program) >= (2, 10) else ""
         with os.fdopen(self._open("server.conf", os.O_TRUNC), "w") as config:
-            config.write(_CONFIG.format(token=secrets.token_hex(32), room=self._room(), sync=sync))
+            config.write(
+                _CONFIG.format(
+                    token=secrets.token_hex(32), room=self._store_limit_bytes(), sync=sync
+                )
+            )
         with suppress(FileNotFoundError):
             (self._folder / "server.log").replace(self._folder / "previous.log")
         keeper = [sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py"))]
@@ -122,18 +126,18 @@ class EmbeddedServer:
                 stdout=log,
                 stderr=log,
                 pass_fds=[running.fileno()],
-                # Out of the terminal's reach: Ctrl-C in one command must not stop it for the rest.
+                # In its own session, so that Ctrl-C in one command doesn't stop it for the others.
                 start_new_session=True,
             )
         threading.Thread(target=process.wait, daemon=True).start()
 
-    def _room(self) -> int:
-        """The server's own limit goes by free space alone, so it shrinks as the store grows."""
+    def _store_limit_bytes(self) -> int:
+        """The store's size limit. The default ignores what is stored, so it shrinks with use."""
         used = sum(file.stat().st_size for file in self._folder.rglob("*.blk"))
         return used + shutil.disk_usage(self._folder).free * 9 // 10 + 1
 
     def _address(self) -> str:
-        """The server picks its own port, so that nothing can take it first, and logs which."""
+        """Reads the port from the log. The server picks it, so that nothing can take it first."""
         log = self._folder / "server.log"
 
         def said() -> str:

@@ -1,4 +1,7 @@
-"""Append-only bytes for each subject, all in one stream, with a guard on every write."""
+"""Append-only bytes for each subject, all in one stream, with a guard on every write.
+
+All workarounds for a cluster of nats-server 2.9 are in this file, behind `on_old_cluster`.
+"""
 
 import asyncio
 import sys
@@ -22,9 +25,9 @@ from littletown.services.store.broker.entry import (
 )
 from littletown.services.store.broker.link import TIMEOUT, NatsLink, NoAnswer, NoListener
 
-# Messages got one at a time: about as many as a consumer costs to set up, and about a game's.
-_FEW = 8
-_MANY = 200
+# Reading a few messages one by one costs as much as making a consumer. Many is about one game.
+_FEW_MESSAGES = 8
+_MANY_MESSAGES = 200
 
 
 class Overtaken(Conflict):
@@ -59,7 +62,7 @@ class Journal:
 
         # When a 2.9 cluster refuses a write to a new subject, its replicas count that in memory.
         # One that is killed forgets the count, stores that many messages again, and disagrees
-        # with the others on every sequence from then on. So there we look before and after.
+        # with the others on every sequence from then on. So we read before and after instead.
         unguarded = after == 0 and self._guard_leaks()
         sent = (dict(headers) if headers else None) if unguarded else guarded
 
@@ -80,7 +83,7 @@ class Journal:
                     raise _overtaken(subject)
                 if fault is None or (fault.passing and fault.err_code not in api.UNTRIED):
                     maybe_stored = True
-                # What stands right after `after` settles it: this try, an earlier one, or a rival.
+                # The entry that follows `after` shows who won: this try, an earlier one or a rival.
                 if (maybe_stored or (fault and fault.in_the_way)) and (
                     winner := await self._next(name, after)
                 ):
@@ -119,7 +122,7 @@ class Journal:
             )
 
     def _guard(self, after: int) -> dict[str, str]:
-        """The only lock there is: NATS refuses the write unless the subject still ends here."""
+        """Optimistic locking: NATS refuses the write unless the subject still ends at `after`."""
         return {"Nats-Expected-Last-Subject-Sequence": str(after)}
 
     def _guard_leaks(self) -> bool:
@@ -209,7 +212,7 @@ class Journal:
                 if after == last.sequence:
                     return
             # If the consumer fails, as it may during an election, go further without one.
-            steps = _MANY
+            steps = _MANY_MESSAGES
             async with aclosing(pull(self.link, pattern, after, wait=False)) as entries:
                 async for entry in entries:
                     if entry.sequence > last.sequence:
@@ -227,9 +230,9 @@ class Journal:
             # A former leader there may hold writes of its own in place of acknowledged ones.
             return sys.maxsize
         if self.replicas > 1 and self.link.unsettled:
-            return _MANY
+            return _MANY_MESSAGES
         # A reader that is catching up has mostly missed only a few.
-        return _FEW if after else 1
+        return _FEW_MESSAGES if after else 1
 
     async def _for_ever(self, pattern: str, after: int) -> AsyncGenerator[Entry, None]:
         while True:
@@ -241,7 +244,7 @@ class Journal:
                             yield entry
                             after = entry.sequence
                 # Keeps the feed moving even where no consumer can be made.
-                for _ in range(_MANY):
+                for _ in range(_MANY_MESSAGES):
                     if not (missed := await self._next(pattern, after)):
                         break
                     yield missed

@@ -17,11 +17,11 @@ from littletown.services.store.broker.connection import Connection, Delivery
 # How long one request may take, in seconds.
 TIMEOUT = 2.0
 # Enough to move to another server of a cluster, and short enough for a prompt refusal.
-_GRACE = 0.5
-_RECONNECT_WAIT = 0.2
-_NUDGE = 0.4
-# A cluster's several elections end within this of one another.
-_UNSETTLED = 10.0
+_GRACE_SECONDS = 0.5
+_RECONNECT_SECONDS = 0.2
+_RESEND_SECONDS = 0.4
+# How long a cluster may go on electing leaders after a request went unanswered.
+_ELECTION_SECONDS = 10.0
 _COMMAND_RECONNECTS = 100
 
 # The standard logger, because structlog is slow to import; `configure_logs` routes it there.
@@ -75,7 +75,7 @@ class NatsLink:
             raise self._failure or self._refusal(error) from None
         # Set only now, since the client would apply them to the first connection too, and hang.
         self.client.options["max_reconnect_attempts"] = -1 if lasting else _COMMAND_RECONNECTS
-        self.client.options["reconnect_time_wait"] = _RECONNECT_WAIT
+        self.client.options["reconnect_time_wait"] = _RECONNECT_SECONDS
         self._inbox = self.client.new_inbox()
         await self.client.listen(f"{self._inbox}.*", self._on_reply)
 
@@ -113,7 +113,7 @@ class NatsLink:
         self._timer = self._timer or loop.call_later(TIMEOUT, self._expire)
         try:
             await self.client.publish(subject, payload, inbox, headers)
-            while insist and not (await asyncio.wait([reply], timeout=_NUDGE))[0]:
+            while insist and not (await asyncio.wait([reply], timeout=_RESEND_SECONDS))[0]:
                 with contextlib.suppress(errors.Error):
                     await self.client.publish(subject, payload, inbox, headers)
             message = await reply
@@ -122,7 +122,7 @@ class NatsLink:
         except errors.Error:
             raise self.down() from None
         except (NoAnswer, NoListener):
-            self._unsettled_until = time.monotonic() + _UNSETTLED
+            self._unsettled_until = time.monotonic() + _ELECTION_SECONDS
             raise
         finally:
             del self._waiting[inbox]
@@ -138,7 +138,7 @@ class NatsLink:
             _fail(reply, NoAnswer)
 
     async def wait_until_connected(self) -> None:
-        deadline = time.monotonic() + _GRACE
+        deadline = time.monotonic() + _GRACE_SECONDS
         while not self.client.is_connected:
             if self.client.is_closed or time.monotonic() > deadline:
                 raise self.down()
@@ -182,7 +182,7 @@ class NatsLink:
             waiting[1].set_result(message)
 
     async def _on_error(self, error: Exception) -> None:
-        # Of the failed tries to connect, a refusal says more than the reset that follows it.
+        # Keep a refusal as the cause: it says more than the connection reset that follows it.
         if not self._failure or self._failure.code == "nats-down":
             self._failure = self._refusal(error)
         text = str(error).lower()

@@ -70,7 +70,7 @@ async def test_a_write_that_gets_no_answer_is_stored_once(nats_server, monkeypat
 
 async def test_a_request_that_insists_is_sent_again_while_it_waits(journal, monkeypatch):
     monkeypatch.setattr(link, "TIMEOUT", 60)
-    monkeypatch.setattr(link, "_NUDGE", 0.01)
+    monkeypatch.setattr(link, "_RESEND_SECONDS", 0.01)
     heard = await journal.connection.subscribe("deaf")
     asking = asyncio.ensure_future(journal.link.request("deaf", b"hello", insist=True))
     *_, third = [await heard.next_msg(60) for _ in range(3)]
@@ -83,7 +83,7 @@ async def test_where_a_replica_is_in_doubt_only_the_leader_is_read(journal, monk
     sequences, consumers, pull = await write(journal, "game.a", 20), [], journal_module.pull
     monkeypatch.setattr(journal, "replicas", 3)
     monkeypatch.setattr(journal, "on_old_cluster", lambda: doubt == "an old cluster")
-    monkeypatch.setattr(link, "_UNSETTLED", 600 if doubt == "an election" else 0)
+    monkeypatch.setattr(link, "_ELECTION_SECONDS", 600 if doubt == "an election" else 0)
     monkeypatch.setattr(
         journal_module, "pull", lambda *args, **named: consumers.append(1) or pull(*args, **named)
     )
