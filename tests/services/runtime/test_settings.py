@@ -54,7 +54,7 @@ def test_a_bad_setting_is_refused_without_its_secret(given):
 def test_logs_are_json_lines_with_their_context_and_quiet_by_default():
     script = """
 import logging, structlog
-from littletown.services.logs import configure_logs
+from littletown.services.runtime.diagnostics import configure_logs
 configure_logs()
 configure_logs()
 structlog.contextvars.bind_contextvars(game="ab12")

@@ -17,8 +17,8 @@ from tests.services.store.broker.steps import refusal, until, visit
 # One interpreter that forks, because twenty would spend seconds on their imports.
 RACE = """
 import asyncio, os
-from littletown.services.broker import Overtaken, open_journal
-from littletown.services.settings import load_settings
+from littletown.services.store.broker import Overtaken, open_journal
+from littletown.services.runtime.settings import load_settings
 
 async def race():
     async with open_journal(load_settings()) as journal:
@@ -37,8 +37,8 @@ for _ in range(20):
 """
 STAY = """
 import sys
-from littletown.services.broker.embedded import EmbeddedServer
-from littletown.services.settings import load_settings
+from littletown.services.store.broker.embedded import EmbeddedServer
+from littletown.services.runtime.settings import load_settings
 
 with EmbeddedServer(load_settings().data_dir):
     print(flush=True)
