@@ -40,7 +40,7 @@ def demo(
         say("1. Three bots play Little Town with Artisans. Each move is one record on NATS.\n")
         played = await _play(referee, seed)
 
-        # A referee that has seen nothing can only know the game from the stream.
+        # A new referee has an empty cache, so it must replay the game from the stream.
         log = await Referee(referee.journal, referee.key).load(played.id)
         if view(log.table) != view(played.table):
             raise DamagedLog("replay-differs", f"game {log.id} did not replay as it was played")

@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from littletown.projections.difference import Difference, Finish, Side
     from littletown.projections.feed import Event
 
-_SHOWN = 20
+_SHOWN_MOVES = 20
 
 
 def diff(
     a: GameArgument,
     b: GameArgument,
     every: Annotated[
-        bool, typer.Option("--all", help=f"List every move, not just the first {_SHOWN}.")
+        bool, typer.Option("--all", help=f"List every move, not just the first {_SHOWN_MOVES}.")
     ] = False,
     json: JsonOption = False,
 ) -> None:
@@ -84,7 +84,9 @@ def _add_moves(page: "Page", found: "Difference", every: bool) -> None:
         return
     page.heading([("Moves", "bold")])
     rows: list[list[Line]] = [[[], [("A", "bold")], [], [("B", "bold")]]]
-    rows += [[*_step(one), *_step(other)] for one, other in pairs[: None if every else _SHOWN]]
+    rows += [
+        [*_step(one), *_step(other)] for one, other in pairs[: None if every else _SHOWN_MOVES]
+    ]
     page.table(rows, right=(0, 2))
     if (more := len(pairs) - len(rows) + 1) > 0:
         page.paragraph([(f"and {more} more; --all lists them", "dim")], indent=2)

@@ -88,7 +88,7 @@ def run(work: Coroutine[Any, Any, T]) -> T:
 
     from littletown.services.runtime.diagnostics import configure_logs
 
-    # Closed in any case, or Python would warn of work that a bad setting kept from starting.
+    # If a bad setting keeps the coroutine from starting, closing it avoids Python's warning.
     with closing(work):
         configure_logs()
         return asyncio.run(work)
@@ -134,7 +134,7 @@ async def load(referee: "Referee", prefix: str) -> "Log":
 
 def print_bytes(data: bytes) -> None:
     sys.stdout.flush()
-    # Unbuffered, stdout may take only a part, and would say nothing of the rest.
+    # An unbuffered stdout may write only part of the data, without an error.
     rest = memoryview(data)
     while rest:
         rest = rest[sys.stdout.buffer.write(rest) :]
@@ -146,7 +146,7 @@ def print_json(value: object) -> None:
 
 
 def say(result: str) -> None:
-    """Prints on stdout at once. No text can pass for a terminal's control code."""
+    """Prints on stdout at once. Control codes in users' text are made harmless."""
     print(harmless(result), flush=True)
 
 

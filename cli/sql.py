@@ -36,7 +36,7 @@ def sql(
     if not (json or csv):
         _print_table(query, source)
         return
-    # Spooled, so that a pager never holds the tables, and an error leaves no half of an answer.
+    # Spooled, so that a slow pager doesn't keep the tables locked, and an error prints no rows.
     with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as spool:
         with opened(source) as tables:
             (write_json if json else write_spreadsheet)(spool, ask(tables.database, query))

@@ -14,7 +14,7 @@ from littletown.services.audit import Failure, Report
 if TYPE_CHECKING:
     from littletown.services.tournaments.report import ArchiveReport
 
-_NAMED = 5
+_SHOWN_FILES = 5
 _BRIEFLY = {
     "scoresheet": "scoresheet",
     "unsigned": "unsigned",
@@ -62,9 +62,9 @@ class Verdicts:
             _say_list("The director's decisions", report.rulings)
 
     def close(self, skipped: Sequence[str]) -> bool:
-        """Whether all is well."""
+        """Prints the totals, and says whether everything passed."""
         if skipped:
-            some = ", ".join(skipped[:_NAMED]) + (" …" if len(skipped) > _NAMED else "")
+            some = ", ".join(skipped[:_SHOWN_FILES]) + (" …" if skipped[_SHOWN_FILES:] else "")
             tell(f"Skipped {counted(len(skipped), 'file')} that did not look like a game: {some}")
         for game, count in Counter(receipt.game for receipt in self.unmatched).items():
             _say(f"FAILED  {counted(count, 'receipt')} of game {game}")

@@ -67,7 +67,7 @@ class Pipe:
     def _next_line(self) -> str | None:
         while b"\n" not in self._unread:
             try:
-                # If we were started with no stdin, its number now belongs to something else.
+                # If the process started without stdin, descriptor 0 is now some other file.
                 more = os.read(0, LONGEST_LINE) if sys.stdin else b""
             except OSError:
                 more = b""
@@ -75,7 +75,7 @@ class Pipe:
                 if not self._unread:
                     return None
                 break
-            # What is kept of an endless line is still too long to pass for a move.
+            # An overlong line is cut to bound memory, and stays too long to be a move.
             self._unread = self._unread[: LONGEST_LINE + 1] + more
         line, _, self._unread = self._unread.partition(b"\n")
         return line.decode("utf-8-sig", errors="replace").rstrip("\r")

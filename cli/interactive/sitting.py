@@ -28,9 +28,9 @@ from littletown.services.bots.sampling import sample_state
 from littletown.services.bots.thinker import Thinker
 from littletown.services.referee import Referee
 
-RECENT = 12
+RECENT_EVENTS = 12
 HINT = "search:3000"
-LOOK_AGAIN = 0.3
+POLL_SECONDS = 0.3
 _ALIASES = {"?": "help", "h": "help", "q": "quit", "exit": "quit", "board": "show"}
 
 
@@ -41,7 +41,7 @@ class PlayerQuit(Exception):
 async def sit(
     referee: Referee, log: Log, people: Sequence[str], bots: Mapping[str, str], seconds: float
 ) -> None:
-    """`bots` are checked already. A seat that is neither's is played from somewhere else."""
+    """`bots` are checked already. A seat with no bot and nobody here is played elsewhere."""
     try:
         async with thinkers(log, bots, allow_code=True, seconds=seconds) as seated:
             await Sitting(referee, log, people, seated).play()
@@ -91,7 +91,7 @@ class Sitting:
                 if awaited != (line := situation(view(table))):
                     awaited = line
                     say("".join(text for text, _ in line) + " (not at this keyboard)")
-                await asyncio.sleep(LOOK_AGAIN)
+                await asyncio.sleep(POLL_SECONDS)
 
     async def _ask(self, seen: View, moves: Sequence[Move]) -> None:
         """One line from the player to move."""
@@ -115,7 +115,7 @@ class Sitting:
             tell(str(error))
 
     def _present(self, seen: View, moves: Sequence[Move]) -> None:
-        """Nearest the prompt stands what a small screen must not lose: the board and the news."""
+        """The board and the news come last, so that a small screen still shows them."""
         if seen.move == self.prompted:
             return
         first, self.prompted = self.prompted < 0, seen.move
@@ -160,7 +160,7 @@ class Sitting:
             case "objectives":
                 await self._objectives(seen)
             case "log":
-                for event in list(events(self.log))[-RECENT:]:
+                for event in list(events(self.log))[-RECENT_EVENTS:]:
                     self._tell(event)
             case "undo":
                 say("A move is never taken back. `littletown fork GAME --at N` starts again from")

@@ -16,7 +16,7 @@ from littletown.projections.describe import describe_building
 
 
 class MoveCompleter(Completer):
-    """Give it a sampled state: it plays a line's earlier moves, which could turn up a secret."""
+    """Takes a sampled state: playing a line's earlier moves on the real one could leak secrets."""
 
     def __init__(self, state: State) -> None:
         self._state = state

@@ -93,7 +93,7 @@ def print_stats(stats: Stats, top: int) -> None:
 
 
 def _section(page: Page, section: Section, rows: list[tuple[Value, ...]]) -> None:
-    """Each figure spreads over columns of its own, so that like stands under like."""
+    """Each part of a figure has a column of its own, so that the rows line up."""
     columns: list[list[Line]] = []
     right = []
     for name, values in zip(section.header, zip(*rows, strict=True), strict=True):

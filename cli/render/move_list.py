@@ -14,7 +14,7 @@ SLOTS = ("verb", "what", "where", *_CLAUSES)
 _CLAUSE = re.compile(rf" ({'|'.join(_CLAUSES)}) ")
 # The choices that depend on the fewest others are folded first.
 _FOLDS = ("where", "take", "from", "buy", "less", "cube", "again", "pay", "option", "card", "what")
-_LONG_CHOICE = 28
+_LONG_CHOICE_WIDTH = 28
 
 Choice = tuple[str, ...]
 """What may stand in one slot. An empty text leaves the clause out."""
@@ -63,7 +63,7 @@ def _names(patterns: list[Pattern]) -> dict[Choice, str]:
         long = [
             choice
             for choice, count in counts.items()
-            if len(" | ".join(choice)) > _LONG_CHOICE
+            if len(" | ".join(choice)) > _LONG_CHOICE_WIDTH
             and (count > 1 or slot == "where")
             and all(choice)
         ]
@@ -80,7 +80,7 @@ def _said(slot: str, choice: Choice, names: dict[Choice, str]) -> Line:
     if choice in names:
         return [(" ", ""), (word, ""), (names[choice], "cyan")]
     if len(given) > 1 and (
-        any(" " in each for each in choice) or len("|".join(given)) > _LONG_CHOICE
+        any(" " in each for each in choice) or len("|".join(given)) > _LONG_CHOICE_WIDTH
     ):
         text = f"{word}({' | '.join(given)})"
     else:

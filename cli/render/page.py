@@ -84,7 +84,7 @@ class Page:
         widths = [max(1, *map(width_of, column)) for column in zip(*cells, strict=True)]
         room = self.width - GAP * len(widths)
         while sum(widths) > room and max(widths) > 2:
-            # The last column is prose, and gives way first.
+            # The last column is prose, so it is narrowed first.
             prose = len(widths) - 1 not in right and widths[-1] > room // 3
             widths[-1 if prose else widths.index(max(widths))] -= 1
         for row in cells:

@@ -18,10 +18,10 @@ from littletown.services.analysis.review.report import (
     TurnChance,
 )
 
-LABEL = 8
-"""The columns for `round 1`."""
-AROUND_TRACK = 7
-"""The columns of a player's that are not the track: the figure before it, and a mark after."""
+LABEL_WIDTH = 8
+"""Room for `round 1`."""
+AROUND_TRACK_WIDTH = 7
+"""Room for the figure before a player's track, and the mark after it."""
 LONGEST_TRACK = 41
 _STATUS = {"waiting": "not dealt", "playing": "unfinished"}
 _PLACES = ("1st", "2nd", "3rd", "4th")
@@ -51,13 +51,13 @@ def print_review(review: Review, program: str, source: str) -> None:
 def _chart(page: Page, review: Review, colours: dict[str, str]) -> None:
     page.heading([("Chance to win, after each of the player's own turns", "bold")])
     marks = {turn.at: str(rank) for rank, turn in enumerate(review.costliest[:9], 1)}
-    # Where the terminal is too narrow for all, the players take turns.
-    abreast = min(len(review.players), (page.width - LABEL) // (AROUND_TRACK + 9))
-    track = min((page.width - LABEL) // abreast - AROUND_TRACK, LONGEST_TRACK)
-    width = track + AROUND_TRACK
+    # If the terminal is too narrow for all players, they are charted in groups.
+    abreast = min(len(review.players), (page.width - LABEL_WIDTH) // (AROUND_TRACK_WIDTH + 9))
+    track = min((page.width - LABEL_WIDTH) // abreast - AROUND_TRACK_WIDTH, LONGEST_TRACK)
+    width = track + AROUND_TRACK_WIDTH
 
     def row(label: str, cells: list[Line]) -> None:
-        line: Line = [(label.ljust(LABEL), "dim")]
+        line: Line = [(label.ljust(LABEL_WIDTH), "dim")]
         for cell in cells:
             line += [*cell, (" " * (width - width_of(cell)), "")]
         page.add(line)
@@ -140,7 +140,7 @@ def _percent(chance: Chance) -> str:
 
 
 def _command(page: Page, words: list[str]) -> None:
-    """It is broken only where a shell would join it again."""
+    """Wraps a command only in ways that a shell still reads as one command."""
     line = f"   {words[0]}"
     for word in words[1:]:
         if cell_len(f"{line} {word} \\") > page.width:

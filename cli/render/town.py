@@ -7,7 +7,7 @@ from littletown.cli.render.page import Line, Page, Span
 from littletown.events.cells import COLUMNS, ROWS
 from littletown.projections.view import View
 
-_MARGIN = 3
+_MARGIN_WIDTH = 3
 # Each terrain's sign, what it gives, and its style.
 _TERRAIN = {
     "F": ("♣", "wood", "color(114) on color(22)"),
@@ -23,15 +23,15 @@ Face = tuple[Span, Span]
 
 
 def draw_town(page: Page, view: View) -> None:
-    step = (page.width - _MARGIN - 1) // len(COLUMNS)
+    step = (page.width - _MARGIN_WIDTH - 1) // len(COLUMNS)
     width = step if page.coloured else step - 1
     faces = _faces(page, view, width)
     letters = "".join(page.centred(column, step) for column in COLUMNS)
-    page.add([(" " * (_MARGIN + (not page.coloured)) + letters.rstrip(), "dim")])
+    page.add([(" " * (_MARGIN_WIDTH + (not page.coloured)) + letters.rstrip(), "dim")])
     for row in ROWS:
         _rule(page, "┌┬┐" if row == ROWS[0] else "├┼┤", step)
         for half in (0, 1):
-            line: Line = [(f"{' ' if half else row:^{_MARGIN}}", "dim")]
+            line: Line = [(f"{' ' if half else row:^{_MARGIN_WIDTH}}", "dim")]
             for column in COLUMNS:
                 text, style = faces[column + row][half]
                 text = page.centred(text, width)
@@ -105,4 +105,4 @@ def _rule(page: Page, corners: str, step: int) -> None:
     if not page.coloured:
         left, middle, right = tuple(corners)
         inner = middle.join(["─" * (step - 1)] * len(COLUMNS))
-        page.add([(f"{' ' * _MARGIN}{left}{inner}{right}", "dim")])
+        page.add([(f"{' ' * _MARGIN_WIDTH}{left}{inner}{right}", "dim")])

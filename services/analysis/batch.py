@@ -10,7 +10,7 @@ Lines = list[bytes]
 """One game's rows as JSON lines, table by table."""
 
 _HELD_BYTES = 256 * 1024
-"""Of one table. Memory that is used again and again costs far less than a whole batch of it."""
+"""The buffer for one table's rows. Reusing a small one is faster than holding a whole batch."""
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 
@@ -19,7 +19,7 @@ def as_lines(rows: Rows) -> Lines:
 
 
 class Batch:
-    """Its folder must not be there yet, and is for the owner to remove."""
+    """Rows on their way into a segment. It creates its folder, and the caller removes it."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

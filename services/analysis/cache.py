@@ -31,9 +31,9 @@ from littletown.services.files.disk import write_whole
 REVISION = 1
 """Raise it when the same log gets other values in the same columns."""
 BATCH_BYTES = 96 * 1024 * 1024
-"""Of rows as JSON, in one segment. It bounds their files, and what a kill can lose."""
+"""The most JSON rows in one segment. It bounds the scratch files, and the work lost in a crash."""
 SMALL_SEGMENT = 200
-"""One with fewer games is merged into the next, so that games which trickle in make few files."""
+"""A segment with fewer games is merged into the next, to keep the number of files low."""
 
 _MANIFEST = "manifest"
 _BATCH = "batch"
@@ -66,7 +66,7 @@ class _Manifest(Struct):
 
 
 class Cache:
-    """Only for whoever holds the folder's lock. One that is not as it was left starts anew."""
+    """The cached tables. Hold the folder's lock to use it. If its files changed, it is rebuilt."""
 
     def __init__(self, folder: Path, database: Database) -> None:
         self._folder, self._database = folder, database
@@ -155,7 +155,7 @@ class Cache:
         name = secrets.token_hex(8)
         (self._folder / name).mkdir()
         stale = f"(SELECT unnest(string_split({literal(' '.join(self._stale))}, ' ')))"
-        # A batch is too small to share out: more threads only add work.
+        # A batch is small, so more threads would only slow it down.
         self._database.execute("SET threads = 1")
         for table in TABLES:
             parts = []
@@ -189,5 +189,5 @@ class Cache:
 
 @cache
 def _shape() -> str:
-    """A new release may read a log otherwise, so its tables are made anew."""
+    """Changes with each release, which may make other rows from the same log."""
     return digest(repr((REVISION, version("littletown"), TABLES)).encode())

@@ -67,5 +67,5 @@ def mean(n: int, average: float, deviation: float | None) -> Mean:
 
 
 def _tidy(value: float) -> float:
-    """The last digits of a sum depend on the order of its rows."""
+    """Rounds, because a sum's last digits depend on the order of its rows."""
     return round(float(value), 6)

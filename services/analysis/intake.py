@@ -44,7 +44,7 @@ class Intake:
         cache.commit()
 
     async def _take_new(self, names: list[str], stamps: dict[str, str], track: Track) -> None:
-        """Most games have one log and no relative, and need no second look after this."""
+        """Reads the new logs. Only copies, forks and mirrors are read again, by `_reconcile`."""
         cache = self.cache
         kept = {item.game for item in cache.items.values() if item.stamp}
         files = [(self.source.file(name), stamps[name]) for name in names]
@@ -84,7 +84,7 @@ class Intake:
         return cache.items == before
 
     def _refuse_rivals(self, name: str, log: Log, others: list[str]) -> None:
-        """An earlier export of the game is fine. One that went another way is not."""
+        """Leaves out other logs of this game, unless they are earlier exports of `log`."""
         for other in others:
             item = self.cache.items[other]
             if digest(log.lines[item.length - 1]) != item.tip:

@@ -27,7 +27,7 @@ _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, Ru
 
 
 class Manifest(Stored, frozen=True):
-    """The referee's signed word that the tournament's log has this many records and this end.
+    """The length and last hash of the tournament's log, signed by the referee.
 
     The log holds the hash of each game's last record, so the signature covers the games too.
     """
@@ -61,7 +61,7 @@ def is_archive(path: Path | str) -> bool:
 
 
 class Archive:
-    """Nothing is ever unpacked to disk, so a member's name can't lead anywhere."""
+    """Reads members in memory only, so a name such as `../x` can't touch the disk."""
 
     def __init__(self, zipped: zipfile.ZipFile, size: int) -> None:
         self._zipped = zipped
