@@ -10,7 +10,7 @@ _DIRECTION_CONTROLS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u206
 
 
 def check_text(text: str, what: str, most: int) -> str:
-    """One line of someone's text with its spaces tidied, or a refusal that calls it `what`."""
+    """One line of text, with its spaces tidied. `what` names the text in a refusal."""
     if len(text) > 8 * most:
         raise InvalidInput("too-long", f"{what} {quoted(text)} is over {most} characters")
     for char in text:

@@ -44,7 +44,7 @@ class OfferView(Struct, frozen=True):
 
 
 class CardView(Struct, frozen=True):
-    """`cubes` lie on it now. Once someone has it, it bears `takes_cubes` of them."""
+    """`cubes` are on the card now. `takes_cubes` is how many it bears once it is in a row."""
 
     id: str
     kind: Kind

@@ -24,7 +24,7 @@ _ACTIONS: dict[type, Action] = {
     m.Feed: "feed",
     m.End: "end",
 }
-# Points from an objective would give away a hand, and the rest are not the move's own.
+# Only the move's own points are previewed. An objective's points would reveal a secret hand.
 _OWN_POINTS = ("build", "building", "artisan", "card", "hunger")
 
 

@@ -28,14 +28,14 @@ class Play:
         self.scores = [0] * len(names)
         self.lots: dict[str, BuildingRow] = {}
         self.slots: dict[tuple[int, int], ArtisanRow] = {}
-        # What the move in hand is about, and so what earns its gains and points.
+        # The building or card that the current move uses. Its gains and points go to that.
         self.cell: str | None = None
         self.lot: BuildingRow | None = None
         self.artisan: ArtisanRow | None = None
         self.credited: list[object] = []
 
     def forget(self) -> None:
-        """Drops the rows so far, which are a parent's."""
+        """Called at a fork: drops the rows so far, which belong to the parent game."""
         for table in self.rows.__struct_fields__:
             getattr(self.rows, table).clear()
 

@@ -9,7 +9,7 @@ from littletown.events import records as r
 from littletown.events.goods import counted, listed
 
 _SCORED_BY_THE_MOVE = ("build", "building", "artisan", "card")
-# A referee tells every move, and this spares most of them a walk through the cases.
+# Every move is put into words, and this set lets most facts skip the `match`.
 _START_A_SEQUEL = {f.Scored, f.TurnedUp, f.RoundBegan, f.Ended}
 
 
@@ -63,7 +63,7 @@ def _deeds(facts: Sequence[f.Fact], names: tuple[str, ...]) -> str:
     return listed(deeds) if deeds else "ends the turn"
 
 
-# The same few facts come again and again, in every game.
+# Cached, because the same few facts recur in every game.
 @lru_cache(maxsize=4096)
 def _deed(fact: f.Fact, names: tuple[str, ...]) -> str:
     match fact:

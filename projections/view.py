@@ -62,7 +62,7 @@ class PlayerView(Struct, frozen=True):
 
 
 class TurnView(Struct, frozen=True):
-    """What has happened in this turn. `used` and `scoring` are cells, `card` is a position."""
+    """What has happened in this turn. `used` and `scoring` are cells, `card` is a slot."""
 
     action: Kind | None
     worker: int | None

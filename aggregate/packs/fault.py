@@ -11,7 +11,7 @@ _PLAIN_KEY = re.compile(r"[A-Za-z0-9_-]{1,40}")
 
 
 class PackFault(Exception):
-    """Whoever knows where the pack came from turns this into a refusal that says so."""
+    """The caller catches this, and adds the name of the file or log that held the pack."""
 
     def __init__(self, place: Place, cause: str) -> None:
         super().__init__(place, cause)

@@ -43,7 +43,7 @@ def default_pack(variant: Variant) -> Pack:
 
 @cache
 def builtin_pack(name: str) -> Pack:
-    """The tests check these packs, so that no command has to."""
+    """Skips `check_pack` to start faster. The tests check the built-in packs."""
     table: Table = {}
     for layer in builtin_layers(name):
         table = merged(table, layer.table)
@@ -126,7 +126,7 @@ def _toml(text: str) -> Table:
 
     _check_nesting(text)
     try:
-        # With its end, a mistake in the last line gets a line number too.
+        # The added newline makes tomllib give a line number for a mistake in the last line.
         return tomllib.loads(text + "\n")
     except tomllib.TOMLDecodeError as error:
         raise PackFault((), _not_toml(text, str(error))) from None

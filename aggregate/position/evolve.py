@@ -131,7 +131,7 @@ def _cycled(state: State, fact: f.Cycled) -> None:
 
 
 def _turned_up(state: State, fact: f.TurnedUp) -> None:
-    """The state knew the card already. This fact is for those who did not."""
+    """Changes nothing: the state holds the whole deck. The fact shows the card to players."""
 
 
 def _fed(state: State, fact: f.Fed) -> None:

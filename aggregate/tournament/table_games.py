@@ -24,6 +24,6 @@ def check_game(tournament: Tournament, table: RoundTable, game: str, created: Cr
 
 
 def game_result(log: Log) -> GameResult | None:
-    """There is none until the game is sealed, and none ever if it was aborted."""
+    """None until the game is sealed, and for an aborted game."""
     sealed = log.table.sealed
     return GameResult(log.id, log.table.head, sealed.results) if sealed and sealed.results else None

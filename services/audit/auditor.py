@@ -73,7 +73,7 @@ class _Walk:
         receipts = self.own_receipts()
         signer = table.sealed.key if table.sealed else None
         check_receipts(receipts, self.hashes, self.keys, signer)
-        # In the store, the seal may be a moment away.
+        # A log straight from the store may have ended a moment before its seal is written.
         if not self.live:
             check_uncut(table)
         if self.keys:
@@ -156,7 +156,7 @@ def _out_of_place(record: Record, seq: int) -> Mismatch:
 
 
 def _check_pinned(table: Table, receipts: Sequence[Receipt], keys: Collection[str]) -> None:
-    """Whoever pins a key asks whether it signed all of this log, so silence is a no."""
+    """Fails unless a pinned key signed the log's last record, in a seal or a receipt."""
     if not table.sealed:
         if not receipts or receipts[-1].seq < table.seq:
             raise InvalidInput(

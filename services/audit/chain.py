@@ -46,7 +46,7 @@ def _is_vouched_for(record: Record, after: Record | None) -> bool | None:
 
 
 def _looks_typed(found: str, expected: str) -> bool:
-    """A changed record's hash looks random, and shares about four places with the old one."""
+    """Whether `prev` was edited by hand. A real hash matches another in about 4 of 64 digits."""
     if len(found) != len(expected) or found.strip("0123456789abcdef") or len(set(found)) < 6:
         return True
     return sum(one == other for one, other in zip(found, expected, strict=True)) >= 32

@@ -28,7 +28,7 @@ class Key:
         self.public = public.hex()
 
     def sign(self, message: bytes) -> str:
-        # Signing is the dearest step of a move, and libsodium makes the same bytes sooner.
+        # Signing is a move's slowest step. libsodium gives the same signature faster.
         return crypto_sign(message, self._sodium)[:crypto_sign_BYTES].hex()
 
     def receipt(self, game: str, seq: int, hash: str) -> Receipt:
@@ -153,7 +153,7 @@ def _make_key(path: Path) -> None:
         draft.write(Key().as_pem())
         draft.flush()
         os.fsync(draft.fileno())
-        # A link appears whole and never replaces, so commands that race all get the same key.
+        # A hard link is atomic and never overwrites, so racing commands all get one key.
         try:
             os.link(draft.name, path)
         except FileExistsError:

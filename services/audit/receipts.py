@@ -1,4 +1,4 @@
-"""Receipts as players save them, and whether a log bears them out."""
+"""Receipts as players save them, and whether a log agrees with them."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path

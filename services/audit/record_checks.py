@@ -169,7 +169,7 @@ def _forking(table: Table, before: Record, record: Record, body: Forked) -> Act:
     if record.game == body.parent or not is_game_id(record.game):
         cause = "a fork has an id of its own"
         raise Mismatch(record.seq, "wrong-game", cause, "a new id", shown(record.game))
-    # The parent may be a fork that left these records later on, so its id can't be told from them.
+    # The parent's id can't be checked: it may be a fork that began after these shared records.
     return OPERATOR, Forked(body.parent, table.moves)
 
 
@@ -196,13 +196,15 @@ def _compare(record: Record, act: Act, found: Body) -> None:
         raise Mismatch(record.seq, "wrong-actor", cause, shown(actor), shown(record.actor))
     if body == found:
         return
-    path, expected, actual = _parting(msgspec.to_builtins(body), msgspec.to_builtins(found))
+    path, expected, actual = _first_difference(
+        msgspec.to_builtins(body), msgspec.to_builtins(found)
+    )
     code, cause = _CAUSES.get(path[0], ("wrong-field", "it is not what the referee would write"))
     where = ".".join(["body", *path])
     raise Mismatch(record.seq, code, f"{cause}, at {where}", shown(expected), shown(actual))
 
 
-def _parting(expected: Any, found: Any) -> tuple[list[str], object, object]:
+def _first_difference(expected: Any, found: Any) -> tuple[list[str], object, object]:
     """The path to the first place where two values differ, and what each has there."""
     pairs: list[tuple[object, Any, Any]] = []
     if isinstance(expected, dict) and isinstance(found, dict):
@@ -213,7 +215,7 @@ def _parting(expected: Any, found: Any) -> tuple[list[str], object, object]:
         pairs = [(index, *pair) for index, pair in enumerate(zip_longest(expected, found))]
     for step, one, other in pairs:
         if one != other:
-            path, one, other = _parting(one, other)
+            path, one, other = _first_difference(one, other)
             return [str(step), *path], one, other
     return [], expected, found
 

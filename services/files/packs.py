@@ -17,7 +17,7 @@ from littletown.aggregate.packs.model import Pack
 from littletown.events.errors import InvalidInput, LittleTownError, NotFound, did_you_mean, quoted
 from littletown.services.files.decoding import decode_text
 
-CHAIN = 8
+_CHAIN_FILES = 8
 """The most files in a row that extend one another."""
 
 
@@ -37,9 +37,11 @@ def _layers(found: str | Path) -> list[Layer]:
     seen: set[str] = set()
     while isinstance(found, Path):
         real = os.path.realpath(found)
-        if real in seen or len(seen) == CHAIN:
+        if real in seen or len(seen) == _CHAIN_FILES:
             chain = " extends ".join([*(layer.source for layer in layers), _shown(found)])
-            cause = "it is circular" if real in seen else f"the limit is {CHAIN} files in a row"
+            cause = (
+                "it is circular" if real in seen else f"the limit is {_CHAIN_FILES} files in a row"
+            )
             raise InvalidInput("bad-pack", f"{layers[-1].source}: extends: {cause}: {chain}")
         seen.add(real)
         layer = read_layer(_text(found), _shown(found))
@@ -54,7 +56,7 @@ def _layers(found: str | Path) -> list[Layer]:
 
 
 def _extended(name: str, by: Path) -> str | Path:
-    """An owner's copy of a built-in pack wins, or their edits to it would be lost in silence."""
+    """The pack that the file `by` extends. An edited copy beside it wins over a built-in pack."""
     found = _find(name, by.parent)
     if isinstance(found, str):
         copy = by.with_name(f"{found}.toml")

@@ -53,7 +53,7 @@ def verify_archive(
             reports, problems = audit_games(archive, tournament, tuple(receipts), pinned, jobs)
             problems += [*_wrong_standings(archive, tournament), *_stray_files(archive, tournament)]
     except LittleTownError as error:
-        # That says nothing about the archive, which must not be called false for it.
+        # A crashed worker is no fault of the archive, so it must not fail the audit.
         if error.code == "worker-lost":
             raise
         return ArchiveReport(
@@ -131,7 +131,7 @@ def _lines(data: bytes) -> Iterator[bytes]:
 
 
 def _stray_files(archive: Archive, tournament: Tournament) -> Iterator[ArchiveProblem]:
-    """A file that nothing vouches for could be taken for a part of the result."""
+    """Files that the log doesn't name. They fail the audit, as a reader might trust them."""
     known = {MANIFEST, LOG, STANDINGS, *map(game_member, tournament.counted_games())}
     for name in sorted(archive.members.keys() - known):
         yield ArchiveProblem(

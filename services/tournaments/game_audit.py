@@ -62,7 +62,7 @@ def audit_games(
 
 
 def _first_record(data: bytes) -> Created | None:
-    """If there is none, the game's audit says why."""
+    """None for a game that can't be read. Its audit reports the cause."""
     try:
         body = next(open_export(data).records)[0].body
     except LittleTownError:

@@ -11,7 +11,7 @@ from littletown.events.text import check_name, check_text
 
 
 def late_entry(tournament: Tournament, name: str, bot: str | None = None) -> stored.Entered:
-    """Someone who returns is known by name, and is the bot or person that they were."""
+    """A returning entrant is found by name, and keeps the bot that they first entered with."""
     if known := tournament.find(check_name(name)):
         return stored.Entered(stored.Entrant(known.name, bot or known.bot))
     return stored.Entered(stored.Entrant(check_name(name), bot))
@@ -45,7 +45,7 @@ def correction(
     reason: str,
     absent: Collection[str] = (),
 ) -> stored.Corrected:
-    """In the record, whoever has no result was absent. Here it must be said outright."""
+    """A stored correction omits absent players. The caller must name them, to catch slips."""
     table = tournament.table(round, _table_of(tournament, round, scores))
     results = results_from(tournament, scores, places)
     named = [result.name for result in results] + [tournament.player(n).name for n in absent]

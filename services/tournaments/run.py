@@ -41,7 +41,7 @@ class Run:
     on_paired: Callable[[Tournament], Awaitable[None]] = _nothing
     on_result: Callable[[Tournament], Awaitable[None]] = _nothing
     pairs_people: bool = True
-    """False where nobody would be there to hand out a new round's links."""
+    """Whether to pair the next round. Not if people would need links that nobody hands out."""
     _cores: asyncio.Semaphore = field(init=False)
     _quick: asyncio.Semaphore = field(init=False)
 
@@ -111,7 +111,7 @@ class Run:
     def _queue(
         self, tournament: Tournament, table: RoundTable
     ) -> AbstractAsyncContextManager[None]:
-        """A person's opponent answers at once. Bots that think take turns at the cores."""
+        """A bot that faces a person plays at once. Other slow bots queue for a core."""
         if people_at(tournament, table):
             return nullcontext()
         quick = _QUICK_BOTS.issuperset(bots_at(tournament, table).values())

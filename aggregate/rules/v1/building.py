@@ -64,7 +64,7 @@ def _not_on_offer(state: State, tile: str) -> IllegalMove:
     on_offer = f"; it has {', '.join(state.market)}" if state.market else ""
     if tile in state.box.tiles:
         return IllegalMove("not-in-market", f"{tile} is not in this game's market{on_offer}")
-    # Among all the tiles, or a misspelt one that wasn't drawn would be taken for another.
+    # Search all tiles, or a misspelt one that is not on offer would get a wrong suggestion.
     hint = did_you_mean(tile, state.box.tiles)
     if not hint or hint != did_you_mean(tile, state.market):
         hint = f"{hint} It is not on offer{on_offer}" if hint else on_offer
@@ -92,7 +92,7 @@ def list_builds(state: State, empty: tuple[str, ...]) -> list[Choices]:
 
 @lru_cache(maxsize=16384)
 def _offers(box: Box, stock: Goods, discount: Goods, discount_any: int) -> tuple[Offer, ...]:
-    """Every way to pay for any tile in the box. Not asking about the market lets games share it."""
+    """Every way to pay for any tile in the box. It ignores the market, so games share the cache."""
     rate = box.pack.resource_price
     return tuple(
         [

@@ -93,7 +93,7 @@ def payments(state: State, price: Goods, any: int = 0, toll: int = 0) -> tuple[P
     units = price.cubes + any
     if not units:
         return _FOR_FREE
-    # What is cut off here makes no difference, and without it most calls find their answer cached.
+    # Stock above `most` can't change the answer, and capping it makes most calls hit the cache.
     most = Goods(price.wood + any, price.stone + any, price.fish + any, price.wheat + any)
     return _payments(
         price, any, stock.within(most), min(spare // state.box.pack.resource_price, units)

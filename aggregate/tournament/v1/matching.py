@@ -9,7 +9,7 @@ _LEAST_MATCHED = 32
 
 
 def match(ranked: list[Competitor], points: Mapping[str, int]) -> list[Group]:
-    """Pairs with no rematch if there can be none. Of an odd number, one is left out.
+    """Pairs that avoid rematches wherever that is possible. Of an odd number, one is left out.
 
     An exact matching is cubic, so the top of a large field is paired from the leader down. By
     Dirac's theorem, any 2k + 2 players who have each met at most k others can be paired afresh.
@@ -42,7 +42,7 @@ def _start_clash(one: Competitor, other: Competitor) -> int:
 
 
 def _best_matching(players: list[Competitor], points: Mapping[str, int]) -> list[Group]:
-    """The least of: earlier byes, rematches, gaps in points, clashes over the start; in turn.
+    """Minimises, in this order: repeated byes, rematches, gaps in points, clashes over starts.
 
     The last term of the cost spells out the matching itself. No two matchings cost the same, so
     every version of the library must find the same one.

@@ -26,7 +26,7 @@ _SEEMS_TO_STATE = {
     "market": r"(?:\w+ )?market(?: \w+){12,}",
     "pack": r"(?:\w+ )?pack(?: \w+)+ toml",
 }
-"""The words of a line such as `Game board: 2`, which would have the default taken in silence."""
+"""Misspelt headers such as `Game board: 2`. They are refused, or the default would apply."""
 
 
 def stated_game(sheet: Sheet, folder: Path | None) -> tuple[Pack, Setup, Deal]:

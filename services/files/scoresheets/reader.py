@@ -18,7 +18,7 @@ from littletown.services.files.scoresheets.turns import WrittenTurn
 
 _ID_LENGTH = 12
 _MOST_MOVES = LAST_FREE_SEQ - 2
-"""With the two records before the first move, one more would have the game aborted."""
+"""Two records precede the first move. One more move would abort the game at the record limit."""
 
 
 def read_scoresheet(text: str, *, folder: Path | None = None) -> Log:

@@ -27,7 +27,7 @@ from littletown.services.files.scoresheets.turns import (
 TITLE_LINES = 100
 
 _FEWEST_IN_A_MARKET = 8
-"""With this many words after `market`, a line is sooner a list of buildings than a title."""
+"""With this many words after `market`, a line is read as a list of buildings, not a title."""
 _SETTINGS = ("players", "variant", "board", "market", "pack", "pack hash")
 _HEADER_WORDS = (*_SETTINGS, "objectives", "deck")
 _LABEL = re.compile(f"([^{COLONS}{HASHES}]{{1,200}})[{COLONS}]")
@@ -71,7 +71,7 @@ def read_sheet(text: str) -> Sheet:
             if sheet.turns and sheet.turns[-1].open:
                 cause = "`...` leaves a turn open, which only the last line may do"
                 raise sheet.turns[-1].line.refusal(cause)
-            # The turns of a player called #1 passed for comments when the text was measured.
+            # Measured again here, since `lines_of` takes the turns of a player `#1` for comments.
             if (size := size + len(turn[1])) > CHARACTERS:
                 raise line.refusal(f"a scoresheet has at most {CHARACTERS:,} characters")
             sheet.turns.append(read_turn(line, *turn))
