@@ -130,7 +130,7 @@ def test_one_bad_file_does_not_stop_an_import(cli, tmp_path):
     cut.write_bytes(write_export(random_log())[:-400])
     said = cli("import", empty, BASE, cut, tmp_path, "gone.txt", STANDARD, code=1)
     assert said.out.split() == [cli.json("show", file)["game"] for file in (BASE, STANDARD)]
-    for cause in ("empty.txt", "cut.jsonl", "gone.txt", "imported 2 of 6"):
+    for cause in ("empty.txt", "cut.jsonl", "gone.txt", "imported 2 of 7 games"):
         assert cause in said.err
 
 
