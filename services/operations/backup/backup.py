@@ -1,4 +1,4 @@
-"""Taking a backup. All is in one stream, so any prefix of it is a moment that really was."""
+"""Taking a backup. All logs are in one stream, so any prefix of it is a consistent snapshot."""
 
 import time
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from littletown.services.operations.backup.file import BackupWriter, Contents, i
 from littletown.services.store.broker import Journal
 
 Progress = Callable[[int, int], None]
-"""Is told how many entries are done, and of how many."""
+"""Is called with the number of entries done and their total."""
 
 
 async def back_up(

@@ -51,7 +51,7 @@ class Contents(Struct):
 
 
 class _Census:
-    """Counts what passes. It keeps the subjects, which is a few dozen bytes for each game."""
+    """Counts entries by kind. It keeps the subjects, which is a few dozen bytes for each game."""
 
     def __init__(self, head: _Head) -> None:
         self.contents = Contents(head.time, head.key)
@@ -68,7 +68,7 @@ class _Census:
 
 
 class BackupWriter:
-    """What it wrote is no backup until `finish`."""
+    """The file is not a valid backup until `finish` has written its last line."""
 
     def __init__(self, file: IO[bytes], time: int, key: str | None) -> None:
         head = _Head(time, key)

@@ -40,6 +40,10 @@ class _Info(api.Reply):
     ack_floor: _Mark = _Mark()
     num_ack_pending: int = 0
 
+    @property
+    def floor(self) -> int:
+        return max(self.ack_floor.stream_seq, self.config.opt_start_seq - 1)
+
 
 class _Names(api.Reply):
     consumers: list[str] | None = None
@@ -84,7 +88,7 @@ class Consumer:
         """
         end = await self._journal.end()
         while info := await self._info():
-            floor = max(info.ack_floor.stream_seq, info.config.opt_start_seq - 1)
+            floor = info.floor
             # Not by its count of pending messages, which a cluster's new consumer may not have yet.
             if floor >= end:
                 return True
@@ -104,6 +108,10 @@ class Consumer:
             if sequence >= end:
                 return True
         return False
+
+    async def floor(self) -> int:
+        """The sequence up to which every entry has been taken."""
+        return info.floor if (info := await self._info()) else 0
 
     async def retire_older(self) -> None:
         """Deletes the consumers of earlier editions, and of this edition's deleted streams."""

@@ -9,10 +9,11 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar, get_args
 
+import msgspec
 import structlog
 
 from littletown.aggregate.game.table import Status
-from littletown.events.errors import InvalidInput, quoted
+from littletown.events.errors import InvalidInput, Unreachable, quoted
 from littletown.projections.summary import LONGEST_PAGE, PAGE, GamePage
 from littletown.projections.tournament_view import TournamentSummary
 from littletown.services.store.broker import Entry, Journal, api
@@ -64,8 +65,7 @@ class Directory:
         if after is not None and not (after.isascii() and after.isdigit() and len(after) < 16):
             raise InvalidInput("bad-cursor", f"{quoted(after)} is not the `next` of any page")
         before = None if after is None else int(after)
-        await self.catch_up()
-        found = await self._ask(
+        found = await self._answer(
             lambda mirror: mirror.newest(
                 "game", status=status, player=player, before=before, limit=limit + 1
             )
@@ -76,8 +76,7 @@ class Directory:
 
     async def unfinished(self, *, timed: bool = False) -> list[str]:
         """The ids of the games that are not over, or of those of them that have a clock."""
-        await self.catch_up()
-        return await self._ask(
+        return await self._answer(
             lambda mirror: [
                 revision.subject.removeprefix("game.")
                 for status in ("waiting", "playing")
@@ -87,8 +86,7 @@ class Directory:
 
     async def tournaments(self) -> list[TournamentSummary]:
         """Newest first."""
-        await self.catch_up()
-        found = await self._ask(lambda mirror: mirror.newest("tournament"))
+        found = await self._answer(lambda mirror: mirror.newest("tournament"))
         summaries = filter(None, (revision.row.tournament for revision in found))
         return sorted(summaries, key=lambda each: (-each.opened, each.tournament))
 
@@ -139,16 +137,34 @@ class Directory:
         await self._stream.retire_older()
         return await self._ask(lambda mirror: mirror.count("game"))
 
+    async def _answer(self, query: Callable[[Mirror], T]) -> T:
+        try:
+            await self.catch_up()
+        except Unreachable as error:
+            if error.code != "store-full":
+                raise
+            return query(await self._without_writing())
+        return await self._ask(query)
+
+    async def _without_writing(self) -> Mirror:
+        """An up-to-date mirror for one use, so that a full store can still be listed."""
+        mirror, floor = Mirror(), 0
+        # There may be no room even for the stream. Then all comes from the journal.
+        with suppress(Unreachable):
+            taken = await Consumer(self._journal, (await self._stream.open())[0]).floor()
+            mirror, floor = await self._ask(Mirror.copy), taken
+
+        async def take(entries: list[Entry]) -> None:
+            for subject, own in _by_subject(entries).items():
+                if row := await self._summariser.advance(mirror.latest(subject).row, own):
+                    mirror.add(0, [Revision(subject, mirror.end + 1, msgspec.json.encode(row))])
+
+        await scan(self._journal, floor, await self._journal.end(), take)
+        return mirror
+
     async def _take(self, entries: list[Entry]) -> None:
         logs = _by_subject(entries)
-
-        async def advanced(subject: str, stored: Row) -> Row | None:
-            new = [entry for entry in logs[subject] if entry.sequence > stored.last]
-            if not new:
-                return None
-            return await self._summariser.fold(stored, new) or await self._summariser.load(subject)
-
-        await self._revise(logs, advanced)
+        await self._revise(logs, lambda subject, row: self._summariser.advance(row, logs[subject]))
 
     async def _revise(self, subjects: Iterable[str], revise: Revise) -> None:
         """Each write is guarded by the row that it was made from, so none can undo a newer one."""

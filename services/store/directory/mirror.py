@@ -60,6 +60,11 @@ class Mirror:
                     seat = (subject, _key(player.name), status, row.first)
                     db.execute("REPLACE INTO seats VALUES (?, ?, ?, ?)", seat)
 
+    def copy(self) -> "Mirror":
+        copy = Mirror()
+        self._db.backup(copy._db)
+        return copy
+
     def clear(self) -> None:
         with self._db as db:
             db.execute("DELETE FROM logs")

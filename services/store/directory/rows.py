@@ -61,6 +61,12 @@ class Summariser:
         self._packs = PackStore(journal)
         self._tournaments = TournamentLogs(journal)
 
+    async def advance(self, row: Row, entries: list[Entry]) -> Row | None:
+        """The row after these entries of its log, or None if it has them all already."""
+        if not (new := [entry for entry in entries if entry.sequence > row.last]):
+            return None
+        return await self.fold(row, new) or await self.load(new[0].subject)
+
     async def fold(self, row: Row, entries: list[Entry]) -> Row | None:
         """A game's row after more of its entries, or None if only the whole log can tell."""
         kind, _, id = entries[0].subject.partition(".")

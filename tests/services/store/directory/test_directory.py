@@ -219,6 +219,23 @@ async def test_a_cap_on_pending_acknowledgements_is_kept(tmp_path, program, monk
             assert await asyncio.wait_for(ids(directory), 30) == games[::-1]
 
 
+@pytest.mark.parametrize("built", [True, False])
+async def test_a_full_store_is_still_listed(tmp_path, built):
+    with NatsServer(tmp_path, jetstream="max_file_store: 200000") as server:
+        async with open_journal(load_settings(nats_url=server.url)) as journal:
+            directory, referee = Directory(journal), Referee(journal, Key())
+            game = await new_game(referee)
+            if built:
+                await directory.catch_up()
+            await referee.move(game, "gather B2")
+            with pytest.raises(Unreachable, match="no room"):
+                for number in range(100):
+                    await journal.append(f"filler.{number}", bytes(20_000), after=0)
+            with pytest.raises(Unreachable, match="no room"):
+                await directory.catch_up()
+            assert [(row.game, row.move) for row in (await directory.page()).games] == [(game, 1)]
+
+
 async def test_what_a_dead_referee_had_in_hand_is_not_lost(referee, monkeypatch):
     dying = another(referee)
     await dying.catch_up()
