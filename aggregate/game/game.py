@@ -7,7 +7,7 @@ from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.setup import as_variant, box_for, set_up
 from littletown.aggregate.position.state import State
-from littletown.aggregate.rules import RULES, advance, initial_state, legal_moves
+from littletown.aggregate.rules import RULES, initial_state
 from littletown.aggregate.rules.deal_keys import seeded_key
 from littletown.events.errors import InvalidInput, InvalidMove
 from littletown.events.moves import Move
@@ -55,13 +55,16 @@ class Game:
                 raise InvalidMove("invalid-move", f"a move is a Move or its notation, not {kind}")
             move = parse_move(move)
         state = self._state.copy()
-        advance(state, move)
+        # The table is used directly, here and below, to save playouts a call for each move.
+        rules = RULES[state.rules]
+        rules.advance(rules, state, move)
         return Game(state)
 
     @property
     def legal_moves(self) -> Sequence[Move]:
         if self._legal is None:
-            self._legal = legal_moves(self._state)
+            rules = RULES[self._state.rules]
+            self._legal = rules.legal_moves(rules, self._state)
         return self._legal
 
     @property
