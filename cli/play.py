@@ -19,7 +19,7 @@ from littletown.cli.bot_options import (
 from littletown.cli.completion import complete_game
 from littletown.cli.new import warn_of_stand_ins
 from littletown.cli.session import is_file, load, run, with_referee
-from littletown.events.errors import Forbidden, InvalidInput, quoted
+from littletown.events.errors import InvalidInput, quoted
 from littletown.events.records import Setup
 
 if TYPE_CHECKING:
@@ -139,9 +139,7 @@ async def _stored_table(
 ) -> tuple[list[str], dict[str, str]]:
     """Who is at the keyboard, and the bots."""
     from littletown.services.bots import check_bot
-    from littletown.services.bots.lineup import recall_bots, remember_bots
-    from littletown.services.referee import Seats
-    from littletown.services.referee.operator import resolve_seats
+    from littletown.services.bots.lineup import resume_lineup
 
     table, given = log.table, {}
     for text in opponents or ():
@@ -153,15 +151,4 @@ async def _stored_table(
     here = [table.player_named(name) for name in people or ()]
     if both := [name for name in here if name in given]:
         raise typer.BadParameter(f"{both[0]} can't be both a bot and at the keyboard")
-
-    stored = await Seats(referee.journal).bots(log.id) | await recall_bots(referee.journal, log.id)
-    here, seated = resolve_seats(table, here, stored, given)
-    try:
-        for name in seated.keys() - given.keys():
-            check_bot(seated[name], allow_code=allow_code)
-    except Forbidden as error:
-        error.message += "; add --allow-code if you trust it"
-        raise
-    if given:
-        await remember_bots(referee.journal, log.id, stored | given)
-    return here, seated
+    return await resume_lineup(referee.journal, log.table, here, given, allow_code=allow_code)

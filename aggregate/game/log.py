@@ -8,7 +8,8 @@ from littletown.aggregate.game.procedure import LAST_FREE_SEQ, Act, moving, owed
 from littletown.aggregate.game.table import Table
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.setup import box_for
-from littletown.aggregate.rules import RULES, commitment_to
+from littletown.aggregate.rules import RULES
+from littletown.aggregate.rules.deal_keys import commitment_to
 from littletown.events.canonical import Signer, digest, encode, seal_message
 from littletown.events.errors import InvalidInput
 from littletown.events.formats import GAME_FORMATS, with_format

@@ -1,10 +1,8 @@
 """The table of rules versions, and functions that play a state by its own version."""
 
 from littletown.aggregate.position.box import Box
-from littletown.aggregate.position.box import fresh_decks as fresh_decks
 from littletown.aggregate.position.state import State
 from littletown.aggregate.rules.choices import LegalMoves
-from littletown.aggregate.rules.deal_keys import commitment_to as commitment_to
 from littletown.aggregate.rules.model import Rules
 from littletown.aggregate.rules.v1 import V1
 from littletown.events.facts import Fact

@@ -11,7 +11,7 @@ from littletown.aggregate.game.log import LARGEST_SEED
 from littletown.aggregate.game.procedure import LAST_FREE_SEQ, Act
 from littletown.aggregate.game.table import Table
 from littletown.aggregate.position.state import State
-from littletown.aggregate.rules import commitment_to
+from littletown.aggregate.rules.deal_keys import commitment_to
 from littletown.events.canonical import encode, seal_message
 from littletown.events.errors import LittleTownError, quoted
 from littletown.events.notation import parse_move

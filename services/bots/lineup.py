@@ -1,12 +1,15 @@
 """The bots of a game at the terminal, kept beside its log so that it can be resumed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 import msgspec
 
+from littletown.aggregate.game.table import Table
 from littletown.events.canonical import encode
-from littletown.events.errors import InvalidInput
+from littletown.events.errors import Forbidden, InvalidInput
+from littletown.services.bots.specs import check_bot
+from littletown.services.referee import Seats
 from littletown.services.store.broker import Journal, Overtaken
 
 
@@ -26,3 +29,30 @@ async def recall_bots(journal: Journal, game: str) -> dict[str, str]:
         return msgspec.json.decode(last.data, type=dict[str, str]) if last else {}
     except msgspec.DecodeError:
         raise InvalidInput("bad-bot", f"the stored bots of game {game} can't be read") from None
+
+
+async def resume_lineup(
+    journal: Journal,
+    table: Table,
+    people: Sequence[str],
+    given: Mapping[str, str],
+    *,
+    allow_code: bool,
+) -> tuple[list[str], dict[str, str]]:
+    """Who is at the keyboard, by default all but the bots, and each bot by its player's name.
+
+    The `people` and the `given` bots take their seats from the stored bots.
+    """
+    stored = await Seats(journal).bots(table.game) | await recall_bots(journal, table.game)
+    bots = {name: bot for name, bot in stored.items() if name not in people} | dict(given)
+    if table.status == "finished":
+        bots = {}
+    try:
+        for name in bots.keys() - given.keys():
+            check_bot(bots[name], allow_code=allow_code)
+    except Forbidden as error:
+        error.message += "; add --allow-code if you trust it"
+        raise
+    if given:
+        await remember_bots(journal, table.game, stored | dict(given))
+    return list(people) or [name for name in table.created.setup.players if name not in bots], bots

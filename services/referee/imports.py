@@ -3,7 +3,7 @@
 import secrets
 
 from littletown.aggregate.game.log import Log
-from littletown.aggregate.rules import fresh_decks
+from littletown.aggregate.position.box import fresh_decks
 from littletown.events.canonical import digest, encode
 from littletown.events.errors import Conflict
 from littletown.events.records import Deal, Dealt, Moved
@@ -48,7 +48,7 @@ async def _import_in_secret(referee: Referee, sheet: Log, deal: Deal) -> Log:
         id = digest(encode(public))[: len(sheet.id)]
         found, _ = await referee.store.read(id)
         secret = found.table.created.secret if found else secrets.token_hex(32)
-        log = Log.create(id, setup, pack, secret, stated=deal)
+        log = Log.create(id, setup, pack, secret, stated=deal, rules=sheet.table.created.rules)
         for move in moves:
             log.play(move)
         try:

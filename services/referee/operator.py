@@ -1,9 +1,8 @@
 """The commands of whoever has the store itself, and so needs no token."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from littletown.aggregate.game.log import Log
-from littletown.aggregate.game.table import Table
 from littletown.events.errors import Conflict
 from littletown.projections.feed import events
 from littletown.services.referee.referee import Accepted, Referee
@@ -32,16 +31,3 @@ async def load_for_audit(referee: Referee, prefix: str) -> Log:
 async def replace_seat_token(referee: Referee, game: str, name: str) -> str:
     player = (await referee.load(game)).table.player_named(name)
     return (await Seats(referee.journal).issue(game, [player]))[player]
-
-
-def resolve_seats(
-    table: Table, people: Sequence[str], stored: Mapping[str, str], given: Mapping[str, str]
-) -> tuple[list[str], dict[str, str]]:
-    """Who is at the keyboard, by default all but the bots, and each bot by its player's name.
-
-    The `people` and the `given` bots take their seats from the `stored` bots.
-    """
-    bots = {name: bot for name, bot in stored.items() if name not in people} | dict(given)
-    if table.status == "finished":
-        bots = {}
-    return list(people) or [name for name in table.created.setup.players if name not in bots], bots

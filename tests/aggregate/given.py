@@ -16,10 +16,10 @@ from msgspec.structs import replace
 
 from littletown.aggregate import Game
 from littletown.aggregate.packs.layers import default_pack
-from littletown.aggregate.position.box import open_box
+from littletown.aggregate.position.box import fresh_decks, open_box
 from littletown.aggregate.position.evolve import apply
 from littletown.aggregate.position.state import Artisan
-from littletown.aggregate.rules import default_move, fresh_decks, initial_state
+from littletown.aggregate.rules import default_move, initial_state
 from littletown.events import IllegalMove
 from littletown.events.facts import Built, Gained
 from littletown.events.goods import Goods

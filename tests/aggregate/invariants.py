@@ -5,9 +5,10 @@ import sys
 from collections import Counter
 
 from littletown.aggregate import Game
+from littletown.aggregate.position.box import fresh_decks
 from littletown.aggregate.position.evolve import apply
 from littletown.aggregate.position.state import BANK
-from littletown.aggregate.rules import decide, fresh_decks
+from littletown.aggregate.rules import decide
 from littletown.events import parse_move
 from littletown.events.goods import Goods
 from littletown.events.records import VARIANTS

@@ -11,8 +11,7 @@ from typing import get_args
 
 import pytest
 
-from littletown.aggregate.rules import commitment_to
-from littletown.aggregate.rules.deal_keys import committed_key, seeded_key
+from littletown.aggregate.rules.deal_keys import commitment_to, committed_key, seeded_key
 from littletown.aggregate.rules.v1.shuffle import below, shuffled, words
 from littletown.events.canonical import decode, digest, encode, receipt_message
 from littletown.events.facts import Fact
