@@ -25,6 +25,7 @@ from littletown.services.store.broker import Entry, Journal, open_journal
 from littletown.services.store.directory import Directory
 from littletown.services.store.packs import PackStore
 
+_TURNS = 201
 FILTERS: list[dict[str, Any]] = [
     {},
     {"status": "playing"},
@@ -66,7 +67,9 @@ async def _page_figure(small: Directory, large: Directory, sizes: str) -> Figure
 
     costs = []
     for filters in FILTERS:
-        turns = [(await seconds(large, filters), await seconds(small, filters)) for _ in range(51)]
+        turns = [
+            (await seconds(large, filters), await seconds(small, filters)) for _ in range(_TURNS)
+        ]
         many, few = map(median, zip(*turns, strict=True))
         costs.append((many / few, f"{many * 1000:.2f} and {few * 1000:.2f} ms for {filters}"))
     return Figure(f"A page of the list with {sizes}, at the worst filter", *max(costs), at_most=2)

@@ -12,6 +12,7 @@ from littletown.services.store.broker.connection import Delivery
 from littletown.services.store.broker.entry import PREFIX, STREAM, own_headers
 from littletown.services.store.broker.link import TIMEOUT, NatsLink, NoAnswer, NoListener
 from littletown.services.store.directory.rows import EDITION
+from littletown.services.store.game_chain import LENGTH
 
 Take = Callable[[list[Entry]], Awaitable[None]]
 """Is given the journal's next entries in order, and may be given some of them again."""
@@ -20,6 +21,7 @@ BATCH = 1024
 # A log's row is written once for all of its entries among this many.
 _ENTRIES_AT_ONCE = 16 * BATCH
 _ACK_WAIT_NS = 10 * 10**9
+_LENGTH = LENGTH.encode()
 _NO_CONSUMER = 10014
 _TOO_MANY_PENDING = 10121
 
@@ -182,4 +184,6 @@ def _is_unbroken(before: _Info, messages: list[Delivery]) -> bool:
 
 def _entry(message: Delivery) -> Entry:
     subject = message.subject.removeprefix(PREFIX)
-    return Entry(subject, message.numbers[0], message.data, own_headers(message.head))
+    # Only this header matters here, and parsing those of every move would slow the referee.
+    headers = own_headers(message.head) if _LENGTH in message.head else {}
+    return Entry(subject, message.numbers[0], message.data, headers)

@@ -12,6 +12,7 @@ from littletown.services.runtime.settings import load_settings
 from littletown.services.store.broker import Journal, open_journal
 from littletown.services.store.directory import Directory, consumer
 from littletown.services.store.directory.stream import STREAM
+from littletown.services.store.game_chain import LENGTH
 from tests.games import random_log
 from tests.servers import NatsServer, current_server
 from tests.services.store.directory.rows import stored_rows
@@ -148,6 +149,16 @@ async def test_neither_listing_nor_rebuilding_loads_a_log(referee, monkeypatch):
     assert await ids(directory) == [fork.id, game]
     assert await directory.unfinished(timed=True) == []
     assert await directory.rebuild() == 2
+
+
+async def test_an_import_is_hidden_until_it_is_whole(referee):
+    directory, log, after = another(referee), random_log(moves=2), 0
+    await referee.store.packs.put(log.pack)
+    for line in log.lines:
+        assert await ids(directory) == []
+        headers = {} if after else {LENGTH: str(len(log.lines))}
+        after = await referee.journal.append(f"game.{log.id}", line, after=after, headers=headers)
+    assert await ids(directory) == [log.id]
 
 
 async def test_a_deleted_stream_is_made_again(referee):
