@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from littletown.events import limits
 from littletown.events.errors import DamagedLog, quoted
-from littletown.events.formats import GAME_FORMATS, check_version, newer
-from littletown.events.records import Record, Sealed
+from littletown.events.formats import check_version, newer
+from littletown.events.records import GAME_FORMATS, Record, Sealed
 
 encode = msgspec.json.Encoder(order="sorted").encode
 """Canonical bytes: UTF-8, keys sorted, no spaces, and only the escapes that JSON requires."""

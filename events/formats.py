@@ -1,7 +1,7 @@
 """The formats of stored logs. docs/format.md has the contract, under Versions.
 
 A log is format 1 until its first record that needs more, and that record says so in `format`. A
-new format is one more entry in its table, which lists the kinds of record and the fields it adds.
+new format is one more entry in `records.GAME_FORMATS` or `tournament.TOURNAMENT_FORMATS`.
 """
 
 from collections.abc import Mapping
@@ -20,11 +20,6 @@ class Format(NamedTuple):
 
     kinds: tuple[type, ...] = ()
     fields: tuple[tuple[type, str], ...] = ()
-
-
-GAME_FORMATS: dict[int, Format] = {1: Format()}
-TOURNAMENT_FORMATS: dict[int, Format] = {1: Format()}
-"""An archive has the format of the tournament log in it."""
 
 
 def with_format(formats: Mapping[int, Format], record: R, current: int) -> R:

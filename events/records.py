@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from littletown.events import limits
 from littletown.events.facts import Deck, Fact, Id, Ordinal, Points
+from littletown.events.formats import Format
 from littletown.events.goods import Count
 
 FIRST_PREV = "0" * 64
@@ -158,6 +159,9 @@ class Record(Stored, frozen=True):
     body: Body
     format: int | None = None
     """Stated only by a record that raises the log's format."""
+
+
+GAME_FORMATS: dict[int, Format] = {1: Format()}
 
 
 class Receipt(Stored, frozen=True):

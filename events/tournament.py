@@ -8,7 +8,7 @@ from msgspec import Meta
 from littletown.events import limits
 from littletown.events.canonical import UNREADABLE, canonical_bytes, why_unreadable
 from littletown.events.facts import Id, Points
-from littletown.events.formats import TOURNAMENT_FORMATS
+from littletown.events.formats import Format
 from littletown.events.records import (
     Clock,
     GameId,
@@ -169,6 +169,9 @@ class TournamentRecord(Stored, frozen=True):
     body: TournamentBody
     format: int | None = None
 
+
+TOURNAMENT_FORMATS: dict[int, Format] = {1: Format()}
+"""An archive has the format of the tournament log in it."""
 
 _decode = msgspec.json.Decoder(TournamentRecord).decode
 

@@ -23,9 +23,15 @@ from littletown.events import DamagedLog, InvalidInput, NewerFormat, Record, can
 from littletown.events import tournament as stored
 from littletown.events.canonical import encode
 from littletown.events.facts import Scored
-from littletown.events.formats import GAME_FORMATS, TOURNAMENT_FORMATS, Format
-from littletown.events.records import Resigned
-from littletown.events.tournament import Entrant, Reported, Stopped, TournamentRecord
+from littletown.events.formats import Format
+from littletown.events.records import GAME_FORMATS, Resigned
+from littletown.events.tournament import (
+    TOURNAMENT_FORMATS,
+    Entrant,
+    Reported,
+    Stopped,
+    TournamentRecord,
+)
 from littletown.projections.standings import standings
 from littletown.services.audit import audit
 from littletown.services.audit.keys import Key

@@ -12,11 +12,12 @@ from littletown.aggregate.rules import RULES
 from littletown.aggregate.rules.deal_keys import commitment_to
 from littletown.events.canonical import Signer, digest, encode, seal_message
 from littletown.events.errors import InvalidInput
-from littletown.events.formats import GAME_FORMATS, with_format
+from littletown.events.formats import with_format
 from littletown.events.moves import Move
 from littletown.events.notation import parse_move
 from littletown.events.records import (
     FIRST_PREV,
+    GAME_FORMATS,
     OPERATOR,
     Created,
     Deal,

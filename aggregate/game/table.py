@@ -14,9 +14,10 @@ from littletown.aggregate.rules import RULES, initial_state
 from littletown.aggregate.rules.model import Rules
 from littletown.events import limits
 from littletown.events.errors import DamagedLog, InvalidInput, NotFound, did_you_mean, quoted
-from littletown.events.formats import GAME_FORMATS, check_version, format_after
+from littletown.events.formats import check_version, format_after
 from littletown.events.records import (
     FIRST_PREV,
+    GAME_FORMATS,
     PLAYER,
     Aborted,
     Clock,

@@ -8,9 +8,10 @@ from littletown.aggregate.tournament.decide import check, check_opening, tournam
 from littletown.aggregate.tournament.state import REGULATIONS, Tournament
 from littletown.events.canonical import encode
 from littletown.events.errors import DamagedLog, InvalidInput, LittleTownError
-from littletown.events.formats import TOURNAMENT_FORMATS, check_version, with_format
+from littletown.events.formats import check_version, with_format
 from littletown.events.records import FIRST_PREV
 from littletown.events.tournament import (
+    TOURNAMENT_FORMATS,
     Opened,
     Paired,
     TournamentBody,

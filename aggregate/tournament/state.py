@@ -5,9 +5,9 @@ from littletown.aggregate.tournament.table import RoundTable
 from littletown.aggregate.tournament.v1 import V1
 from littletown.events import tournament as stored
 from littletown.events.canonical import digest
-from littletown.events.formats import TOURNAMENT_FORMATS, check_version, format_after
+from littletown.events.formats import check_version, format_after
 from littletown.events.records import Setup
-from littletown.events.tournament import Entrant, Opened, TournamentRecord
+from littletown.events.tournament import TOURNAMENT_FORMATS, Entrant, Opened, TournamentRecord
 
 REGULATIONS: dict[int, Regulations] = {1: V1}
 """Stored tournaments pin these as `pairing`, so none may change or go. New ones use the highest."""

@@ -21,8 +21,8 @@ from littletown.events.canonical import (
     read_record,
 )
 from littletown.events.errors import DamagedLog, InvalidInput, quoted
-from littletown.events.formats import GAME_FORMATS, check_version
-from littletown.events.records import Created, Record, Sealed
+from littletown.events.formats import check_version
+from littletown.events.records import GAME_FORMATS, Created, Record, Sealed
 from littletown.services.files.decoding import decode_text
 
 # With room for any indentation. Parsing more than this would make a refusal slow.

@@ -64,7 +64,7 @@ async def serving(
     with _listen(host, port) as listener:
         async with (
             open_referee(settings, lasting=True) as referee,
-            running(referee, limits, operator_token) as service,
+            running(referee, limits, operator_token, settings.data_dir) as service,
         ):
             config = uvicorn.Config(
                 make_app(service),

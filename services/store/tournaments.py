@@ -94,11 +94,6 @@ class TournamentLogs:
         chain = await self._caught_up(id)
         return chain.tournament, list(chain.lines)
 
-    async def lengths(self) -> dict[str, int]:
-        """How many messages each tournament has, by its id."""
-        counts = await self._journal.subjects("tournament.*")
-        return {subject.partition(".")[2]: count for subject, count in counts.items()}
-
     async def append(self, id: str, decide: Decide, command: str | None = None) -> Tournament:
         """Store what `decide` makes of the latest state, and ask it again if someone was quicker.
 

@@ -13,8 +13,9 @@ from littletown.aggregate.tournament.state import Tournament
 from littletown.events import limits
 from littletown.events.canonical import canonical_json
 from littletown.events.errors import DamagedLog, LittleTownError, quoted
-from littletown.events.formats import TOURNAMENT_FORMATS, check_version
+from littletown.events.formats import check_version
 from littletown.events.records import Receipt
+from littletown.events.tournament import TOURNAMENT_FORMATS
 from littletown.projections.standings import Standing, standings
 from littletown.services.audit.keys import is_signed
 from littletown.services.files.archive import (

@@ -7,8 +7,12 @@ from msgspec import inspect
 from littletown.events import Record, limits
 from littletown.events.canonical import read_record
 from littletown.events.errors import DamagedLog
-from littletown.events.formats import GAME_FORMATS, TOURNAMENT_FORMATS
-from littletown.events.tournament import TournamentRecord, read_tournament_record
+from littletown.events.records import GAME_FORMATS
+from littletown.events.tournament import (
+    TOURNAMENT_FORMATS,
+    TournamentRecord,
+    read_tournament_record,
+)
 from tests.games import DATA
 
 

@@ -18,7 +18,7 @@ from littletown.services.audit import audit, read_receipts
 from littletown.services.client.blocking import Client
 from tests.servers import free_port
 
-MANUAL = Path(__file__).parents[3] / "docs" / "service.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "client.md"
 
 
 def lose_answers(monkeypatch, count):
