@@ -21,6 +21,7 @@ from littletown.projections.summary import PAGE as PAGE
 from littletown.projections.summary import GamePage as GamePage
 from littletown.projections.summary import Standing as Standing
 from littletown.projections.summary import Summary as Summary
+from littletown.projections.view import View
 
 KEY_LENGTH = 200
 
@@ -42,14 +43,24 @@ class TooFast(Unreachable):
     seconds = 1
 
 
-class _Asked(Struct, frozen=True, forbid_unknown_fields=True):
-    """Strict, so that a misspelt option is refused and not ignored."""
+class _Asked(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Strict, so that a misspelt option is refused. Defaults are left out, for older servers."""
+
+
+class PlayerSeat(_Asked, frozen=True):
+    """A seat for the player with this id. It has the player's name, unless `name` gives another."""
+
+    player: str
+    name: str | None = None
 
 
 class NewGame(_Asked, frozen=True):
-    """`pack` is a built-in name or a stored pack's hash. With `wait`, the deal waits for joins."""
+    """`pack` is a built-in name or a stored pack's hash. With `wait`, the deal waits for joins.
 
-    players: list[str]
+    With `check_in` it waits for at most that many milliseconds.
+    """
+
+    players: list[str | PlayerSeat]
     variant: Variant = "base"
     board: str | int | None = None
     market: str | list[str] | None = None
@@ -60,20 +71,56 @@ class NewGame(_Asked, frozen=True):
     wait: bool = False
     pack: str | None = None
     bots: dict[str, BotName] = {}
+    private: bool = False
+    metadata: dict[str, str] = {}
+    check_in: int | None = None
 
 
 class NewFork(_Asked, frozen=True):
+    """`players` gives seats to players: a player's id by the seat's name."""
+
     at: Position
     bots: dict[str, BotName] = {}
+    players: dict[str, str] = {}
+
+
+class Signed(_Asked, frozen=True):
+    """A player's signature of an act. `seen` is the `head` of the view that they acted on."""
+
+    key: str
+    seen: str
+    value: str
 
 
 class NewMove(_Asked, frozen=True):
+    """With `new_key`, a key that nothing vouches for is added to the seat on the token alone."""
+
     move: str
     at: Position
+    signature: Signed | None = None
+    new_key: bool = False
 
 
 class Joining(_Asked, frozen=True):
     nonce: Annotated[str, Meta(max_length=limits.NONCE_LENGTH)] = ""
+    signature: Signed | None = None
+    new_key: bool = False
+
+
+class Resigning(_Asked, frozen=True):
+    """With `at`, it is refused unless the game is at that move. A signature needs it."""
+
+    at: Position | None = None
+    signature: Signed | None = None
+    new_key: bool = False
+
+
+class ClockChange(_Asked, frozen=True):
+    """`add` gives the seat called `name` that many `milliseconds` more."""
+
+    action: Literal["pause", "resume", "add"]
+    name: str | None = None
+    milliseconds: int | None = None
 
 
 class Aborting(_Asked, frozen=True):
@@ -84,12 +131,32 @@ class NewToken(_Asked, frozen=True):
     name: str
 
 
+class NewPlayer(_Asked, frozen=True):
+    """`ref` is the player's id in the operator's own system."""
+
+    name: str
+    ref: str | None = None
+
+
+class NewName(_Asked, frozen=True):
+    name: str
+
+
+class NewKey(_Asked, frozen=True):
+    """A voucher: the player's key `by` has signed their new `key`."""
+
+    key: str
+    by: str
+    signature: str
+
+
 class Seat(Struct, frozen=True):
-    """A seat that a built-in bot plays has no token."""
+    """A seat that a built-in bot plays has no token, and nor has one that belongs to a `player`."""
 
     name: str
     token: str | None
     bot: str | None = None
+    player: str | None = None
 
 
 class Seated(Struct, frozen=True):
@@ -110,10 +177,74 @@ class Recorded(Struct, frozen=True):
     receipt: Receipt
 
 
-class Identity(Struct, frozen=True):
-    role: Literal["operator", "seat", "spectator"]
+class Identity(Struct, frozen=True, omit_defaults=True):
+    role: Literal["operator", "seat", "spectator", "player"]
     game: str | None
     name: str | None
+    player: str | None = None
+
+
+class PlayerToken(Struct, frozen=True):
+    """`link` opens the player's own page with the token."""
+
+    player: str
+    name: str
+    token: str
+    link: str
+
+
+class Profile(Struct, frozen=True):
+    """A player's name, and their record over rated games. Only the operator is told `ref`."""
+
+    player: str
+    name: str
+    rating: float
+    games: int
+    wins: int
+    ref: str | None = None
+
+
+class PlayerPage(Struct, frozen=True):
+    """`next` is the `after` of the following page, if there is one."""
+
+    players: list[Profile]
+    next: str | None
+
+
+class PlayerEvent(Struct, frozen=True, omit_defaults=True):
+    """`name` is the player's seat, `view` what it sees, and `moves` its legal moves on its turn.
+
+    A player who is `paired` with nobody, for a bye, has no `game`.
+    """
+
+    kind: Literal["seated", "your_turn", "paired", "ended"]
+    game: str | None
+    name: str
+    view: View | None = None
+    moves: list[str] | None = None
+    tournament: str | None = None
+
+
+class ServerEvent(Struct, frozen=True):
+    """A game or tournament has started or ended. Give `id` as `after` to go on from here."""
+
+    id: int
+    kind: Literal["game_started", "game_ended", "tournament_started", "tournament_ended"]
+    game: str | None
+    tournament: str | None
+
+
+class StoredPack(Struct, frozen=True):
+    pack: str
+
+
+class About(Struct, frozen=True):
+    """What visitors may do here: with `open` become players and start games, with `forks` fork."""
+
+    version: str
+    open: bool
+    forks: bool
+    public_url: str | None
 
 
 class PublicKey(Struct, frozen=True):

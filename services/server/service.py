@@ -64,7 +64,7 @@ class Service:
         pack = await self.referee.store.packs.named(asked.pack, asked.variant)
         setup = set_up(
             pack,
-            asked.players,
+            [seat if isinstance(seat, str) else seat.name or "" for seat in asked.players],
             asked.variant,
             board=asked.board,
             market=asked.market,
