@@ -15,13 +15,21 @@ LONGEST_PAGE = 200
 
 
 class Standing(Struct, frozen=True):
+    """`player` is the id of the player whose seat this is. `bot` is known only to the list."""
+
     name: str
     score: int
     place: int | None
+    player: str | None = None
+    bot: bool = False
+    resigned: bool = False
 
 
 class Summary(Struct, frozen=True):
-    """A game in the list. `created` is in milliseconds since 1970, or 0 if it is not known."""
+    """A game in the list. Times are in milliseconds since 1970, or 0 if they are not known.
+
+    `updated` is when it was created, dealt, last moved or ended.
+    """
 
     game: str
     status: Status
@@ -35,6 +43,11 @@ class Summary(Struct, frozen=True):
     aborted: str | None
     forked: ForkView | None
     tournament: str | None
+    updated: int = 0
+    ended: int | None = None
+    metadata: dict[str, str] = {}
+    private: bool = False
+    paused: bool = False
 
 
 class GamePage(Struct, frozen=True):
@@ -42,6 +55,12 @@ class GamePage(Struct, frozen=True):
 
     games: list[Summary]
     next: str | None
+
+
+def is_turn_of(game: Summary, player: str) -> bool:
+    """Whether a seat of the player with this id is to move."""
+    seats = (seat.name for seat in game.players if seat.player == player)
+    return not game.paused and game.to_move in seats
 
 
 def summary(log: Log) -> Summary:

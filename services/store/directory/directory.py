@@ -3,7 +3,7 @@
 import asyncio
 import sqlite3
 import time
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -14,11 +14,14 @@ import structlog
 
 from littletown.aggregate.game.table import Status
 from littletown.events.errors import InvalidInput, Unreachable, quoted
-from littletown.projections.summary import LONGEST_PAGE, PAGE, GamePage
+from littletown.projections.announcements import Announcement
+from littletown.projections.profile import PlayerPage, Profile
+from littletown.projections.summary import LONGEST_PAGE, PAGE, GamePage, Summary
 from littletown.projections.tournament_view import TournamentSummary
 from littletown.services.store.broker import Entry, Journal, api
 from littletown.services.store.directory.consumer import Consumer, scan
 from littletown.services.store.directory.mirror import Mirror
+from littletown.services.store.directory.reader import STRANGER, Reader
 from littletown.services.store.directory.rows import KINDS, Row, Summariser
 from littletown.services.store.directory.stream import Revision, RowStream
 from littletown.services.store.lock import FailFastLock
@@ -55,7 +58,14 @@ class Directory:
         player: str | None = None,
         limit: int = PAGE,
         after: str | None = None,
+        *,
+        q: str | None = None,
+        tournament: str | None = None,
+        forks: bool | None = None,
+        since: int | None = None,
+        reader: Reader = STRANGER,
     ) -> GamePage:
+        """`player` is a seat's name or a player's id, and `tournament` a name or an id."""
         if status is not None and status not in get_args(Status):
             raise InvalidInput(
                 "bad-status", f"the status is waiting, playing or finished, not {quoted(status)}"
@@ -73,6 +83,36 @@ class Directory:
         rows = [revision.row for revision in found[:limit]]
         cursor = str(rows[-1].first) if len(found) > limit else None
         return GamePage([row.game for row in rows if row.game], cursor)
+
+    async def games_of(
+        self, player: str, status: str | None = None, limit: int = PAGE, after: str | None = None
+    ) -> GamePage:
+        """The games of the player with this id, as that player sees them, the newest first."""
+        raise NotImplementedError
+
+    async def unfinished_of(self, player: str) -> list[Summary]:
+        """All of this player's games that are not over, first those where it is their turn."""
+        raise NotImplementedError
+
+    async def player(self, id: str, *, reader: Reader = STRANGER) -> Profile:
+        """Raises `NotFound`. Only the operator is shown `ref`."""
+        raise NotImplementedError
+
+    async def players(self, limit: int = PAGE, after: str | None = None) -> PlayerPage:
+        """The newest first, each with their `ref`, so this is for the operator alone."""
+        raise NotImplementedError
+
+    async def follow(
+        self, after: str | None = None, *, reader: Reader = STRANGER
+    ) -> AsyncGenerator[Announcement, None]:
+        """Each start and end after the one with the id `after`, or from now on, for ever.
+
+        A wrong `after` is refused by this call, before anything is iterated.
+        """
+        raise NotImplementedError
+
+    def notice(self, entry: Entry) -> None:
+        """Give it each new entry of the journal, and followers are woken without delay."""
 
     async def unfinished(self, *, timed: bool = False) -> list[str]:
         """The ids of the games that are not over, or of those of them that have a clock."""
