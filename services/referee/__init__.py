@@ -4,8 +4,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from littletown.services.audit.keys import load_key
+from littletown.services.referee.players import Players as Players
 from littletown.services.referee.referee import Accepted as Accepted
 from littletown.services.referee.referee import Referee as Referee
+from littletown.services.referee.retries import RetryKey as RetryKey
 from littletown.services.referee.seats import Seats as Seats
 from littletown.services.runtime.settings import Settings
 from littletown.services.store.broker import open_journal

@@ -1,7 +1,6 @@
 """The one referee behind every front end. It keeps only a cache, so any number can run."""
 
 import secrets
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -33,14 +32,12 @@ from littletown.events.text import check_text
 from littletown.projections.view import View, view
 from littletown.services.audit.keys import Key
 from littletown.services.referee.forks import ForkIds, is_released
+from littletown.services.referee.players import Players
 from littletown.services.referee.writer import Accepted as Accepted
 from littletown.services.referee.writer import Writer, command_id
 from littletown.services.store.broker import Journal
+from littletown.services.store.chain import wall_clock as wall_clock
 from littletown.services.store.games import GameStore
-
-
-def wall_clock() -> int:
-    return time.time_ns() // 1_000_000
 
 
 class Referee:
@@ -52,6 +49,7 @@ class Referee:
     def __init__(self, journal: Journal, key: Key, now: Callable[[], int] = wall_clock) -> None:
         self.journal = journal
         self.store = GameStore(journal)
+        self.players = Players(journal, lambda: self.now())
         self.key = key
         self.now = now
         self._writer = Writer(self.store, key, lambda: self.now())

@@ -1,5 +1,6 @@
-"""A hash-chained log on one subject of the journal. Games and tournaments are both kept so."""
+"""A hash-chained log on one subject of the journal. It keeps a game, tournament or player."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Generic, NamedTuple, Protocol, TypeVar
@@ -65,20 +66,24 @@ class Chain(ABC, Generic[R]):
         """Reads whatever was written since the last time."""
         try:
             for entry in await self.journal.read(self.subject, after=self.sequence):
-                record = self.decode(entry.data)
-                if not self.sequences:
-                    await self.start(record, entry)
-                elif self._is_stray(record):
-                    logger.warning("stray record skipped", log=self.subject, at=entry.sequence)
-                    self._strays.add(digest(entry.data))
-                    self.sequence = entry.sequence
-                    continue
-                else:
-                    self.fold(record, entry.data)
-                self._note(record, entry.sequence)
+                await self.take(entry)
         except DamagedLog:
             self.clear()
             raise
+
+    async def take(self, entry: Entry) -> None:
+        """Takes the subject's next message."""
+        record = self.decode(entry.data)
+        if not self.sequences:
+            await self.start(record, entry)
+        elif self._is_stray(record):
+            logger.warning("stray record skipped", log=self.subject, at=entry.sequence)
+            self._strays.add(digest(entry.data))
+            self.sequence = entry.sequence
+            return
+        else:
+            self.fold(record, entry.data)
+        self._note(record, entry.sequence)
 
     async def append(self, draft: Draft[R]) -> None:
         """Stores a later record. Raises `Overtaken` unless all before it has been read."""
@@ -117,3 +122,8 @@ class Chain(ABC, Generic[R]):
         """Whether it lost a race that a 2.9 cluster let both writers win, or follows such a one."""
         rival = record.seq < len(self._prevs) and record.prev == self._prevs[record.seq]
         return rival or record.prev in self._strays
+
+
+def wall_clock() -> int:
+    """A record's time: milliseconds since 1970."""
+    return time.time_ns() // 1_000_000

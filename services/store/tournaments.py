@@ -1,7 +1,6 @@
 """Tournaments' logs on the journal, one subject each."""
 
 import secrets
-import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -19,7 +18,7 @@ from littletown.events.tournament import (
     read_tournament_record,
 )
 from littletown.services.store.broker import Entry, Journal, Overtaken
-from littletown.services.store.chain import Chain, Draft
+from littletown.services.store.chain import Chain, Draft, wall_clock
 
 Decide = Callable[[Tournament], TournamentBody | None]
 
@@ -79,7 +78,7 @@ class TournamentLogs:
 
     async def create(self, opened: Opened) -> Tournament:
         command = secrets.token_hex(16)
-        record, line = first_record(opened, _now(), command)
+        record, line = first_record(opened, wall_clock(), command)
         with suppress(Overtaken):
             await self._journal.append(f"tournament.{record.tournament}", line, after=0)
         chain = await self._caught_up(record.tournament)
@@ -108,7 +107,7 @@ class TournamentLogs:
                 raise Conflict("key-reused", "this key was already used for another request")
             if earlier or (body := decide(chain.tournament)) is None:
                 return None
-            return Draft(*next_record(chain.tournament, body, _now(), asked))
+            return Draft(*next_record(chain.tournament, body, wall_clock(), asked))
 
         async with chain.lock:
             await chain.extend(next_draft, fresh=True)
@@ -133,7 +132,3 @@ def command_for(key: str, request: bytes) -> str:
 
 def _no_such_tournament() -> NotFound:
     return NotFound("no-such-tournament", "there is no such tournament")
-
-
-def _now() -> int:
-    return time.time_ns() // 1_000_000
