@@ -12,10 +12,16 @@ from littletown.events.goods import counted
 from littletown.services.server.limits import SHORTEST_SAFE_TOKEN, Limits
 
 
-def _limit(flag: str, help: str) -> Any:
+def _limit(flag: str, help: str, least: int = 1) -> Any:
     variable = f"LITTLETOWN_{flag.removeprefix('--').replace('-', '_').upper()}"
     return typer.Option(
-        flag, min=1, max=10**9, metavar="N", envvar=variable, help=help, rich_help_panel="Limits"
+        flag,
+        min=least,
+        max=10**9,
+        metavar="N",
+        envvar=variable,
+        help=help,
+        rich_help_panel="Limits",
     )
 
 
@@ -24,11 +30,43 @@ def serve(
         str, typer.Option(help="The address to listen on. 0.0.0.0 lets other machines in.")
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    open: Annotated[
+        bool,
+        typer.Option(
+            "--open", envvar="LITTLETOWN_OPEN", help="Let visitors become players and start games."
+        ),
+    ] = False,
+    public_url: Annotated[
+        str,
+        typer.Option(
+            metavar="URL",
+            envvar="LITTLETOWN_PUBLIC_URL",
+            help="Where players reach this server, for their links.",
+        ),
+    ] = "",
+    origins: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--allow-origin",
+            metavar="ORIGIN",
+            envvar="LITTLETOWN_ALLOW_ORIGINS",
+            help="Let this site's pages call the API (CORS). Give it once for each.",
+        ),
+    ] = None,
     rate: Annotated[int, _limit("--max-rate", "Requests a second for each caller.")] = Limits.rate,
     feeds: Annotated[int, _limit("--max-feeds", "Open feeds for each caller.")] = Limits.feeds,
     forks: Annotated[
-        int, _limit("--max-forks", "Forks a minute from each address, but for the operator.")
+        int,
+        _limit(
+            "--max-forks", "Forks a minute from each address. 0 leaves forking to the operator.", 0
+        ),
     ] = Limits.forks,
+    players: Annotated[
+        int, _limit("--max-players", "With --open: new players an hour from each address.")
+    ] = Limits.players,
+    games: Annotated[
+        int, _limit("--max-games", "With --open: new games an hour from each address.")
+    ] = Limits.games,
 ) -> None:
     """Referee games for remote players, over HTTP and NATS, until Ctrl-C or SIGTERM."""
     import asyncio
@@ -38,18 +76,20 @@ def serve(
     from littletown.services.operations.web_server import serving, stop_signals
     from littletown.services.runtime.diagnostics import configure_logs
     from littletown.services.server.access import OperatorToken
+    from littletown.services.server.site import read_site
 
     configure_logs(default="info")
     logger, settings = structlog.get_logger(), session.settings()
     token = os.environ.get("LITTLETOWN_OPERATOR_TOKEN", "").strip() or None
     if token and len(token) < SHORTEST_SAFE_TOKEN:
         logger.warning(f"the operator's token has under {SHORTEST_SAFE_TOKEN} characters")
-    limits = Limits(rate, feeds, forks)
+    limits = Limits(rate, feeds, forks, players, games)
+    site = read_site(open, public_url, origins or [])
 
     async def run() -> None:
         with stop_signals() as stopped:
             async with serving(
-                settings, host=host, port=port, operator_token=token, limits=limits
+                settings, host=host, port=port, operator_token=token, limits=limits, site=site
             ) as server:
                 referee = server.service.referee
                 if not token and (made := await OperatorToken(referee.journal).make()):

@@ -16,6 +16,9 @@ from littletown.events.errors import (
     Unreachable,
 )
 from littletown.events.records import Clock, Receipt, Variant
+from littletown.projections.announcements import Announcement as Announcement
+from littletown.projections.profile import PlayerPage as PlayerPage
+from littletown.projections.profile import Profile as Profile
 from littletown.projections.summary import LONGEST_PAGE as LONGEST_PAGE
 from littletown.projections.summary import PAGE as PAGE
 from littletown.projections.summary import GamePage as GamePage
@@ -193,24 +196,6 @@ class PlayerToken(Struct, frozen=True):
     link: str
 
 
-class Profile(Struct, frozen=True):
-    """A player's name, and their record over rated games. Only the operator is told `ref`."""
-
-    player: str
-    name: str
-    rating: float
-    games: int
-    wins: int
-    ref: str | None = None
-
-
-class PlayerPage(Struct, frozen=True):
-    """`next` is the `after` of the following page, if there is one."""
-
-    players: list[Profile]
-    next: str | None
-
-
 class PlayerEvent(Struct, frozen=True, omit_defaults=True):
     """`name` is the player's seat, `view` what it sees, and `moves` its legal moves on its turn.
 
@@ -225,13 +210,18 @@ class PlayerEvent(Struct, frozen=True, omit_defaults=True):
     tournament: str | None = None
 
 
-class ServerEvent(Struct, frozen=True):
-    """A game or tournament has started or ended. Give `id` as `after` to go on from here."""
+class PlayerEvents(Struct, frozen=True):
+    """A part of a player's feed, over NATS. `next` is the following request's `after`."""
 
-    id: int
-    kind: Literal["game_started", "game_ended", "tournament_started", "tournament_ended"]
-    game: str | None
-    tournament: str | None
+    events: list[PlayerEvent]
+    next: dict[str, int]
+
+
+class Announcements(Struct, frozen=True):
+    """A part of the server's feed, over NATS. `next` is the following request's `after`."""
+
+    events: list[Announcement]
+    next: str
 
 
 class StoredPack(Struct, frozen=True):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from litestar import Litestar, Request, Response
+from litestar.datastructures import URL
 from litestar.exceptions import NotFoundException
 from litestar.types import ControllerRouterHandler
 
@@ -10,7 +11,8 @@ from littletown.events import limits
 from littletown.services.pages import api as page_api
 from littletown.services.pages import routes as pages
 from littletown.services.server.bodies import read_json, shaped
-from littletown.services.server.http import about, games, tournaments
+from littletown.services.server.http import about, games, packs, tournaments
+from littletown.services.server.http.callers import service_of
 from littletown.services.server.http.document import document
 from littletown.services.server.http.gate import Gate
 from littletown.services.server.http.problems import refuse
@@ -19,6 +21,7 @@ from littletown.services.server.service import Service
 ROUTERS: list[ControllerRouterHandler] = [
     about.router,
     games.router,
+    packs.router,
     tournaments.router,
     page_api.router,
     pages.router,
@@ -26,6 +29,12 @@ ROUTERS: list[ControllerRouterHandler] = [
 
 
 class _Request(Request[Any, Any, Any]):
+    @property
+    def base_url(self) -> URL:
+        """What links start with: the public URL, or else the address that the caller used."""
+        public = service_of(self).site.public_url
+        return URL(f"{public}/") if public else super().base_url
+
     async def body(self) -> bytes:
         return await super().body() or b"{}"
 

@@ -18,6 +18,7 @@ from littletown.services.server.http.protocol import BoundedProtocol
 from littletown.services.server.jobs import running
 from littletown.services.server.limits import Limits
 from littletown.services.server.service import Service
+from littletown.services.server.site import Site
 
 _STOP_SECONDS = 5
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -58,13 +59,14 @@ async def serving(
     port: int = 0,
     operator_token: str | None = None,
     limits: Limits | None = None,
+    site: Site | None = None,
 ) -> AsyncIterator[Server]:
     """On leaving, it takes no more requests, ends the feeds, and answers those that it has."""
     logging.getLogger("uvicorn.error").setLevel(logging.WARNING)
     with _listen(host, port) as listener:
         async with (
             open_referee(settings, lasting=True) as referee,
-            running(referee, limits, operator_token, settings.data_dir) as service,
+            running(referee, limits, operator_token, settings.data_dir, site) as service,
         ):
             config = uvicorn.Config(
                 make_app(service),
@@ -79,6 +81,7 @@ async def serving(
                 timeout_graceful_shutdown=_STOP_SECONDS,
             )
             web, url = _Uvicorn(config), _url(listener)
+            service.own_url = url
             task = asyncio.create_task(web.serve([listener]))
             try:
                 while not web.started and not task.done():

@@ -47,8 +47,8 @@ def _choices(hint: object) -> list[str]:
     return [choice for part in get_args(hint) for choice in _choices(part)]
 
 
-def too_large() -> Malformed:
-    return Malformed("too-large", f"a request has at most {limits.REQUEST_BYTES:,} bytes")
+def too_large(most_bytes: int = limits.REQUEST_BYTES) -> Malformed:
+    return Malformed("too-large", f"a request has at most {most_bytes:,} bytes")
 
 
 def misshapen(cause: str) -> Malformed:

@@ -15,6 +15,7 @@ from littletown.services.server.house_bots import play_house_seats
 from littletown.services.server.limits import Limits
 from littletown.services.server.nats_front import answering
 from littletown.services.server.service import Service
+from littletown.services.server.site import Site
 from littletown.services.server.sweeper import Sweeper
 from littletown.services.server.watch import Watch
 from littletown.services.store.directory import Directory
@@ -45,12 +46,12 @@ async def running(
     limits: Limits | None = None,
     operator_token: str | None = None,
     data_dir: Path | None = None,
+    site: Site | None = None,
 ) -> AsyncIterator[Service]:
     """A service that answers over NATS. With no `operator_token` it accepts the stored one."""
     watch = Watch(referee.journal, await referee.journal.end())
-    service = Service(
-        referee, Directory(referee.journal, data_dir), watch, limits or Limits(), operator_token
-    )
+    directory = Directory(referee.journal, data_dir)
+    service = Service(referee, directory, watch, limits or Limits(), site or Site(), operator_token)
     sweeper = Sweeper(referee, service.directory)
     jobs: dict[str, Callable[[], Awaitable[None]]] = {
         **{job.__name__.strip("_"): partial(job, service) for job in BACKGROUND},

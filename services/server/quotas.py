@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from cachetools import LRUCache
 
+from littletown.events.errors import Forbidden
 from littletown.services.client.wire import TooFast
 from littletown.services.server.limits import Limits
 
@@ -38,6 +39,8 @@ class Quotas:
         self.limits = limits
         self._requests = _Buckets(limits.rate, limits.rate * BURST_SECONDS, now)
         self._forks = _Buckets(limits.forks / 60, limits.forks, now)
+        self._players = _Buckets(limits.players / 3600, limits.players, now)
+        self._games = _Buckets(limits.games / 3600, limits.games, now)
         self._guesses = _Buckets(_GUESSES_A_SECOND, FREE_GUESSES, now)
         self._feeds: Counter[str] = Counter()
 
@@ -47,8 +50,20 @@ class Quotas:
 
     def charge_fork(self, address: str) -> None:
         """By address, since every fork hands out new tokens."""
+        if not self.limits.forks:
+            raise Forbidden("operator-only", "on this server only the operator may fork")
         if wait := self._forks.take(address):
             raise _too_fast("too-many-forks", f"{self.limits.forks:,} forks a minute", wait)
+
+    def charge_player(self, address: str) -> None:
+        if wait := self._players.take(address):
+            raise _too_fast(
+                "too-many-players", f"{self.limits.players:,} new players an hour", wait
+            )
+
+    def charge_game(self, address: str) -> None:
+        if wait := self._games.take(address):
+            raise _too_fast("too-many-games", f"{self.limits.games:,} new games an hour", wait)
 
     def charge_guess(self, address: str, *, right: bool) -> None:
         """A right token costs nothing, but over the limit it is refused too, to reveal nothing."""

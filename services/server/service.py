@@ -1,7 +1,9 @@
 """Everything that a remote caller can ask for, with who may ask it. Front ends only parse."""
 
+import asyncio
 import secrets
 from collections.abc import Mapping
+from importlib.metadata import version
 
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.position.setup import set_up
@@ -19,7 +21,9 @@ from littletown.services.server.access import Access, Caller
 from littletown.services.server.feeds import Feeds
 from littletown.services.server.limits import Limits
 from littletown.services.server.metrics import Metrics
+from littletown.services.server.packs import uploaded_pack
 from littletown.services.server.quotas import Quotas
+from littletown.services.server.site import Site
 from littletown.services.server.tournaments import TournamentService
 from littletown.services.server.watch import Watch
 from littletown.services.store.directory import Directory
@@ -34,10 +38,15 @@ class Service:
         directory: Directory,
         watch: Watch,
         limits: Limits,
+        site: Site,
         operator_token: str | None,
     ) -> None:
         self.referee = referee
         self.watch = watch
+        self.site = site
+        self.about = wire.About(version("littletown"), site.open, limits.forks > 0, site.public_url)
+        self.own_url = ""
+        """Where this referee listens for HTTP, if it does."""
         self.seats = Seats(referee.journal)
         self.quotas = Quotas(limits)
         self.access = Access(self.seats, self.quotas, operator_token)
@@ -145,6 +154,13 @@ class Service:
         caller.check_operator()
         name = (await self.referee.load(game)).table.player_named(asked.name)
         return wire.Seat(name, (await self.seats.issue(game, [name]))[name])
+
+    async def store_pack(self, caller: Caller, toml: bytes) -> wire.StoredPack:
+        """It needs no idempotency key, since a pack is stored under its own hash."""
+        caller.check_operator()
+        pack = await asyncio.to_thread(uploaded_pack, toml)
+        await self.referee.store.packs.put(pack)
+        return wire.StoredPack(pack.hash)
 
     async def _seat_of(self, caller: Caller, game: str) -> str:
         """A game that doesn't exist is not found, whoever asks."""

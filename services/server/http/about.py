@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from litestar import Request, Response, Router, get, head
+from litestar import Request, Response, Router, get
 from msgspec import Struct
 
 from littletown.events.errors import Unreachable
@@ -13,6 +13,11 @@ from littletown.services.server.http.problems import refusals
 
 class Health(Struct):
     status: Literal["ok"]
+
+
+@get("/v1/about", responses=refusals(), summary="Learn what visitors may do here")
+async def describe_server(request: Request[Any, Any, Any]) -> wire.About:
+    return service_of(request).about
 
 
 @get("/v1/me", responses=refusals(), summary="Learn whose token this is")
@@ -27,18 +32,9 @@ async def get_key(request: Request[Any, Any, Any]) -> wire.PublicKey:
 
 @get("/healthz", responses=refusals(), summary="Ask whether moves can be stored now")
 async def check_health(request: Request[Any, Any, Any]) -> Health:
-    await _check_store(request)
-    return Health("ok")
-
-
-@head("/healthz", include_in_schema=False)
-async def probe_health(request: Request[Any, Any, Any]) -> None:
-    await _check_store(request)
-
-
-async def _check_store(request: Request[Any, Any, Any]) -> None:
     if not await service_of(request).referee.journal.healthy():
         raise Unreachable("nats-down", "NATS is away")
+    return Health("ok")
 
 
 @get("/metrics", media_type="text/plain", responses=refusals(), summary="Get Prometheus metrics")
@@ -49,5 +45,5 @@ async def get_metrics(request: Request[Any, Any, Any]) -> Response[bytes]:
 router = Router(
     "/",
     tags=["referee"],
-    route_handlers=[identify, get_key, check_health, probe_health, get_metrics],
+    route_handlers=[describe_server, identify, get_key, check_health, get_metrics],
 )

@@ -1,4 +1,4 @@
-"""Middleware for every request: authentication, the rate limit, the access log and metrics."""
+"""Middleware for every request: CORS, HEAD, tokens, the rate limit, the access log, metrics."""
 
 import time
 from typing import Any
@@ -9,6 +9,7 @@ from litestar.types import ASGIApp
 
 from littletown.events.records import is_game_id
 from littletown.services.client.wire import Unauthorized
+from littletown.services.server.http.cors import PREFLIGHT, cors_headers, is_preflight
 from littletown.services.server.http.problems import MEDIA_TYPE, explain
 from littletown.services.server.requests import request_id
 from littletown.services.server.service import Service
@@ -27,16 +28,26 @@ class Gate:
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         began, id = time.perf_counter(), request_id()
-        state: dict[str, Any] = {"service": self._service}
+        state: dict[str, Any] = {"service": self._service, "method": scope["method"]}
+        if scope["method"] == "HEAD":
+            # A copy, since uvicorn goes by its own to leave the body out.
+            scope = scope | {"method": "GET"}
+        origins = self._service.site.origins
         scope["state"] = state
         structlog.contextvars.bind_contextvars(request=id)
 
         async def answer(message: Any) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = _with_ours(message["headers"], id)
+                if origins:
+                    message["headers"] += cors_headers(scope, origins)
                 self._note(scope, message["status"], time.perf_counter() - began)
             await send(message)
 
+        if origins and is_preflight(scope, origins):
+            await answer({"type": "http.response.start", "status": 204, "headers": PREFLIGHT})
+            await answer({"type": "http.response.body", "body": b""})
+            return
         try:
             address = scope["client"][0] if scope.get("client") else ""
             state["caller"] = await self._service.access.admit(_token(scope), address)
@@ -58,7 +69,7 @@ class Gate:
     def _note(self, scope: Any, status: int, seconds: float) -> None:
         # Log the route's pattern, not the URL, which may hold a token.
         pattern = scope.get("path_template")
-        route = f"{scope['method']} {pattern}" if pattern else "none"
+        route = f"{scope['state']['method']} {pattern}" if pattern else "none"
         self._service.metrics.answered("http", route, status, seconds)
         named = scope["path"].partition("/games/")[2].partition("/")[0]
         (self._logger.debug if pattern in _QUIET and status == 200 else self._logger.info)(
