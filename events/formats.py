@@ -20,6 +20,7 @@ class Format(NamedTuple):
 
     kinds: tuple[type, ...] = ()
     fields: tuple[tuple[type, str], ...] = ()
+    actors: tuple[str, ...] = ()
 
 
 def with_format(formats: Mapping[int, Format], record: R, current: int) -> R:
@@ -65,6 +66,8 @@ def _needed(formats: Mapping[int, Format], record: Any, current: int) -> int:
     for version in range(len(formats), max(current, 1), -1):
         if type(record.body) in formats[version].kinds:
             return version
+        if formats[version].actors and record.actor in formats[version].actors:
+            return version
         for owner, name in formats[version].fields:
             part = record if type(record) is owner else record.body
             if type(part) is owner and getattr(part, name) != _default(owner, name):
@@ -75,4 +78,5 @@ def _needed(formats: Mapping[int, Format], record: Any, current: int) -> int:
 def _default(struct: Any, name: str) -> object:
     # Defaults belong to the last fields. `msgspec.structs.fields` is too slow for every record.
     names = struct.__struct_fields__
-    return struct.__struct_defaults__[names.index(name) - len(names)]
+    default = struct.__struct_defaults__[names.index(name) - len(names)]
+    return default.factory() if hasattr(default, "factory") else default

@@ -13,6 +13,8 @@ FIRST_PREV = "0" * 64
 
 OPERATOR = "operator"
 REFEREE = "referee"
+VISITOR = "visitor"
+"""Whoever forks a game and is not the operator."""
 PLAYER = "player:"
 """A player acts as `player:NAME`."""
 
@@ -22,6 +24,7 @@ VARIANTS: tuple[Variant, ...] = ("base", "standard", "advanced")
 # Every number stays below 2**53, so that any language's JSON reads it exactly.
 Milliseconds = Annotated[int, Meta(ge=0, le=253_402_300_799_999)]
 GameId = Annotated[str, Meta(pattern="^[0-9a-f]{12}$", max_length=12)]
+PlayerId = GameId
 Hex32 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64)]
 Hex64 = Annotated[str, Meta(pattern="^[0-9a-f]{128}$", max_length=128)]
 Notation = Annotated[str, Meta(pattern="^[A-Za-z0-9 -]+$", max_length=limits.MOVE_LENGTH)]
@@ -78,6 +81,9 @@ class Created(_Body, frozen=True, tag="created"):
 
     With `waits`, it is dealt once every player has joined. `mirrors` are all the games that share
     this deal, and `tournament` is the id of the one that the game counts in.
+
+    `players` has the player's id for each seat that belongs to one. `check_in` is how long the game
+    waits before it is dealt without those who haven't joined.
     """
 
     format: int
@@ -91,6 +97,10 @@ class Created(_Body, frozen=True, tag="created"):
     waits: bool = False
     mirrors: tuple[GameId, ...] = ()
     tournament: Id | None = None
+    players: dict[str, PlayerId] = {}
+    metadata: dict[str, str] = {}
+    private: bool = False
+    check_in: Milliseconds | None = None
 
 
 class Joined(_Body, frozen=True, tag="joined"):
@@ -124,15 +134,50 @@ class Resigned(_Body, frozen=True, tag="resigned"):
     facts: tuple[Fact, ...]
 
 
+class Forfeited(_Body, frozen=True, tag="forfeited"):
+    """A seat leaves as by resigning, on the operator's ruling or as a no-show."""
+
+    name: str
+    reason: str
+    facts: tuple[Fact, ...]
+
+
+class Paused(_Body, frozen=True, tag="paused"):
+    pass
+
+
+class Resumed(_Body, frozen=True, tag="resumed"):
+    pass
+
+
+class TimeAdded(_Body, frozen=True, tag="time_added"):
+    name: str
+    milliseconds: Milliseconds
+
+
+class Outage(_Body, frozen=True, tag="outage"):
+    """Nobody could act from `since` until this record, so that time is not charged."""
+
+    since: Milliseconds
+
+
+class LossAccepted(_Body, frozen=True, tag="loss_accepted"):
+    """The store lost records that followed the one before this, and play goes on without them."""
+
+    reason: str
+
+
 class Aborted(_Body, frozen=True, tag="aborted"):
     reason: str
 
 
 class Forked(_Body, frozen=True, tag="forked"):
-    """The records before this one are the parent's, up to its move `at`."""
+    """The records before this one are the parent's, up to its move `at`. `by` made the fork."""
 
     parent: GameId
     at: Count
+    players: dict[str, PlayerId] = {}
+    by: PlayerId | None = None
 
 
 class Sealed(_Body, frozen=True, tag="sealed"):
@@ -144,7 +189,44 @@ class Sealed(_Body, frozen=True, tag="sealed"):
     signature: Hex64 | None = None
 
 
-Body = Created | Joined | Dealt | Moved | TimedOut | Faulted | Resigned | Aborted | Forked | Sealed
+Body = (
+    Created
+    | Joined
+    | Dealt
+    | Moved
+    | TimedOut
+    | Faulted
+    | Resigned
+    | Forfeited
+    | Paused
+    | Resumed
+    | TimeAdded
+    | Outage
+    | LossAccepted
+    | Aborted
+    | Forked
+    | Sealed
+)
+
+
+class Voucher(Stored, frozen=True):
+    """The key `by` says that `key` is the same player's, in every game."""
+
+    key: Hex32
+    by: Hex32
+    signature: Hex64
+
+
+class Signature(Stored, frozen=True):
+    """A player's own word for an act. `seen` is the hash of the last record that they saw.
+
+    A key's first act in a game carries the `vouchers` that lead to it, oldest first.
+    """
+
+    key: Hex32
+    seen: Hex32
+    value: Hex64
+    vouchers: tuple[Voucher, ...] = ()
 
 
 class Record(Stored, frozen=True):
@@ -159,9 +241,25 @@ class Record(Stored, frozen=True):
     body: Body
     format: int | None = None
     """Stated only by a record that raises the log's format."""
+    signature: Signature | None = None
 
 
-GAME_FORMATS: dict[int, Format] = {1: Format()}
+GAME_FORMATS: dict[int, Format] = {
+    1: Format(),
+    2: Format(
+        kinds=(Forfeited, Paused, Resumed, TimeAdded, Outage, LossAccepted),
+        fields=(
+            (Record, "signature"),
+            (Created, "players"),
+            (Created, "metadata"),
+            (Created, "private"),
+            (Created, "check_in"),
+            (Forked, "players"),
+            (Forked, "by"),
+        ),
+        actors=(VISITOR,),
+    ),
+}
 
 
 class Receipt(Stored, frozen=True):

@@ -7,14 +7,24 @@ from msgspec import Struct
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.game.table import Table
 from littletown.events.facts import Fact
-from littletown.events.records import PLAYER, Faulted, Moved, Record, Resigned, TimedOut
+from littletown.events.records import (
+    PLAYER,
+    Faulted,
+    Forfeited,
+    Moved,
+    Record,
+    Resigned,
+    TimeAdded,
+    TimedOut,
+)
 from littletown.projections.story import tell
 
 
 class Event(Struct, frozen=True):
     """`move` is how many moves there now are. `played` is the move, if this record is one.
 
-    `by` is the player it is about, also where the referee played for them.
+    `by` is the player it is about, also where the referee played for them. `signed` says that
+    the player signed it, and `added_key` is a key that it added on the token alone.
     """
 
     game: str
@@ -27,6 +37,8 @@ class Event(Struct, frozen=True):
     played: str | None
     facts: tuple[Fact, ...]
     text: str
+    signed: bool = False
+    added_key: str | None = None
 
 
 def event(record: Record, table: Table) -> Event:
@@ -35,8 +47,14 @@ def event(record: Record, table: Table) -> Event:
     by = record.actor.removeprefix(PLAYER) if record.actor.startswith(PLAYER) else None
     if isinstance(body, (Moved, TimedOut, Faulted)) and table.state:
         by = table.state.players[table.mover].name
+    elif isinstance(body, (Forfeited, TimeAdded)):
+        by = body.name
     elif by not in table.created.setup.players:
         by = None
+    text, added_key = tell(record, table, by or ""), None
+    if table.added_keys and table.added_keys[-1].seq == record.seq:
+        added_key = table.added_keys[-1].key
+        text += f" It is signed with a new key, which was added on {by}'s token alone."
     return Event(
         game=record.game,
         seq=record.seq,
@@ -46,8 +64,12 @@ def event(record: Record, table: Table) -> Event:
         move=table.moves,
         by=by,
         played=body.move if isinstance(body, Moved) else None,
-        facts=body.facts if isinstance(body, (Moved, TimedOut, Faulted, Resigned)) else (),
-        text=tell(record, table, by or ""),
+        facts=body.facts
+        if isinstance(body, (Moved, TimedOut, Faulted, Resigned, Forfeited))
+        else (),
+        text=text,
+        signed=record.signature is not None,
+        added_key=added_key,
     )
 
 

@@ -36,12 +36,49 @@ def tell(record: r.Record, table: Table, by: str) -> str:
             return f"{by}'s bot loses the turn: {body.reason}"
         case r.Resigned():
             return f"{by} resigns." + _sequel(body.facts, table)
+        case r.Forfeited():
+            why = (
+                f"{by} {body.reason}, and forfeits."
+                if record.actor == r.REFEREE
+                else (f"The operator rules that {by} forfeits ({body.reason}).")
+            )
+            return why + _sequel(body.facts, table)
+        case r.Paused():
+            return "The operator pauses the game."
+        case r.Resumed():
+            return "The operator resumes the game."
+        case r.TimeAdded():
+            return f"The operator adds {duration(body.milliseconds)} to {by}'s clock."
+        case r.Outage():
+            away = duration(max(0, record.time - body.since))
+            return f"The server was away for {away}, which costs nobody any time."
+        case r.LossAccepted():
+            return f"Records were lost here, and the operator lets play go on: {body.reason}"
         case r.Aborted():
             return f"The game is aborted: {body.reason}"
         case r.Forked():
-            return f"The game is forked from {body.parent} after move {body.at}."
+            maker = (
+                f" by player {body.by}"
+                if body.by
+                else " by a visitor"
+                if record.actor == r.VISITOR
+                else ""
+            )
+            return f"The game is forked from {body.parent} after move {body.at}{maker}."
         case r.Sealed():
             return f"The log is sealed{' and signed' if body.signature else ''}."
+
+
+def duration(milliseconds: int) -> str:
+    """In words, to the second, as in `1 hour and 5 minutes`."""
+    if milliseconds < 1000:
+        return counted(milliseconds, "millisecond")
+    minutes, seconds = divmod(milliseconds // 1000, 60)
+    hours, minutes = divmod(minutes, 60)
+    parts = zip(
+        (*divmod(hours, 24), minutes, seconds), ("day", "hour", "minute", "second"), strict=True
+    )
+    return listed([counted(count, unit) for count, unit in parts if count])
 
 
 def who_wins(winners: Sequence[str]) -> str:

@@ -36,7 +36,10 @@ class ObjectiveView(Struct, frozen=True):
 class PlayerView(Struct, frozen=True):
     """`objectives` are all that the viewer may see, and `achieved` those of them that scored.
 
-    None in `row` is a blank card. `time_left` is in milliseconds, as this turn began.
+    None in `row` is a blank card. `time_left` is in milliseconds, as this turn began or as the
+    clock last stopped. `player` is the id of the player whose seat it is. `keys` have signed for
+    the seat, and `added_keys` are those of them that came on the token alone. A seat that has
+    `forfeited` counts as `resigned` too.
     """
 
     name: str
@@ -59,6 +62,10 @@ class PlayerView(Struct, frozen=True):
     resigned: bool
     place: int | None
     time_left: int | None
+    player: str | None = None
+    keys: tuple[str, ...] = ()
+    added_keys: tuple[str, ...] = ()
+    forfeited: bool = False
 
 
 class TurnView(Struct, frozen=True):
@@ -77,8 +84,12 @@ class TurnView(Struct, frozen=True):
 
 
 class ForkView(Struct, frozen=True):
+    """A `visitor` is anyone but the operator, and `by` is their id if they are a player."""
+
     parent: str
     at: int
+    by: str | None = None
+    visitor: bool = False
 
 
 class View(Struct, frozen=True):
@@ -86,7 +97,7 @@ class View(Struct, frozen=True):
 
     `move` is how many moves were made, and `seq` the number of the last record. `first` started
     this round. `pack` is a hash. `objectives` explains those that the players' views name.
-    `rules` is the version of the rules.
+    `rules` is the version of the rules. `head` is the hash of the last record.
     """
 
     game: str
@@ -117,6 +128,11 @@ class View(Struct, frozen=True):
     forked: ForkView | None
     tournament: str | None
     rules: int = 1
+    head: str = ""
+    paused: bool = False
+    private: bool = False
+    metadata: dict[str, str] = {}
+    check_in_deadline: int | None = None
 
 
 def view(table: Table, viewer: str | None = None, *, released: bool = False) -> View:
@@ -155,10 +171,20 @@ def view(table: Table, viewer: str | None = None, *, released: bool = False) -> 
         clock=table.clock,
         deadline=table.deadline,
         aborted=table.aborted,
-        forked=ForkView(table.forked.parent, table.forked.at) if table.forked else None,
+        forked=fork_view(table),
         tournament=None if table.forked else created.tournament,
         rules=created.rules,
+        head=table.head,
+        paused=table.paused and status != "finished",
+        private=created.private,
+        metadata={} if table.forked else dict(created.metadata),
+        check_in_deadline=table.check_in_deadline,
     )
+
+
+def fork_view(table: Table) -> ForkView | None:
+    fork = table.forked
+    return ForkView(fork.parent, fork.at, fork.by, table.forked_by_visitor) if fork else None
 
 
 def _undealt(name: str) -> Player:
@@ -184,10 +210,14 @@ def _player(table: Table, seat: int, player: Player, open_hand: bool) -> PlayerV
         row=[card_view(box, each.card.id, each.cubes) if each else None for each in player.row],
         points=breakdown(player),
         fish_feasts=player.feasts,
-        joined=state is not None or player.name in table.nonces,
+        joined=player.name not in table.no_shows if state else player.name in table.nonces,
         resigned=state is not None and seat in state.withdrawn,
         place=state.places[seat] if state and state.places else None,
         time_left=table.banks[seat] if table.banks else None,
+        player=table.players.get(player.name),
+        keys=table.keys.get(player.name, ()),
+        added_keys=tuple([added.key for added in table.added_keys if added.name == player.name]),
+        forfeited=player.name in table.forfeited,
     )
 
 

@@ -1,11 +1,12 @@
 """A game's records in memory, chained and folded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
 from littletown.aggregate.game.procedure import LAST_FREE_SEQ, Act, moving, owed
 from littletown.aggregate.game.table import Table
+from littletown.aggregate.game.terms import check_player_id, check_players, check_terms
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.setup import box_for
 from littletown.aggregate.rules import RULES
@@ -19,6 +20,7 @@ from littletown.events.records import (
     FIRST_PREV,
     GAME_FORMATS,
     OPERATOR,
+    VISITOR,
     Created,
     Deal,
     Dealt,
@@ -27,6 +29,7 @@ from littletown.events.records import (
     Record,
     Sealed,
     Setup,
+    Signature,
 )
 
 LARGEST_SEED = 10**78
@@ -57,10 +60,15 @@ class Log:
         mirrors: tuple[str, ...] = (),
         tournament: str | None = None,
         rules: int | None = None,
+        players: Mapping[str, str] | None = None,
+        metadata: Mapping[str, str] | None = None,
+        private: bool = False,
+        check_in: int | None = None,
     ) -> "Log":
         """A new game, dealt unless it `waits`: as `stated`, else by `seed`, else by the secret.
 
-        It is played by the newest rules, unless `rules` names a version.
+        It is played by the newest rules, unless `rules` names a version. A `check_in`, in
+        milliseconds, makes it wait.
         """
         box = box_for(pack, setup)
         if seed is not None and abs(seed) >= LARGEST_SEED:
@@ -74,10 +82,15 @@ class Log:
             commitment=commitment_to(secret),
             secret=secret,
             seed=None if seed is None or stated else str(seed),
-            waits=waits and not stated,
+            waits=(waits or check_in is not None) and not stated,
             mirrors=mirrors,
             tournament=tournament,
+            players=dict(players or {}),
+            metadata=dict(metadata or {}),
+            private=private,
+            check_in=check_in,
         )
+        check_terms(created)
         first = with_format(GAME_FORMATS, Record(id, 0, time, OPERATOR, "", FIRST_PREV, created), 0)
         log = Log(pack, first, encode(first))
         if stated:
@@ -97,13 +110,22 @@ class Log:
         self.lines.append(line)
 
     def draft(
-        self, act: Act, now: int = 0, command: str = "", signer: Signer | None = None
+        self,
+        act: Act,
+        now: int = 0,
+        command: str = "",
+        signer: Signer | None = None,
+        signature: Signature | None = None,
     ) -> Record:
         """The record that would come next. Its time never runs backwards, whatever clocks do."""
         table, (actor, body) = self.table, act
         if not isinstance(body, Sealed):
             time = max(now, table.time)
             record = Record(table.game, table.seq + 1, time, actor, command, table.head, body)
+            if signature is not None:
+                record = replace(record, signature=signature)
+            elif type(body) is Moved:
+                return record
             return with_format(GAME_FORMATS, record, table.format)
         # No later hash protects the seal, so the audit fixes every field of it, even its time.
         seal = replace(body, key=signer.public) if signer else body
@@ -114,9 +136,14 @@ class Log:
         return record
 
     def write(
-        self, act: Act, now: int = 0, command: str = "", signer: Signer | None = None
+        self,
+        act: Act,
+        now: int = 0,
+        command: str = "",
+        signer: Signer | None = None,
+        signature: Signature | None = None,
     ) -> Record:
-        record = self.draft(act, now, command, signer)
+        record = self.draft(act, now, command, signer, signature)
         self.append(record, encode(record))
         return record
 
@@ -145,7 +172,8 @@ class Log:
         if moves is None or moves == self.table.moves:
             return self.table
         table = self.prefix(self.length_at(moves)).table
-        table.game, table.forked = self.id, self.table.forked
+        table.game, table.forked, table.players = self.id, self.table.forked, self.table.players
+        table.forked_by_visitor = self.table.forked_by_visitor
         return table
 
     def length_at(self, moves: int) -> int:
@@ -166,10 +194,25 @@ class Log:
             log.append(record, line)
         return log
 
-    def fork(self, at: int, id: str, now: int = 0, command: str = "") -> "Log":
+    def fork(
+        self,
+        at: int,
+        id: str,
+        now: int = 0,
+        command: str = "",
+        *,
+        visitor: bool = False,
+        by: str | None = None,
+        players: Mapping[str, str] | None = None,
+    ) -> "Log":
+        """`visitor` says that the operator did not make it, and so does `by`, a player's id."""
+        check_players(self.table.created.setup, players or {})
+        if by is not None:
+            check_player_id(by)
         log = self.prefix(self.length_at(at))
         if log.table.seq >= LAST_FREE_SEQ:
             raise InvalidInput("too-long", "a fork from there would pass the limit on records")
-        record = replace(log.draft((OPERATOR, Forked(self.id, at)), now, command), game=id)
+        act = VISITOR if visitor or by else OPERATOR, Forked(self.id, at, dict(players or {}), by)
+        record = replace(log.draft(act, now, command), game=id)
         log.append(record, encode(record))
         return log

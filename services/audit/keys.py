@@ -1,18 +1,29 @@
-"""The referee's Ed25519 key, and its receipts."""
+"""Ed25519 keys: the referee's own, and the checks of what it and the players sign."""
 
 import os
 import re
 import tempfile
 from pathlib import Path
 
-from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
+from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
-from nacl.bindings import crypto_sign, crypto_sign_BYTES, crypto_sign_seed_keypair
+from nacl.bindings import (
+    crypto_core_ed25519_is_valid_point,
+    crypto_sign,
+    crypto_sign_BYTES,
+    crypto_sign_open,
+    crypto_sign_seed_keypair,
+)
+from nacl.exceptions import BadSignatureError
 
+from littletown.aggregate.game.procedure import Act
+from littletown.aggregate.game.signing import check_signature
+from littletown.aggregate.game.table import Table
 from littletown.events.canonical import receipt_message
-from littletown.events.errors import InvalidInput, NotFound, quoted
-from littletown.events.records import Receipt
+from littletown.events.errors import Forbidden, InvalidInput, NotFound, quoted
+from littletown.events.records import Receipt, Signature, Voucher
+from littletown.events.signatures import voucher_message
 from littletown.services.files.decoding import decode_text
 from littletown.services.files.disk import naming, read_bytes, write_whole
 
@@ -42,11 +53,50 @@ class Key:
 
 def is_signed(key: str, signature: str, message: bytes) -> bool:
     try:
-        public = Ed25519PublicKey.from_public_bytes(bytes.fromhex(key))
-        public.verify(bytes.fromhex(signature), message)
-    except (InvalidSignature, ValueError):
+        public, value = bytes.fromhex(key), bytes.fromhex(signature)
+        # libsodium reads 32 bytes of the key whatever its length.
+        if len(public) != 32 or len(value) != crypto_sign_BYTES:
+            return False
+        crypto_sign_open(value + message, public)
+    except (BadSignatureError, ValueError):
         return False
     return True
+
+
+def check_key(key: str) -> str:
+    """Refuses what is no public key, such as a point of small order, which anyone can sign for."""
+    if not (_PUBLIC.fullmatch(key) and crypto_core_ed25519_is_valid_point(bytes.fromhex(key))):
+        raise InvalidInput(
+            "bad-key", f"{quoted(key, 80)} is not an Ed25519 public key in 64 hexadecimal digits"
+        )
+    return key
+
+
+def check_act(
+    table: Table,
+    act: Act,
+    signature: Signature | None,
+    *,
+    new_key: bool = False,
+    sent: str | None = None,
+) -> Signature | None:
+    """`signing.check_signature` with Ed25519. Every act of a player goes through it."""
+    return check_signature(_is_signed_by_key, table, act, signature, new_key=new_key, sent=sent)
+
+
+def check_voucher(voucher: Voucher) -> None:
+    if not _is_signed_by_key(
+        voucher.by, voucher.signature, voucher_message(check_key(voucher.key))
+    ):
+        raise Forbidden("bad-signature", "the voucher is not signed by the key that it names")
+
+
+def _is_signed_by_key(key: str, signature: str, message: bytes) -> bool:
+    """Checking a key takes as long as checking a signature, so it is done only after a failure."""
+    if is_signed(key, signature, message):
+        return True
+    check_key(key)
+    return False
 
 
 def key_file(data_dir: Path) -> Path:

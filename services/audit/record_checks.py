@@ -18,21 +18,28 @@ from littletown.events.notation import parse_move
 from littletown.events.records import (
     OPERATOR,
     PLAYER,
+    VISITOR,
     Aborted,
     Body,
     Created,
     Dealt,
     Faulted,
+    Forfeited,
     Forked,
     Joined,
+    LossAccepted,
     Moved,
+    Outage,
+    Paused,
     Record,
     Resigned,
+    Resumed,
     Sealed,
+    TimeAdded,
     TimedOut,
     is_game_id,
 )
-from littletown.services.audit.keys import is_signed
+from littletown.services.audit.keys import check_act, is_signed
 from littletown.services.audit.report import Mismatch
 
 _COMMAND = re.compile("[0-9a-f]{32}")
@@ -50,6 +57,7 @@ def check_first(record: Record) -> None:
     assert isinstance(created, Created)
     _same(record, "wrong-actor", "only the operator creates a game", OPERATOR, record.actor)
     _same(record, "bad-command", "no request stands behind it", "", record.command)
+    _same(record, "bad-signature", "only a player's act is signed", None, record.signature)
     cause = "the commitment is not the secret's hash"
     _same(record, "wrong-commitment", cause, commitment_to(created.secret), created.commitment)
     cause = "a seeded deal has a seed, and no other does"
@@ -74,6 +82,7 @@ def take(table: Table, before: Record, record: Record, hash: str, commands: set[
     if type(body) is Forked:
         # The parent's referee may have owed a record here. The fork's writes it next.
         _compare(record, _forking(table, before, record, body), body)
+        _check_signature(table, record)
         commands.clear()
         _check_command(record, commands)
         table.add(record, hash)
@@ -81,10 +90,11 @@ def take(table: Table, before: Record, record: Record, hash: str, commands: set[
     if record.game != table.game:
         _same(record, "wrong-game", "it belongs to another game", table.game, record.game)
     owed = procedure.owed(table, record.time)
-    if not owed and state and type(body) is Moved:
+    if not owed and state and type(body) is Moved and not table.paused:
         _take_move(table, state, record, body, hash)
         _check_command(record, commands)
         return
+    owed = owed and procedure.owed_before(table, body, record.time)
     act = owed or _chosen(table, record)
     if type(body) is Sealed and type(act[1]) is Sealed:
         _compare(record, act, Sealed(body.results, body.secret))
@@ -93,6 +103,7 @@ def take(table: Table, before: Record, record: Record, hash: str, commands: set[
         _compare(record, act, body)
     if owed or type(body) is Dealt:
         _same(record, "bad-command", "no request stands behind it", "", record.command)
+    _check_signature(table, record)
     _check_command(record, commands)
     table.add(record, hash)
 
@@ -102,6 +113,8 @@ def _take_move(table: Table, state: State, record: Record, body: Moved, hash: st
     due = PLAYER + state.players[mover].name
     if record.actor != due:
         _same(record, "wrong-actor", "the move is not by the player to move", due, record.actor)
+    if record.signature or table.keys:
+        _check_signature(table, record)
     try:
         decided = procedure.made(state, parse_move(body.move))
     except LittleTownError as error:
@@ -112,6 +125,23 @@ def _take_move(table: Table, state: State, record: Record, body: Moved, hash: st
     if decided != body:
         _compare(record, (due, decided), body)
     table.add_made(record, hash, mover, turn)
+
+
+def _check_signature(table: Table, record: Record) -> None:
+    found = record.signature
+    try:
+        due = check_act(table, (record.actor, record.body), found, new_key=True)
+    except LittleTownError as error:
+        if found is None:
+            keys = " or ".join(table.keys[record.actor.removeprefix(PLAYER)])
+            wanted = f"a signature by {keys}"
+            raise Mismatch(record.seq, error.code, error.message, wanted, "nothing") from None
+        if error.code == "stale":
+            cause = "its player signed it in another position or history"
+            raise Mismatch(record.seq, "wrong-history", cause, table.head, found.seen) from None
+        wanted = f"a signature of this act by {found.key}"
+        raise Mismatch(record.seq, "bad-signature", error.message, wanted, found.value) from None
+    _same(record, "bad-signature", "only a key's first act carries vouchers", due, found)
 
 
 def _check_command(record: Record, commands: set[str]) -> None:
@@ -137,6 +167,21 @@ def _chosen(table: Table, record: Record) -> Act:
                 return procedure.joining(table, _player(table, record), body.nonce)
             case Resigned():
                 return procedure.resigning(table, _player(table, record))
+            case Moved() if table.paused:
+                return procedure.moving(table, parse_move(body.move))
+            case Forfeited():
+                return procedure.forfeiting(table, table.player_named(body.name), body.reason)
+            case Paused():
+                return procedure.pausing(table)
+            case Resumed():
+                return procedure.resuming(table)
+            case TimeAdded():
+                name = table.player_named(body.name)
+                return procedure.adding_time(table, name, body.milliseconds)
+            case Outage():
+                return procedure.giving_back(table, body.since, record.time)
+            case LossAccepted():
+                return procedure.accepting_loss(table, body.reason)
             case Faulted():
                 return procedure.faulting(table, body.reason)
             case Aborted():
@@ -170,7 +215,8 @@ def _forking(table: Table, before: Record, record: Record, body: Forked) -> Act:
         cause = "a fork has an id of its own"
         raise Mismatch(record.seq, "wrong-game", cause, "a new id", shown(record.game))
     # The parent's id can't be checked: it may be a fork that began after these shared records.
-    return OPERATOR, Forked(body.parent, table.moves)
+    actor = VISITOR if body.by or record.actor == VISITOR else OPERATOR
+    return actor, Forked(body.parent, table.moves, body.players, body.by)
 
 
 def _check_seal(table: Table, record: Record, seal: Sealed) -> None:
