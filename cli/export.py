@@ -16,7 +16,7 @@ from littletown.cli.session import (
     tell,
     with_referee,
 )
-from littletown.events.errors import Forbidden, InvalidInput, quoted
+from littletown.events.errors import Forbidden, InvalidInput, NotFound, quoted
 from littletown.services.files.disk import write_whole
 from littletown.services.files.exports import read_export, write_export
 
@@ -73,12 +73,17 @@ def export(
 def _fetched(game: str, server: str | None, token: str | None) -> tuple[Log, bool]:
     with remote_game(server, token, game) as (client, id):
         log = read_export(client.log(id))
+        if client.me().role != "operator":
+            return log, True
     # The operator gets any log. It is no secret if a spectator may have it too.
     with spectator(server) as client:
         try:
             client.log(id)
         except Forbidden:
             return log, False
+        except NotFound:
+            # Spectators can't see this game, so a fork's deal must be taken to be secret.
+            return log, log.table.status == "finished" and not log.table.forked
     return log, True
 
 

@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from littletown.cli.completion import complete_game, complete_move
-from littletown.cli.remote import ServerOption, TokenOption, check_seat, is_remote, remote_game
+from littletown.cli.remote import (
+    KeyFileOption,
+    NewKeyOption,
+    ServerOption,
+    SignOption,
+    TokenOption,
+    check_seat,
+    is_remote,
+    remote_game,
+    signing,
+)
 from littletown.cli.session import is_file, print_json, say, with_referee
 from littletown.events.errors import InvalidInput, InvalidMove, LittleTownError, quoted
 from littletown.events.notation import parse_move
@@ -48,11 +58,15 @@ def move(
     ] = False,
     server: ServerOption = None,
     token: TokenOption = None,
+    sign: SignOption = None,
+    key_file: KeyFileOption = None,
+    new_key: NewKeyOption = False,
 ) -> None:
     """Make moves. All are checked before the first is written, and no `end` is implied."""
     _check_quotes(notations)
+    options = signing(server, sign, key_file, new_key)
     if is_remote(server, token):
-        with remote_game(server, token, game) as (client, id):
+        with remote_game(server, token, game, **options) as (client, id):
             _play_remotely(client, id, notations, mover, at, as_json=as_json)
         return
     if is_file(game):

@@ -1,15 +1,25 @@
 """`join`, `resign`, `abort` and `token`: what happens at a table besides moves."""
 
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
 from littletown.cli import session
-from littletown.cli.remote import ServerOption, TokenOption, is_remote, remote_game
+from littletown.cli.remote import (
+    KeyFileOption,
+    NewKeyOption,
+    ServerOption,
+    SignOption,
+    TokenOption,
+    is_remote,
+    remote_game,
+    signing,
+)
 
 if TYPE_CHECKING:
     from littletown.services.client.blocking import Client
+    from littletown.services.client.wire import Recorded
     from littletown.services.referee import Accepted, Referee
 
 T = TypeVar("T")
@@ -28,16 +38,22 @@ def join(
     ] = None,
     server: ServerOption = None,
     token: TokenOption = None,
+    sign: SignOption = None,
+    key_file: KeyFileOption = None,
+    new_key: NewKeyOption = False,
 ) -> None:
     """Join a game that waits for its players. It is dealt when the last one has."""
     import secrets
 
     share = secrets.token_hex(16) if nonce is None else nonce
+    options = signing(server, sign, key_file, new_key)
     if is_remote(server, token):
-        _remotely(server, token, game, name, lambda client, id: client.join(id, share).receipt.seq)
+        write_remotely(
+            server, token, game, name, lambda client, id: client.join(id, share), **options
+        )
     else:
         player = _required(name)
-        _locally(game, lambda referee, id: referee.join(id, player, share))
+        write_locally(game, lambda referee, id: referee.join(id, player, share))
     session.say(f"The nonce is {share}" if share else "There is no nonce.")
 
 
@@ -46,13 +62,17 @@ def resign(
     name: SeatOption = None,
     server: ServerOption = None,
     token: TokenOption = None,
+    sign: SignOption = None,
+    key_file: KeyFileOption = None,
+    new_key: NewKeyOption = False,
 ) -> None:
     """Leave a game and take last place. The referee plays the seat while the others go on."""
+    options = signing(server, sign, key_file, new_key)
     if is_remote(server, token):
-        _remotely(server, token, game, name, lambda client, id: client.resign(id).receipt.seq)
+        write_remotely(server, token, game, name, lambda client, id: client.resign(id), **options)
     else:
         player = _required(name)
-        _locally(game, lambda referee, id: referee.resign(id, player))
+        write_locally(game, lambda referee, id: referee.resign(id, player))
 
 
 def abort(
@@ -63,11 +83,9 @@ def abort(
 ) -> None:
     """End a game with no result. On a server it takes the operator's token."""
     if is_remote(server, token):
-        _remotely(
-            server, token, game, None, lambda client, id: client.abort(id, reason).receipt.seq
-        )
+        write_remotely(server, token, game, None, lambda client, id: client.abort(id, reason))
     else:
-        _locally(game, lambda referee, id: referee.abort(id, reason))
+        write_locally(game, lambda referee, id: referee.abort(id, reason))
 
 
 def new_token(
@@ -78,6 +96,15 @@ def new_token(
     operator: Annotated[
         bool, typer.Option("--operator", help="Replace the stored operator token instead.")
     ] = False,
+    url: Annotated[
+        str | None,
+        typer.Option(
+            "--url",
+            metavar="URL",
+            envvar="LITTLETOWN_PUBLIC_URL",
+            help="Where the player reaches `littletown serve`, for the link.",
+        ),
+    ] = None,
     server: ServerOption = None,
     token: TokenOption = None,
 ) -> None:
@@ -96,9 +123,19 @@ def new_token(
 
     if remote:
         with remote_game(server, token, game) as (client, id):
-            session.say(client.replace_token(id, name))
+            replaced = client.replace_token(id, name)
+        base = url or (server or "").split(",")[0].strip()
     else:
-        session.say(_with_stored(game, lambda referee, id: replace_seat_token(referee, id, name)))
+        replaced = _with_stored(game, lambda referee, id: replace_seat_token(referee, id, name))
+        base = url or "http://127.0.0.1:8000"
+    session.say(replaced)
+    session.tell(f"The seat's link: {_seat_link(base, replaced)}")
+
+
+def _seat_link(base: str, token: str) -> str:
+    """A seat's token starts with its game's id."""
+    site = base.rstrip("/") if "://" in base else f"http://{base.rstrip('/')}"
+    return f"{site}/games/{token.partition('-')[0]}#token={token}"
 
 
 def _required(name: str | None) -> str:
@@ -119,7 +156,7 @@ def _with_stored(game: str, work: Callable[["Referee", str], Awaitable[T]]) -> T
     return session.with_referee(found)
 
 
-def _locally(game: str, write: Callable[["Referee", str], Awaitable["Accepted"]]) -> None:
+def write_locally(game: str, write: Callable[["Referee", str], Awaitable["Accepted"]]) -> None:
     """Writes a record, and prints its event and those that followed from it."""
     from littletown.projections.feed import events
 
@@ -131,15 +168,16 @@ def _locally(game: str, write: Callable[["Referee", str], Awaitable["Accepted"]]
     _with_stored(game, work)
 
 
-def _remotely(
+def write_remotely(
     server: str | None,
     token: str | None,
     game: str,
     name: str | None,
-    write: Callable[["Client", str], int],
+    write: Callable[["Client", str], "Recorded"],
+    **options: Any,
 ) -> None:
     if name is not None:
         raise typer.BadParameter("on a server the token says who you are", param_hint="--as")
-    with remote_game(server, token, game) as (client, id):
-        for event in client.history(id, write(client, id) - 1):
+    with remote_game(server, token, game, **options) as (client, id):
+        for event in client.history(id, write(client, id).receipt.seq - 1):
             session.say(event.text)

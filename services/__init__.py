@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from littletown.services.bots.bot import Bot
+    from littletown.services.client.asynchronous import AsyncClient
     from littletown.services.client.blocking import Client
     from littletown.services.files.games import load_game
     from littletown.services.files.packs import load_pack
 
-__all__ = ["Bot", "Client", "load_game", "load_pack"]
+__all__ = ["AsyncClient", "Bot", "Client", "load_game", "load_pack"]
 
 _HOMES = {
+    "AsyncClient": "client.asynchronous",
     "Bot": "bots.bot",
     "Client": "client.blocking",
     "load_game": "files.games",

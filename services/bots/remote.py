@@ -1,68 +1,93 @@
 """A bot in a seat on someone else's server."""
 
-import secrets
-from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import AsyncExitStack, aclosing, suppress
 from random import Random
 
+from cachetools import LRUCache
+
+from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.rules import default_move, legal_moves
-from littletown.events.errors import Conflict, Forbidden, IllegalMove
+from littletown.events.errors import Conflict, IllegalMove
+from littletown.events.moves import Move
 from littletown.projections.view import View
-from littletown.services.bots.bot import Bot, BotFault, legal_answer, seed_from
-from littletown.services.bots.built_ins import built_in
+from littletown.services.bots.bot import BotFault, legal_answer
 from littletown.services.bots.sampling import sample_state
-from littletown.services.bots.specs import in_own_process, is_code
-from littletown.services.client.blocking import Client
+from littletown.services.bots.thinker import Thinker
+from littletown.services.client.asynchronous import AsyncClient
+
+_CACHED_PACKS = 16
 
 
-def play_remotely(client: Client, spec: str, seconds: float, tell: Callable[[str], None]) -> View:
-    """Joins and plays the seat of the client's token, and gives the view at the end.
-
-    Only a referee can record a fault. So a fault is told here, and the turn is finished with the
-    moves that a referee would make.
+class RemoteBot:
+    """Only a referee can record a fault. So a fault is told here, and the turn is finished with
+    the moves that a referee would make.
     """
-    me = client.me()
-    if me.game is None or me.name is None:
-        raise Forbidden("not-a-seat", "a bot needs the token of a seat")
-    game, name, pack = me.game, me.name, client.pack(me.game)
-    with ExitStack() as stack:
-        bot: Bot
-        if is_code(spec):
-            program = in_own_process(spec, name, pack, seed_from(game, name), seconds)
-            bot = stack.enter_context(closing(program))
-        else:
-            bot = built_in(spec, pack, seed_from(game, name))
-        view = client.view(game)
-        news, lost = client.follow(game, after=view.seq), False
-        tell(f"Playing {name} in game {game}.")
-        while view.status != "finished":
-            own = next(player for player in view.players if player.name == name)
-            if not own.joined:
-                with suppress(Conflict):
-                    client.join(game, secrets.token_hex(16))
-            elif view.to_move == name and not own.resigned:
-                state = sample_state(view, pack, Random(0))
-                lost = lost and view.phase in ("action", "upgrade")
-                move = default_move(state)
-                try:
-                    if not lost:
-                        move = legal_answer(state, bot.choose(view, legal_moves(state)))
-                except BotFault as error:
-                    tell(f"Move {view.move + 1}: {error}; default moves finish the turn.")
-                    lost = True
-                _send(client, view, str(move))
-            else:
-                next((event for event in news if event.seq > view.seq), None)
-            view = client.view(game)
-    return view
 
+    def __init__(
+        self, client: AsyncClient, spec: str, seconds: float, tell: Callable[[str], None]
+    ) -> None:
+        self.client, self.tell = client, tell
+        self._spec, self._seconds = spec, seconds
+        self._packs: LRUCache[str, Pack] = LRUCache(_CACHED_PACKS)
 
-def _send(client: Client, view: View, move: str) -> None:
-    try:
-        client.move(view.game, move, at=view.move)
-    except Conflict:
-        # The clock moved first, or another copy of this bot did.
-        pass
-    except IllegalMove as error:
-        if error.code != "game-over":
-            raise
+    async def play_seat(self, game: str) -> View:
+        """Joins and plays the seat of the client's token, and gives the view at the end."""
+        async with aclosing(self._followed(game)) as views:
+            return await self.play(views)
+
+    async def play(self, views: AsyncIterator[View]) -> View:
+        """Acts on each of one seat's views that calls for it, and gives the one at the end."""
+        view = await anext(views)
+        game, name, pack = view.game, view.viewer or "", await self._pack(view)
+        self.tell(f"Playing {name} in game {game}.")
+        async with AsyncExitStack() as stack:
+            thinker = Thinker(self._spec, game, name, pack, self._seconds)
+            stack.push_async_callback(thinker.close)
+            faulted = False
+            while view.status != "finished":
+                own = next(player for player in view.players if player.name == name)
+                if view.status == "waiting" and not own.joined:
+                    with suppress(Conflict):
+                        await self.client.join(game)
+                elif view.to_move == name and not own.resigned and not view.paused:
+                    state = sample_state(view, pack, Random(0))
+                    faulted = faulted and view.phase in ("action", "upgrade")
+                    move = default_move(state)
+                    try:
+                        if not faulted:
+                            answer = await thinker.choose(view, legal_moves(state))
+                            move = legal_answer(state, answer)
+                    except BotFault as error:
+                        where = f"Move {view.move + 1} of game {game}"
+                        self.tell(f"{where}: {error}; default moves finish the turn.")
+                        faulted = True
+                    await self._send(view, move)
+                view = await anext(views)
+        return view
+
+    async def _followed(self, game: str) -> AsyncGenerator[View]:
+        """The view now, and again whenever the game's feed shows that it is out of date."""
+        view = await self.client.view(game)
+        yield view
+        async with aclosing(self.client.follow(game, after=view.seq)) as feed:
+            async for event in feed:
+                if event.seq > view.seq:
+                    view = await self.client.view(game)
+                    yield view
+        yield await self.client.view(game)
+
+    async def _pack(self, view: View) -> Pack:
+        pack = self._packs.get(view.pack) or await self.client.pack(view.game)
+        self._packs[view.pack] = pack
+        return pack
+
+    async def _send(self, view: View, move: Move) -> None:
+        try:
+            await self.client.move(view.game, str(move), at=view.move)
+        except Conflict:
+            # The clock moved first, or a pause came, or another copy of this bot did.
+            pass
+        except IllegalMove as error:
+            if error.code != "game-over":
+                raise

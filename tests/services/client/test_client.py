@@ -1,3 +1,5 @@
+import asyncio
+import inspect
 import re
 import subprocess
 import sys
@@ -14,19 +16,26 @@ from littletown.events.errors import (
     NotFound,
     Unreachable,
 )
+from littletown.services import AsyncClient, Client
 from littletown.services.audit import audit, read_receipts
-from littletown.services.client.blocking import Client
 from tests.servers import free_port
 
 MANUAL = Path(__file__).parents[3] / "docs" / "client.md"
 
 
-def lose_answers(monkeypatch, count):
-    """The next requests reach the referee, and their answers never come back."""
+def lose_answers(monkeypatch, count, old=()):
+    """The next POSTs reach the referee, and their answers never come back.
+
+    The `old` addresses have no `/v1/about`, as in release 0.1.
+    """
     handle, sent = httpx.HTTPTransport.handle_request, []
 
     def lossy(transport, request):
+        if str(request.url).removesuffix("/v1/about") in old:
+            request.url = request.url.join("/v1/nothing")
         response = handle(transport, request)
+        if request.method != "POST":
+            return response
         sent.append(request)
         if len(sent) <= count:
             response.close()
@@ -46,8 +55,8 @@ def test_a_move_whose_answer_is_lost_is_made_once(shared, monkeypatch, tmp_path)
         assert read_receipts(tmp_path / "receipts") == red.receipts == [played.receipt]
 
 
-def test_a_creation_whose_answer_is_lost_is_not_repeated(shared, monkeypatch):
-    sent = lose_answers(monkeypatch, 1)
+def test_a_creation_is_not_repeated_at_a_server_that_ignores_its_key(shared, monkeypatch):
+    sent = lose_answers(monkeypatch, 1, old=[shared.url])
     with pytest.raises(Unreachable):
         shared.create()
     assert len(sent) == 1
@@ -131,3 +140,35 @@ def test_the_manuals_example(shared, tmp_path):
     report = audit((tmp_path / "game.jsonl").read_bytes(), receipts=receipts)
     assert report.status == "finished"
     assert receipts
+
+
+def test_both_clients_have_the_same_methods():
+    def signatures(kind):
+        methods = inspect.getmembers(kind, inspect.isfunction)
+        return {n: inspect.signature(m) for n, m in methods if n == "__init__" or n[0] != "_"}
+
+    assert signatures(Client) == signatures(AsyncClient)
+
+
+async def test_the_asyncio_client_follows_one_game_while_it_moves_in_it(shared):
+    game, tokens = shared.create()
+    down, retried = f"http://127.0.0.1:{free_port()}", []
+    async with AsyncClient([down, shared.url], tokens["Red"], on_retry=retried.append) as red:
+
+        async def kinds():
+            return [event.kind async for event in red.follow(game)]
+
+        # All of these fail together at the first address, and all go on to the second.
+        await asyncio.gather(*(red.view(game) for _ in range(4)))
+        assert [error.code for error in retried] == ["server-down"] * 4
+        following = asyncio.create_task(kinds())
+        await red.move(game, "gather B2")
+        await red.resign(game)
+        assert await following == ["created", "dealt", "moved", "resigned", "sealed"]
+
+
+async def test_the_blocking_client_works_inside_an_event_loop(shared):
+    game, _ = shared.create()
+    with shared.client() as anyone:
+        assert next(anyone.follow(game)).kind == "created"
+        assert anyone.view(game).move == 0
