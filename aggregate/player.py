@@ -1,20 +1,24 @@
 """A player: a person or a program that lasts beyond one game."""
 
+from collections.abc import Collection
+
 from msgspec import Struct
 from msgspec.structs import replace
 
+from littletown.events import limits
 from littletown.events.canonical import digest
 from littletown.events.errors import DamagedLog
 from littletown.events.formats import check_version
 from littletown.events.player import (
     PLAYER_FORMAT,
+    KeyVouched,
     Made,
     PlayerRecord,
     Renamed,
     TokenAdded,
     TokenReplaced,
 )
-from littletown.events.records import FIRST_PREV
+from littletown.events.records import FIRST_PREV, Voucher
 
 
 class Player(Struct, frozen=True, kw_only=True):
@@ -30,8 +34,24 @@ class Player(Struct, frozen=True, kw_only=True):
     created: int
     command: str
     token_hashes: tuple[str, ...]
+    vouchers: tuple[Voucher, ...] = ()
     seq: int
     head: str
+
+    def vouchers_for(self, key: str, known: Collection[str] = ()) -> tuple[Voucher, ...]:
+        """The chain of vouchers that ends in `key`, from the oldest key that leads to it.
+
+        Of several, one that passes through a `known` key comes first, and then the longest.
+        """
+        chains: dict[str, tuple[Voucher, ...]] = {key: ()}
+        for length in range(limits.VOUCHERS):
+            for voucher in self.vouchers:
+                rest = chains.get(voucher.key)
+                if rest is not None and len(rest) == length:
+                    chains.setdefault(voucher.by, (voucher, *rest))
+        return max(
+            chains.values(), key=lambda chain: (any(v.by in known for v in chain), len(chain))
+        )
 
 
 def first_player(record: PlayerRecord, line: bytes) -> Player:
@@ -68,3 +88,5 @@ def evolve_player(player: Player, record: PlayerRecord, line: bytes) -> Player:
             return replace(player, token_hashes=(hash,))
         case TokenAdded(hash):
             return replace(player, token_hashes=(*player.token_hashes, hash))
+        case KeyVouched(voucher):
+            return replace(player, vouchers=(*player.vouchers, voucher))

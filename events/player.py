@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from littletown.events.canonical import UNREADABLE, why_unreadable
 from littletown.events.facts import Ordinal
-from littletown.events.records import GameId, Hex32, Milliseconds, Stored
+from littletown.events.records import GameId, Hex32, Milliseconds, Stored, Voucher
 
 
 class _Body(Stored, frozen=True, tag_field="kind"):
@@ -41,7 +41,11 @@ class TokenAdded(_Body, frozen=True, tag="token_added"):
     token_hash: Hex32
 
 
-PlayerBody = Made | Renamed | TokenReplaced | TokenAdded
+class KeyVouched(_Body, frozen=True, tag="key_vouched"):
+    voucher: Voucher
+
+
+PlayerBody = Made | Renamed | TokenReplaced | TokenAdded | KeyVouched
 
 PLAYER_FORMAT = 1
 

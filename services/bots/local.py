@@ -65,7 +65,9 @@ async def play_one(referee: "Referee", game: str, seated: Mapping[str, Thinker])
             if missing:
                 await referee.join(game, missing[0])
             return bool(missing)
-        if state is None or table.status != "playing" or state.player.name not in seated:
+        if state is None or table.status != "playing" or table.paused:
+            return False
+        if state.player.name not in seated:
             return False
         name = state.player.name
         left = None if table.deadline is None else (table.deadline - referee.now()) / 1000

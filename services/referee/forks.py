@@ -1,11 +1,7 @@
-"""Games that share a deal: where a fork goes, and when their common secrets may be told."""
-
-from collections.abc import Awaitable, Callable
+"""The id of a fork that has no tokens or bots stored ahead of it."""
 
 from littletown.aggregate.game.log import Log
 from littletown.events.canonical import digest
-from littletown.events.errors import DamagedLog, NotFound
-from littletown.events.records import Forked
 from littletown.services.store.broker import Journal
 
 
@@ -41,24 +37,3 @@ class ForkIds:
     async def _is_taken(self, number: int) -> bool:
         last = await self._journal.last(f"game.{self._id(number)}")
         return last is not None and last.data not in self._parent.lines
-
-
-async def is_released(log: Log, load: Callable[[str], Awaitable[Log]]) -> bool:
-    logs, seen = [log], {log.id}
-    while logs:
-        log = logs.pop()
-        if log.table.status != "finished":
-            return False
-        mirrors = log.table.created.mirrors
-        parents = [r.body.parent for r in log.records if isinstance(r.body, Forked)]
-        for id in {*mirrors, *parents} - seen:
-            seen.add(id)
-            try:
-                logs.append(await load(id))
-            except NotFound:
-                # A mirror may be still to come. A parent that is not here is not played here.
-                if id in mirrors:
-                    return False
-            except DamagedLog:
-                return False
-    return True

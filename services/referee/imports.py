@@ -19,7 +19,7 @@ async def import_game(referee: Referee, game: FoundGame) -> Log:
         if not game.is_scoresheet:
             check_log(game.data)
             # No record of this referee's is added, so the rest of the game can be imported later.
-            return await referee.store.put(game.log())
+            return await referee.store.put(game.log(), imported=True)
         log = game.log()
         if deal := _secret_deal(log):
             return await _import_in_secret(referee, log, deal)

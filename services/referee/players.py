@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from cachetools import LRUCache
@@ -11,15 +11,25 @@ from msgspec import Struct
 from littletown.aggregate.player import Player
 from littletown.events import limits
 from littletown.events.errors import Conflict, Forbidden, InvalidInput, NotFound, quoted
-from littletown.events.player import PLAYER_FORMAT, Made, Renamed, TokenAdded, TokenReplaced
-from littletown.events.records import is_game_id
+from littletown.events.player import (
+    PLAYER_FORMAT,
+    KeyVouched,
+    Made,
+    Renamed,
+    TokenAdded,
+    TokenReplaced,
+)
+from littletown.events.records import Voucher, is_game_id
 from littletown.events.text import check_name, check_text, name_key
+from littletown.services.audit.keys import check_voucher
 from littletown.services.referee.retries import RetryKey, check_repeats, reserve_id
 from littletown.services.referee.seats import TRUSTED_SECONDS, token_hash
 from littletown.services.store.broker import Journal
 from littletown.services.store.chain import wall_clock
 from littletown.services.store.claims import Claims
 from littletown.services.store.players import PLAYERS_KEPT, PlayerLogs
+
+MOST_VOUCHERS = 64
 
 
 class Issued(NamedTuple):
@@ -100,6 +110,26 @@ class Players:
         player = await self._logs.append(id, lambda _: TokenReplaced(token_hash(token)))
         self.forget(id)
         return Issued(player, token)
+
+    async def vouch(self, id: str, voucher: Voucher) -> Player:
+        """Stores it for all of the player's games. Storing it again changes nothing."""
+        check_voucher(voucher)
+
+        def decide(player: Player) -> KeyVouched | None:
+            pairs = {(known.key, known.by) for known in player.vouchers}
+            if voucher.key == voucher.by or (voucher.key, voucher.by) in pairs:
+                return None
+            if len(pairs) >= MOST_VOUCHERS:
+                raise Conflict("too-many-keys", f"a player has at most {MOST_VOUCHERS} vouchers")
+            return KeyVouched(voucher)
+
+        return await self._logs.append(id, decide)
+
+    async def vouchers_for(
+        self, id: str, key: str, known: Collection[str] = ()
+    ) -> tuple[Voucher, ...]:
+        player = await self._if_any(id)
+        return player.vouchers_for(key, known) if player else ()
 
     async def holder(self, token: str) -> Player | None:
         """The player that this token is for."""

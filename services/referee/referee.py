@@ -1,8 +1,10 @@
 """The one referee behind every front end. It keeps only a cache, so any number can run."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+
+from msgspec.structs import replace
 
 from littletown.aggregate.game import procedure
 from littletown.aggregate.game.log import Log
@@ -22,28 +24,35 @@ from littletown.events.notation import parse_move
 from littletown.events.records import (
     Aborted,
     Faulted,
+    Forfeited,
     Joined,
     Moved,
+    Paused,
     Record,
     Resigned,
+    Resumed,
     Setup,
+    Signature,
+    TimeAdded,
 )
 from littletown.events.text import check_text
 from littletown.projections.view import View, view
-from littletown.services.audit.keys import Key
-from littletown.services.referee.forks import ForkIds, is_released
+from littletown.services.audit.keys import Key, check_act
+from littletown.services.referee.forks import ForkIds
 from littletown.services.referee.players import Players
 from littletown.services.referee.writer import Accepted as Accepted
 from littletown.services.referee.writer import Writer, command_id
 from littletown.services.store.broker import Journal
 from littletown.services.store.chain import wall_clock as wall_clock
 from littletown.services.store.games import GameStore
+from littletown.services.store.secrecy import is_deal_public
 
 
 class Referee:
     """A `Log` that it returns is the cached one, and grows as the game goes on: only read it.
 
     `key` is a caller's idempotency key: a retry with the same one gets the first answer again.
+    With `new_key`, a `signature` by a key that nothing vouches for adds that key to the seat.
     """
 
     def __init__(self, journal: Journal, key: Key, now: Callable[[], int] = wall_clock) -> None:
@@ -65,8 +74,15 @@ class Referee:
         secret: str | None = None,
         mirrors: tuple[str, ...] = (),
         tournament: str | None = None,
+        players: Mapping[str, str] | None = None,
+        metadata: Mapping[str, str] | None = None,
+        private: bool = False,
+        check_in: int | None = None,
     ) -> Log:
-        """Given an `id` that exists with the same set-up, it returns that game."""
+        """A game with no tokens or house bots: `opening.py` makes those that have them.
+
+        Given an `id` that exists with the same set-up, it returns that game.
+        """
         log = Log.create(
             id or secrets.token_hex(6),
             setup,
@@ -77,10 +93,14 @@ class Referee:
             waits=waits,
             mirrors=mirrors,
             tournament=tournament,
+            players=players,
+            metadata=metadata,
+            private=private,
+            check_in=check_in,
         )
         try:
             # A game that lacks its deal is sound, and is dealt by whoever settles it next.
-            return await self.store.put(log, hidden=False)
+            return await self.store.put(log, at_once=False)
         except Conflict:
             if (await self.load(log.id)).table.created.setup != setup:
                 raise
@@ -101,6 +121,8 @@ class Referee:
         by: str | None = None,
         at: int | None = None,
         key: str | None = None,
+        signature: Signature | None = None,
+        new_key: bool = False,
     ) -> Accepted:
         """Without `by` it is the move of whoever is to move, and without `at` it is made now."""
         move = parse_move(notation)
@@ -113,12 +135,16 @@ class Referee:
         def is_repeat(log: Log, record: Record) -> bool:
             return _is_move(log, record, move, at)
 
-        return await self._writer.write(game, command_id(by, key), propose, is_repeat)
+        if signature and by is not None:
+            signature = await self._with_vouchers(game, by, signature)
+        return await self._writer.write(
+            game, command_id(by, key), propose, is_repeat, signature, new_key, notation
+        )
 
     async def moves(
         self, game: str, notations: Sequence[str], *, by: str | None = None, at: int | None = None
     ) -> list[Accepted]:
-        """Several moves, all checked before the first is written."""
+        """Several unsigned moves, all checked before the first is written."""
         log = await self.settle(game)
         rehearsal, positions = log.prefix(len(log.lines)), []
         _check_position(log.table, log.table.moves if at is None else at)
@@ -126,7 +152,9 @@ class Referee:
         for number, notation in enumerate(notations, 1):
             positions.append(rehearsal.table.moves)
             try:
-                rehearsal.write(procedure.moving(rehearsal.table, parse_move(notation), name))
+                act = procedure.moving(rehearsal.table, parse_move(notation), name)
+                check_act(rehearsal.table, act, None)
+                rehearsal.write(act)
             except LittleTownError as error:
                 if len(notations) > 1:
                     error.message = f"move {number}, {quoted(notation)}: {error}; none was made"
@@ -143,21 +171,82 @@ class Referee:
         return accepted
 
     async def join(
-        self, game: str, name: str, nonce: str = "", *, key: str | None = None
+        self,
+        game: str,
+        name: str,
+        nonce: str = "",
+        *,
+        key: str | None = None,
+        signature: Signature | None = None,
+        new_key: bool = False,
     ) -> Accepted:
         return await self._writer.write(
             game,
             command_id(name, key),
             lambda table: procedure.joining(table, table.player_named(name), nonce),
             lambda _, record: record.body == Joined(nonce),
+            signature and await self._with_vouchers(game, name, signature),
+            new_key,
         )
 
-    async def resign(self, game: str, name: str, *, key: str | None = None) -> Accepted:
+    async def resign(
+        self,
+        game: str,
+        name: str,
+        *,
+        at: int | None = None,
+        key: str | None = None,
+        signature: Signature | None = None,
+        new_key: bool = False,
+    ) -> Accepted:
+        def propose(table: Table) -> Act:
+            _check_position(table, table.moves if at is None else at)
+            return procedure.resigning(table, table.player_named(name))
+
         return await self._writer.write(
             game,
             command_id(name, key),
-            lambda table: procedure.resigning(table, table.player_named(name)),
+            propose,
             lambda _, record: isinstance(record.body, Resigned),
+            signature and await self._with_vouchers(game, name, signature),
+            new_key,
+        )
+
+    async def forfeit(
+        self, game: str, name: str, reason: str, *, key: str | None = None
+    ) -> Accepted:
+        """The seat leaves as if it had resigned, but on the operator's word."""
+
+        def is_repeat(log: Log, record: Record) -> bool:
+            asked = log.table.player_named(name), check_text(reason, "the reason", REASON_LENGTH)
+            body = record.body
+            return isinstance(body, Forfeited) and (body.name, body.reason) == asked
+
+        return await self._writer.write(
+            game,
+            command_id(None, key),
+            lambda table: procedure.forfeiting(table, table.player_named(name), reason),
+            is_repeat,
+        )
+
+    async def pause(self, game: str, *, key: str | None = None) -> Accepted:
+        return await self._writer.write(
+            game, command_id(None, key), procedure.pausing, lambda _, r: r.body == Paused()
+        )
+
+    async def resume(self, game: str, *, key: str | None = None) -> Accepted:
+        return await self._writer.write(
+            game, command_id(None, key), procedure.resuming, lambda _, r: r.body == Resumed()
+        )
+
+    async def add_time(
+        self, game: str, name: str, milliseconds: int, *, key: str | None = None
+    ) -> Accepted:
+        return await self._writer.write(
+            game,
+            command_id(None, key),
+            lambda table: procedure.adding_time(table, table.player_named(name), milliseconds),
+            lambda log, r: r.body == TimeAdded(log.table.player_named(name), milliseconds),
         )
 
     async def fault(self, game: str, reason: str, *, at: int, key: str | None = None) -> Accepted:
@@ -182,7 +271,7 @@ class Referee:
         )
 
     async def fork(self, parent: Log, at: int) -> Log:
-        """A fork shares its parent's deal, so a server calls `check_released` for strangers."""
+        """The operator's fork, with no tokens or house bots."""
         command, now = secrets.token_hex(16), self.now()
         ids = ForkIds(self.journal, await self.journal.created(), parent, at)
         while True:
@@ -193,21 +282,50 @@ class Referee:
         """Stores a log that is known to be sound, or what is missing of it, and settles it."""
         return await self.store.put(log, then=self._writer.owed)
 
+    async def seat_of(self, game: str, player: str) -> str | None:
+        """The name of the seat that the player with this id has in the game."""
+        for name, id in (await self.store.players(game)).items():
+            if id == player:
+                return name
+        return None
+
+    async def is_hidden(self, log: Log) -> bool:
+        return await self.store.is_hidden(log)
+
     async def released(self, log: Log) -> bool:
-        """Whether the deal is public: this game, its ancestors and its mirrors have all ended."""
-        return await is_released(log, self.load)
+        """Whether its secrets may be shown: it has ended, and its deal is public."""
+        return log.table.status == "finished" and await is_deal_public(log, self.load)
 
     async def check_released(self, log: Log) -> None:
         if not await self.released(log):
-            raise Forbidden(
-                "still-secret",
-                "the deal is secret until this game, and every game that shares it, has ended",
-            )
+            raise _still_secret()
+
+    async def check_deal_public(self, log: Log) -> None:
+        """As `check_released`, but it also passes a running fork of a public deal."""
+        if not await is_deal_public(log, self.load):
+            raise _still_secret()
 
     async def view(self, game: str, viewer: str | None = None, at: int | None = None) -> View:
         log = await self.load(game)
         released = await self.released(log)
         return view(log.at(at), viewer, released=released)
+
+    async def _with_vouchers(self, game: str, name: str, signature: Signature) -> Signature:
+        """A key's first act in a game carries the vouchers that its player has stored."""
+        table = (await self.store.cached_or_load(game)).table
+        name = table.player_named(name)
+        known = table.keys.get(name, ())
+        if signature.key in known or not (player := (await self.store.players(game)).get(name)):
+            return signature
+        vouchers = await self.players.vouchers_for(player, signature.key, known)
+        return replace(signature, vouchers=signature.vouchers or vouchers)
+
+
+def _still_secret() -> Forbidden:
+    return Forbidden(
+        "still-secret",
+        "the deal is secret until this game, and every game that shares it, has ended",
+    )
 
 
 def _check_position(table: Table, at: int) -> None:

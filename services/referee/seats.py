@@ -11,11 +11,13 @@ from cachetools import LRUCache
 
 from littletown.events.canonical import UNREADABLE, digest, encode
 from littletown.events.records import is_game_id
+from littletown.services.referee.retries import check_repeats
 from littletown.services.store.broker import Entry, Journal, Overtaken
 
 GAMES_KEPT = 1024
 TRUSTED_SECONDS = 5.0
 """How long a token is trusted from the cache, in case the notice of its replacement is missed."""
+_ADDS = "Littletown-Adds"
 
 _decode_names = msgspec.json.Decoder(dict[str, str]).decode
 
@@ -23,19 +25,28 @@ logger = structlog.get_logger()
 
 
 class _Holders(msgspec.Struct):
-    hashes: dict[str, str]
+    names: dict[str, str]
+    """A seat's name by the hash of each token that works."""
     sequence: int = 0
     trusted_until: float = 0.0
 
-    def holder(self, hash: str) -> str | None:
-        for name, stored in self.hashes.items():
-            if stored == hash:
-                return name
-        return None
+    def take(self, entry: Entry) -> None:
+        hashes = _names(entry)
+        if hashes is None:
+            # A damaged message may have replaced any token, so it ends them all.
+            self.names = {}
+        else:
+            if _ADDS not in entry.headers:
+                self.names = {hash: name for hash, name in self.names.items() if name not in hashes}
+            self.names |= {hash: name for name, hash in hashes.items()}
+        self.sequence = entry.sequence
 
 
 class Seats:
-    """Each message on `seats.GAME` maps some names to hashes, and a name's last one counts."""
+    """Each message on `seats.GAME` maps some names to hashes.
+
+    It ends those names' earlier tokens, unless it has the header `Littletown-Adds`.
+    """
 
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
@@ -43,14 +54,23 @@ class Seats:
 
     async def issue(self, game: str, names: Iterable[str]) -> dict[str, str]:
         """A new token for each name, which ends any that the seat had before."""
+        return await self._store(game, names, adds=False)
+
+    async def add(self, game: str, names: Iterable[str]) -> dict[str, str]:
+        """A new token for each name, beside any that the seat has."""
+        return await self._store(game, names, adds=True)
+
+    async def _store(self, game: str, names: Iterable[str], *, adds: bool) -> dict[str, str]:
         tokens = {name: f"{game}-{secrets.token_hex(24)}" for name in names}
         hashes = encode({name: token_hash(token) for name, token in tokens.items()})
+        subject, headers = f"seats.{game}", {_ADDS: "yes"} if adds else None
         while True:
-            last = await self.journal.last(f"seats.{game}")
+            entries = await self.journal.read(subject)
+            if adds:
+                check_repeats(sum(_ADDS in entry.headers for entry in entries))
             with suppress(Overtaken):
-                await self.journal.append(
-                    f"seats.{game}", hashes, after=last.sequence if last else 0
-                )
+                after = entries[-1].sequence if entries else 0
+                await self.journal.append(subject, hashes, after=after, headers=headers)
                 self.forget(game)
                 return tokens
 
@@ -58,25 +78,22 @@ class Seats:
         """The name of the seat that this token is for."""
         holders = self._holders.pop(game, None) or _Holders({})
         # Kept while it is read, so that `forget` can tell us of a change that the reading missed.
-        self._holders[game] = reading = _Holders(dict(holders.hashes), holders.sequence)
+        self._holders[game] = reading = _Holders(dict(holders.names), holders.sequence)
         try:
             for entry in await self.journal.read(f"seats.{game}", after=reading.sequence):
-                # A damaged message may have replaced any token, so it ends them all.
-                names = _names(entry)
-                reading.hashes = {} if names is None else reading.hashes | names
-                reading.sequence = entry.sequence
+                reading.take(entry)
         finally:
-            if not reading.hashes:
+            if not reading.names:
                 self.forget(game)
         reading.trusted_until = time.monotonic() + TRUSTED_SECONDS
-        return reading.holder(token_hash(token))
+        return reading.names.get(token_hash(token))
 
     def recent_holder(self, game: str, token: str) -> str | None:
         """The cached answer of `holder`. Its user must call `forget` whenever tokens change."""
         holders = self._holders.get(game)
         if holders is None or holders.trusted_until < time.monotonic():
             return None
-        return holders.holder(token_hash(token))
+        return holders.names.get(token_hash(token))
 
     def forget(self, game: str) -> None:
         self._holders.pop(game, None)

@@ -10,9 +10,9 @@ from littletown.aggregate.game.log import Log
 from littletown.aggregate.game.procedure import Act
 from littletown.aggregate.game.table import Table
 from littletown.events.canonical import digest, encode
-from littletown.events.errors import Conflict
-from littletown.events.records import Moved, Receipt, Record
-from littletown.services.audit.keys import Key
+from littletown.events.records import Moved, Receipt, Record, Signature
+from littletown.services.audit.keys import Key, check_act
+from littletown.services.referee.retries import key_reused
 from littletown.services.store.chain import Draft
 from littletown.services.store.game_chain import with_receipt
 from littletown.services.store.games import GameStore
@@ -51,8 +51,16 @@ class Writer:
         return None
 
     async def write(
-        self, game: str, command: str, propose: Propose, is_repeat: IsRepeat
+        self,
+        game: str,
+        command: str,
+        propose: Propose,
+        is_repeat: IsRepeat,
+        signature: Signature | None = None,
+        new_key: bool = False,
+        sent: str | None = None,
     ) -> Accepted:
+        """The last three are as in `check_act`."""
         proposed: Accepted | None = None
 
         def next_draft(log: Log) -> Draft[Record]:
@@ -61,7 +69,10 @@ class Writer:
             now = max(self._now(), table.time)
             if owed := self.owed(log, now):
                 return owed
-            record = log.draft(propose(table), now, command)
+            act, signed = propose(table), None
+            if signature or table.keys:
+                signed = check_act(table, act, signature, new_key=new_key, sent=sent)
+            record = log.draft(act, now, command, signature=signed)
             line = encode(record)
             receipt = self._key.receipt(game, record.seq, digest(line))
             proposed = Accepted(record, table.moves + isinstance(record.body, Moved), receipt)
@@ -71,7 +82,7 @@ class Writer:
         if proposed and proposed.record is record:
             return proposed
         if not is_repeat(log, record):
-            raise Conflict("key-reused", "this key was already used for another request")
+            raise key_reused()
         receipt = await self._store.first_receipt(game, record.seq) or self._key.receipt(
             game, record.seq, digest(log.lines[record.seq])
         )

@@ -1,5 +1,6 @@
 """One game on the journal: a subject for the game, and a message for each record."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Literal
 
@@ -8,7 +9,7 @@ from nats import errors
 
 from littletown.aggregate.game.log import Log
 from littletown.events.canonical import decode, digest
-from littletown.events.errors import Conflict, DamagedLog, NotFound
+from littletown.events.errors import Conflict, DamagedLog, NotFound, Unreachable
 from littletown.events.records import Created, Receipt, Record, Sealed
 from littletown.projections.feed import event
 from littletown.services.store.broker import Entry, Journal, Overtaken
@@ -16,9 +17,11 @@ from littletown.services.store.chain import Chain, Draft
 from littletown.services.store.packs import PackStore
 
 LENGTH = "Littletown-Length"
-"""On a game's first message: the game is hidden until it has this many records."""
+"""On a game's first message: the game can't be found until it has this many records."""
 WHOLE = "Littletown-Whole"
-"""On the message that completes a hidden game."""
+"""On the message that completes such a game."""
+IMPORTED = "Littletown-Imported"
+"""On a game's first message: it came from a file, so its players' ids mean nobody here."""
 RECEIPT = "Littletown-Receipt"
 """The key and signature of a record's receipt, so that any referee repeats the first answer."""
 PUBLIC = "littletown.public."
@@ -26,21 +29,30 @@ PUBLIC = "littletown.public."
 
 
 class GameChain(Chain[Record]):
-    def __init__(self, journal: Journal, packs: PackStore, id: str) -> None:
+    """It publishes no event of a game that `is_hidden`, and without that test none at all."""
+
+    def __init__(
+        self,
+        journal: Journal,
+        packs: PackStore,
+        id: str,
+        is_hidden: Callable[[Log], Awaitable[bool]] | None = None,
+    ) -> None:
         self.id = id
+        self._is_hidden = is_hidden
         self._packs = packs
         super().__init__(journal, f"game.{id}")
 
     def clear(self) -> None:
         super().clear()
         self.found: Log | None = None
-        """The records so far, even of a game that is still hidden."""
+        """The records so far, even of a game that is not yet whole."""
         self.commands: dict[str, Record] = {}
+        self.whole = False
+        self.imported = False
+        self.public = False
+        """True once the game is known not to be hidden."""
         self._length = 1
-
-    @property
-    def whole(self) -> bool:
-        return self.found is not None and len(self.found.lines) >= self._length
 
     @property
     def sealed(self) -> bool:
@@ -60,10 +72,12 @@ class GameChain(Chain[Record]):
             raise DamagedLog("no-start", "the log does not start with its first record")
         self.found = Log(await self._packs.get(record.body.pack), record, entry.data)
         self._length = int(entry.headers.get(LENGTH, 1))
+        self.whole, self.imported = self._length <= 1, IMPORTED in entry.headers
 
     def fold(self, record: Record, line: bytes) -> None:
         assert self.found
         self.found.append(record, line)
+        self.whole = record.seq + 1 >= self._length
         if record.command and record.game == self.id:
             self.commands.setdefault(record.command, record)
 
@@ -78,13 +92,13 @@ class GameChain(Chain[Record]):
         if draft.record.seq + 1 == self._length:
             draft = draft._replace(headers={**draft.headers, WHOLE: "yes"})
         await super().append(draft)
-        if self.whole:
-            await self._announce(self.log)
+        if self.whole and self.found:
+            await self._announce(self.found)
 
-    async def put(self, log: Log, *, hidden: bool) -> None:
+    async def put(self, log: Log, *, at_once: bool, imported: bool) -> None:
         """Stores those of `log`'s records that are missing, or raises `Conflict` where they differ.
 
-        A `hidden` game can't be found until all of them are there.
+        With `at_once`, the game can't be found until all of them are there.
         """
 
         checked = 0
@@ -100,9 +114,10 @@ class GameChain(Chain[Record]):
         await self.read_on()
         if self.found is None:
             with suppress(Overtaken):
-                headers = {LENGTH: str(len(log.lines))} if hidden else {}
+                headers = {LENGTH: str(len(log.lines))} if at_once else {}
+                headers |= {IMPORTED: "yes"} if imported else {}
                 await self.journal.append(self.subject, log.lines[0], after=0, headers=headers)
-                if not hidden:
+                if not at_once:
                     await self._announce(log.prefix(1))
             await self.read_on()
         await self.extend(missing, fresh=True)
@@ -121,10 +136,15 @@ class GameChain(Chain[Record]):
 
     async def _announce(self, log: Log) -> None:
         """Publishes the newest record's public event. Only its writer does, so it goes out once."""
-        told = msgspec.json.encode(event(log.records[-1], log.table))
-        # The record is stored. A listener sees a gap in the numbers, and asks for what it missed.
-        with suppress(errors.Error):
-            await self.journal.connection.publish(PUBLIC + log.id, told)
+        try:
+            if not self.public:
+                self.public = self._is_hidden is not None and not await self._is_hidden(log)
+            if self.public:
+                told = msgspec.json.encode(event(log.records[-1], log.table))
+                await self.journal.connection.publish(PUBLIC + log.id, told)
+        except (errors.Error, Unreachable):
+            # The record is stored. A listener sees a gap in the numbers, and asks what it missed.
+            return
 
 
 def with_receipt(record: Record, line: bytes, receipt: Receipt) -> Draft[Record]:

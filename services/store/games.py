@@ -1,6 +1,6 @@
 """The stored games, behind a cache that can be dropped at any time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from littletown.aggregate.game.log import Log
 from littletown.events.errors import InvalidInput, NotFound, Unreachable, did_you_mean, quoted
 from littletown.events.records import Receipt, Record, is_game_id
+from littletown.services.store import secrecy
 from littletown.services.store.broker import Journal
 from littletown.services.store.chain import Draft
 from littletown.services.store.game_chain import LENGTH, GameChain
@@ -79,21 +80,49 @@ class GameStore:
                 await chain.read_on()
             return self._keep(chain)
 
+    async def cached_or_load(self, game: str) -> Log:
+        """The game as it was last read, which may be out of date."""
+        chain = self._chain(game)
+        return chain.log if chain.whole else await self.load(game)
+
     async def read(self, game: str) -> tuple[Log | None, bool]:
         """Past the cache: whatever is stored under this id, and whether it is a whole game."""
         chain = GameChain(self.journal, self.packs, game)
         await chain.read_on()
         return chain.found, chain.whole
 
-    async def put(self, log: Log, *, hidden: bool = True, then: NextDraft | None = None) -> Log:
+    async def is_hidden(self, log: Log) -> bool:
+        """Whether only the operator and the game's own seats may know that it exists."""
+        if log.table.forked is None:
+            return log.table.created.private
+        chain = self._chain(log.id)
+        if not chain.public:
+            chain.public = not await secrecy.is_hidden(log, self.load)
+        return not chain.public
+
+    async def players(self, game: str) -> Mapping[str, str]:
+        """The id of the player in each seat that has one here. An imported game has none."""
+        chain = self._chain(game)
+        if not chain.whole:
+            await self.load(game)
+        return {} if chain.imported else chain.log.table.players
+
+    async def put(
+        self,
+        log: Log,
+        *,
+        at_once: bool = True,
+        imported: bool = False,
+        then: NextDraft | None = None,
+    ) -> Log:
         """Stores what is missing of `log`, or raises `Conflict` if the stored one differs.
 
-        A `hidden` game can't be found until it is all there. `then` is as in `extend`.
+        With `at_once`, the game can't be found until it is all there. `then` is as in `extend`.
         """
         await self.packs.put(log.pack)
         chain = self._chain(log.id)
         async with chain.lock:
-            await chain.put(log, hidden=hidden)
+            await chain.put(log, at_once=at_once, imported=imported)
             if then:
                 await chain.extend(lambda: then(chain.log), fresh=True)
             return self._keep(chain)
@@ -145,8 +174,18 @@ class GameStore:
         if chain is None:
             if not is_game_id(game):
                 raise NotFound("no-such-game", f"there is no game {quoted(game)}")
-            chain = self._in_use[game] = GameChain(self.journal, self.packs, game)
+            chain = GameChain(self.journal, self.packs, game, self._is_hidden_while_locked)
+            self._in_use[game] = chain
         return chain
+
+    async def _is_hidden_while_locked(self, log: Log) -> bool:
+        """It waits for no other writer, who might be waiting for this one."""
+
+        async def load(game: str) -> Log:
+            chain = self._chain(game)
+            return chain.log if chain.whole and chain.lock.locked() else await self.load(game)
+
+        return await secrecy.is_hidden(log, load)
 
     def _keep(self, chain: GameChain) -> Log:
         log = chain.log

@@ -15,6 +15,9 @@ class FailFastLock:
         self._failures = 0
         self._cause = ""
 
+    def locked(self) -> bool:
+        return self._lock.locked()
+
     async def __aenter__(self) -> None:
         before = self._failures
         await self._lock.acquire()
