@@ -57,9 +57,7 @@ def serve(
     feeds: Annotated[int, _limit("--max-feeds", "Open feeds for each caller.")] = Limits.feeds,
     forks: Annotated[
         int,
-        _limit(
-            "--max-forks", "Forks a minute from each address. 0 leaves forking to the operator.", 0
-        ),
+        _limit("--max-forks", "Forks a minute from each address. With 0, only the operator's.", 0),
     ] = Limits.forks,
     players: Annotated[
         int, _limit("--max-players", "With --open: new players an hour from each address.")

@@ -15,7 +15,7 @@ from littletown.events.errors import (
     NotFound,
     Unreachable,
 )
-from littletown.events.records import Clock, Receipt, Variant
+from littletown.events.records import Clock, Hex32, Hex64, Receipt, Variant
 from littletown.projections.announcements import Announcement as Announcement
 from littletown.projections.profile import PlayerPage as PlayerPage
 from littletown.projections.profile import Profile as Profile
@@ -90,9 +90,9 @@ class NewFork(_Asked, frozen=True):
 class Signed(_Asked, frozen=True):
     """A player's signature of an act. `seen` is the `head` of the view that they acted on."""
 
-    key: str
-    seen: str
-    value: str
+    key: Hex32
+    seen: Hex32
+    value: Hex64
 
 
 class NewMove(_Asked, frozen=True):
@@ -130,6 +130,19 @@ class Aborting(_Asked, frozen=True):
     reason: str
 
 
+class Listing(_Asked, frozen=True):
+    """Which games to list. Over HTTP these are the query."""
+
+    status: str | None = None
+    player: str | None = None
+    limit: int = PAGE
+    after: str | None = None
+    q: str | None = None
+    tournament: str | None = None
+    forks: bool | None = None
+    since: int | None = None
+
+
 class NewToken(_Asked, frozen=True):
     name: str
 
@@ -148,9 +161,9 @@ class NewName(_Asked, frozen=True):
 class NewKey(_Asked, frozen=True):
     """A voucher: the player's key `by` has signed their new `key`."""
 
-    key: str
-    by: str
-    signature: str
+    key: Hex32
+    by: Hex32
+    signature: Hex64
 
 
 class Seat(Struct, frozen=True):

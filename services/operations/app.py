@@ -11,7 +11,7 @@ from littletown.events import limits
 from littletown.services.pages import api as page_api
 from littletown.services.pages import routes as pages
 from littletown.services.server.bodies import read_json, shaped
-from littletown.services.server.http import about, games, packs, tournaments
+from littletown.services.server.http import about, games, packs, players, tournaments
 from littletown.services.server.http.callers import service_of
 from littletown.services.server.http.document import document
 from littletown.services.server.http.gate import Gate
@@ -22,6 +22,7 @@ ROUTERS: list[ControllerRouterHandler] = [
     about.router,
     games.router,
     packs.router,
+    players.router,
     tournaments.router,
     page_api.router,
     pages.router,

@@ -90,7 +90,7 @@ async def serving(
                     yield Server(url, service)
             finally:
                 web.should_exit = True
-                service.feeds.close()
+                service.close_feeds()
                 await task
 
 

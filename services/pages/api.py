@@ -40,8 +40,9 @@ async def draw_game(request: Asking, id: GameId, at: At = None) -> Scene:
     service, caller = service_of(request), caller_of(request)
     log = await service.open(caller, id)
     released = await service.referee.released(log)
+    viewer = await service.viewer(caller, id)
     table = log.at(at)
-    seen = view(table, caller.name, released=released)
+    seen = view(table, viewer, released=released)
     to_move = seen.viewer is not None and seen.viewer == seen.to_move
     names = [player.name for player in seen.players]
     return Scene(

@@ -1,4 +1,4 @@
-"""Who is calling: the operator, the holder of a seat, or a spectator."""
+"""Whose token a request has."""
 
 import secrets
 import time
@@ -8,9 +8,12 @@ import msgspec
 import structlog
 
 from littletown.events.canonical import UNREADABLE
-from littletown.events.errors import Forbidden, InvalidInput
-from littletown.services.client.wire import Identity, Unauthorized
+from littletown.events.errors import InvalidInput, Unreachable
+from littletown.services.client.wire import Unauthorized
+from littletown.services.referee.players import Players, player_of
 from littletown.services.referee.seats import TRUSTED_SECONDS, Seats, game_of, token_hash
+from littletown.services.server.caller import OPERATOR as OPERATOR
+from littletown.services.server.caller import Caller as Caller
 from littletown.services.server.limits import SHORTEST_SAFE_TOKEN
 from littletown.services.server.quotas import Quotas
 from littletown.services.store.broker import Entry, Journal, Overtaken
@@ -18,49 +21,6 @@ from littletown.services.store.broker import Entry, Journal, Overtaken
 _SUBJECT = "operator"
 
 logger = structlog.get_logger()
-
-
-class Caller(msgspec.Struct, frozen=True):
-    """`address` is where the call came from. A seat's holder has a `game` and a `name`."""
-
-    address: str = ""
-    operator: bool = False
-    game: str | None = None
-    name: str | None = None
-
-    @property
-    def account(self) -> str:
-        """Whose allowance the call counts against."""
-        if self.game:
-            return f"{self.game} {self.name}"
-        return "operator" if self.operator else f"from {self.address}"
-
-    @property
-    def identity(self) -> Identity:
-        if self.game:
-            return Identity("seat", self.game, self.name)
-        return Identity("operator" if self.operator else "spectator", None, None)
-
-    def check_operator(self) -> None:
-        if not self.operator:
-            refusal = Forbidden if self.game else Unauthorized
-            raise refusal("operator-only", "this needs the operator's token")
-
-    def viewer(self, game: str) -> str | None:
-        """The name that the caller sees this game by. The operator sees what a spectator does."""
-        if self.game not in (None, game):
-            raise Forbidden("wrong-game", f"this token is for a seat in the game {self.game}")
-        return self.name
-
-    def seat(self, game: str) -> str:
-        name = self.viewer(game)
-        if name is None:
-            refusal = Forbidden if self.operator else Unauthorized
-            raise refusal("seat-only", "this needs the token of a seat in this game")
-        return name
-
-
-OPERATOR = Caller(operator=True)
 
 
 class _Issued(msgspec.Struct):
@@ -115,12 +75,15 @@ def _current(entries: list[Entry]) -> str:
 
 
 class Access:
-    def __init__(self, seats: Seats, quotas: Quotas, operator_token: str | None) -> None:
+    def __init__(
+        self, seats: Seats, players: Players, quotas: Quotas, operator_token: str | None
+    ) -> None:
         if operator_token and not all("!" <= char <= "~" for char in operator_token):
             raise InvalidInput(
                 "bad-setting", "the operator's token must be ASCII letters, digits and signs"
             )
         self._seats = seats
+        self._players = players
         self._quotas = quotas
         self._given = token_hash(operator_token) if operator_token else None
         self._guessable = 0 < len(operator_token or "") < SHORTEST_SAFE_TOKEN
@@ -129,44 +92,61 @@ class Access:
 
     async def admit(self, token: str | None, address: str) -> Caller:
         """The caller, who is charged for one request. A wrong token is never a spectator's."""
+        # Only for a short token, since whoever guesses can lock out an operator at their address.
+        if self._guessable and token is not None and not (game_of(token) or player_of(token)):
+            self._quotas.charge_guess(address, right=token_hash(token) == self._given)
         caller = Caller(address) if token is None else self._recall(token, address)
         caller = caller or await self._look_up(token or "", address)
         # Wrong tokens have an allowance apart, so that they can't use up that of a right one.
         self._quotas.charge(caller.account if caller else f"wrong tokens from {address}")
         if caller is None:
-            raise Unauthorized(
-                "bad-token", "this token is not known here; it may have been replaced"
-            )
+            raise bad_token()
         return caller
+
+    async def still_holds(self, caller: Caller) -> bool:
+        """False once the caller's token is known to be replaced. A feed asks before each send."""
+        if caller.token is None or self._recall(caller.token, caller.address):
+            return True
+        try:
+            return await self._look_up(caller.token, caller.address) is not None
+        except Unreachable:
+            return True
 
     def notice(self, entry: Entry) -> None:
         """Hears of each new entry, so that a replaced token ends at once on every referee."""
         if entry.subject.startswith("seats."):
             self._seats.forget(entry.subject.removeprefix("seats."))
+        elif entry.subject.startswith("player."):
+            self._players.forget(entry.subject.removeprefix("player."))
         elif entry.subject == _SUBJECT:
             self._stored = ("", 0.0)
             self._changes += 1
 
     def _recall(self, token: str, address: str) -> Caller | None:
-        game = game_of(token)
-        if game and (name := self._seats.recent_holder(game, token)):
-            return Caller(address, game=game, name=name)
-        # Only for a short token, since whoever guesses can lock out an operator at their address.
-        if self._guessable and not game:
-            self._quotas.charge_guess(address, right=token_hash(token) == self._given)
+        if (game := game_of(token)) and (name := self._seats.recent_holder(game, token)):
+            return Caller(address, game=game, name=name, token=token)
+        if player := self._players.recent_holder(token):
+            return Caller(address, player=player.id, token=token)
         stored, until = self._stored
         known = self._given or (stored if time.monotonic() < until else None)
-        return Caller(address, operator=True) if token_hash(token) == known else None
+        return Caller(address, operator=True, token=token) if token_hash(token) == known else None
 
     async def _look_up(self, token: str, address: str) -> Caller | None:
         if game := game_of(token):
             if name := await self._seats.holder(game, token):
-                return Caller(address, game=game, name=name)
+                return Caller(address, game=game, name=name, token=token)
+        elif player_of(token):
+            if player := await self._players.holder(token):
+                return Caller(address, player=player.id, token=token)
         elif self._given is None:
             changes = self._changes
             stored = await OperatorToken(self._seats.journal).hash()
             if changes == self._changes:
                 self._stored = (stored, time.monotonic() + TRUSTED_SECONDS)
             if token_hash(token) == stored:
-                return Caller(address, operator=True)
+                return Caller(address, operator=True, token=token)
         return None
+
+
+def bad_token() -> Unauthorized:
+    return Unauthorized("bad-token", "this token is not known here; it may have been replaced")

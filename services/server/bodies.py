@@ -14,9 +14,9 @@ from littletown.services.client.wire import Malformed
 _NO_SUCH_CHOICE = re.compile(r"Invalid enum value .* - at `\$\.(\w+)(\[\.\.\.\])?`")
 
 
-def read_json(body: bytes) -> Any:
-    if len(body) > limits.REQUEST_BYTES:
-        raise too_large()
+def read_json(body: bytes, most_bytes: int = limits.REQUEST_BYTES) -> Any:
+    if len(body) > most_bytes:
+        raise too_large(most_bytes)
     try:
         value = msgspec.json.decode(body)
         if body.count(b"[") + body.count(b"{") > limits.NESTING:

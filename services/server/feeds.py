@@ -16,6 +16,8 @@ from littletown.services.referee import Referee
 from littletown.services.store.broker import Entry
 
 KEEP_ALIVE_SECONDS = 15.0
+OPENING = b"retry: 1000\n\n"
+"""A feed's first bytes take the headers through any proxy, and set a browser's pause."""
 KEEP_ALIVE = b": keep-alive\n\n"
 _MOST_AT_ONCE = 64
 
@@ -63,6 +65,9 @@ class Feeds:
         if channel := self._channels.get(entry.subject):
             channel.sequence = entry.sequence
             channel.stirred.set()
+        elif channel := self._channels.get(entry.subject.replace("seats.", "game.")):
+            # So that a feed whose token was replaced ends at once.
+            channel.wake()
 
     def close(self) -> None:
         """Ends every feed, so that its reader goes on at another referee."""
@@ -84,8 +89,7 @@ class Feeds:
         channel.readers += 1
         try:
             sent = after + 1
-            # The first bytes take the headers through any proxy, and set a browser's pause.
-            yield b"retry: 1000\n\n"
+            yield OPENING
             while True:
                 if frames := channel.frames[sent : sent + _MOST_AT_ONCE]:
                     sent += len(frames)

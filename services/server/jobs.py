@@ -60,13 +60,13 @@ async def running(
         "sweep": sweeper.run,
     }
     async with AsyncExitStack() as stack:
-        for listener in (service.access.notice, service.feeds.notice, sweeper.notice):
-            stack.enter_context(watch.listening(listener))
+        for listener in (service.access, service.feeds, service.player_feeds, directory, sweeper):
+            stack.enter_context(watch.listening(listener.notice))
         tasks = [asyncio.create_task(_persist(name, job)) for name, job in jobs.items()]
         stack.push_async_callback(stop_all, tasks)
         stack.push_async_callback(service.tournaments.close)
-        stack.callback(service.feeds.close)
         await stack.enter_async_context(answering(service))
+        stack.callback(service.close_feeds)
         yield service
 
 

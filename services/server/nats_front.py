@@ -3,20 +3,22 @@
 import asyncio
 import re
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import msgspec
 import structlog
-from msgspec.structs import asdict
 from nats import errors
 
+from littletown.events import limits
 from littletown.events.errors import LittleTownError, NotFound, Unreachable, quoted
 from littletown.events.records import is_game_id
 from littletown.services.client import wire
-from littletown.services.server.access import Caller
 from littletown.services.server.bodies import misshapen, read_json, shaped
+from littletown.services.server.caller import NATS_ADDRESS
+from littletown.services.server.nats_operations import OPERATIONS, Request
+from littletown.services.server.packs import UPLOAD_BYTES
 from littletown.services.server.requests import INTERNAL, request_id
 from littletown.services.server.service import Service
 from littletown.services.store.broker import Journal
@@ -35,59 +37,6 @@ _INBOX = re.compile(r"(_INBOX[._]|_R_\.)[\w.-]{0,200}[\w-]", re.ASCII)
 logger = structlog.get_logger()
 
 
-class _Plain(msgspec.Struct, forbid_unknown_fields=True):
-    pass
-
-
-class _At(_Plain):
-    at: wire.Position | None = None
-
-
-class _After(_Plain):
-    after: int = -1
-
-
-class _Listing(_Plain):
-    status: str | None = None
-    player: str | None = None
-    limit: int = wire.PAGE
-    after: str | None = None
-
-
-async def _me(caller: Caller) -> wire.Identity:
-    return caller.identity
-
-
-async def _key(service: Service) -> wire.PublicKey:
-    return wire.PublicKey(service.referee.key.public)
-
-
-async def _pack(service: Service, caller: Caller, game: str) -> bytes:
-    return (await service.open(caller, game)).pack.canonical
-
-
-# The rest of each request's fields, and what answers it given the caller, game, fields and key.
-_Answer = Callable[[Service, Caller, str, Any, str | None], Awaitable[object]]
-_OPERATIONS: dict[str, tuple[type, _Answer]] = {
-    "create": (wire.NewGame, lambda s, c, _, asked, __: s.create(c, asked)),
-    "list": (_Listing, lambda s, _, __, asked, ___: s.directory.page(**asdict(asked))),
-    "me": (_Plain, lambda _, c, *__: _me(c)),
-    "key": (_Plain, lambda s, *_: _key(s)),
-    "view": (_At, lambda s, c, game, asked, _: s.view(c, game, asked.at)),
-    "moves": (_At, lambda s, c, game, asked, _: s.moves(c, game, asked.at)),
-    "history": (_After, lambda s, c, game, asked, _: s.history(c, game, asked.after)),
-    "log": (_Plain, lambda s, c, game, *_: s.export(c, game)),
-    "pack": (_Plain, lambda s, c, game, *_: _pack(s, c, game)),
-    "move": (wire.NewMove, Service.move),
-    "join": (wire.Joining, Service.join),
-    "resign": (_Plain, lambda s, c, game, _, key: s.resign(c, game, key)),
-    "abort": (wire.Aborting, Service.abort),
-    "fork": (wire.NewFork, lambda s, c, game, asked, _: s.fork(c, game, asked)),
-    "token": (wire.NewToken, lambda s, c, game, asked, _: s.replace_token(c, game, asked)),
-}
-_NO_GAME = ("create", "list", "me", "key")
-
-
 @asynccontextmanager
 async def answering(service: Service) -> AsyncIterator[None]:
     """On leaving, it finishes the requests that it has taken."""
@@ -100,7 +49,8 @@ async def answering(service: Service) -> AsyncIterator[None]:
         if not _INBOX.fullmatch(message.reply):
             service.metrics.answered("nats", "unanswerable", 400, 0)
             return
-        if len(pending) >= _MOST_PENDING:
+        # A request that waits for a feed's next event is no work in hand.
+        if len(pending) >= _MOST_PENDING + service.quotas.open_feeds:
             service.metrics.answered("nats", "unread", 503, 0)
             task = loop.create_task(_refuse(service, message, _BUSY))
         else:
@@ -135,18 +85,19 @@ async def _answer(service: Service, message: Delivery) -> None:
     client, game = service.referee.journal.connection, ""
     refusal = None
     try:
-        if operation not in _OPERATIONS:
+        if operation not in OPERATIONS:
             unknown, operation = operation, "unknown"
             raise NotFound("no-such-route", f"there is no request {quoted(unknown)}")
-        fields = read_json(message.data or b"{}")
+        most_bytes = 2 * UPLOAD_BYTES if operation == "new_pack" else limits.REQUEST_BYTES
+        fields = read_json(message.data or b"{}", most_bytes)
         if not isinstance(fields, dict):
             raise misshapen("a request is a JSON object")
-        caller = await service.access.admit(_text(fields, "token"), "nats")
-        if operation not in _NO_GAME:
+        caller = await service.access.admit(_text(fields, "token"), NATS_ADDRESS)
+        shape, answer, of_a_game = OPERATIONS[operation]
+        if of_a_game:
             game = _text(fields, "game") or caller.game or ""
-        key = _text(fields, "key")
-        shape, answer = _OPERATIONS[operation]
-        reply = await answer(service, caller, game, shaped(fields, shape), key)
+        key = None if shape is wire.NewKey else _text(fields, "key")
+        reply = await answer(service, Request(caller, game, shaped(fields, shape), key))
         data = reply if isinstance(reply, bytes) else msgspec.json.encode(reply)
         if len(data) > client.max_payload:
             raise wire.Malformed("too-large", "the answer is too large for NATS; ask over HTTP")

@@ -1,32 +1,38 @@
 """Everything that a remote caller can ask for, with who may ask it. Front ends only parse."""
 
 import asyncio
-import secrets
-from collections.abc import Mapping
 from importlib.metadata import version
 
+import structlog
+from msgspec.structs import asdict
+
 from littletown.aggregate.game.log import Log
-from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.rules import legal_moves
-from littletown.events.errors import Forbidden, InvalidInput, quoted
-from littletown.events.records import Moved
-from littletown.events.text import name_key
+from littletown.events.errors import Forbidden, NotFound
+from littletown.events.records import Moved, Signature
 from littletown.projections.feed import Event, events
 from littletown.projections.view import View, view
-from littletown.services.bots.built_ins import QUICK
 from littletown.services.client import wire
 from littletown.services.files.exports import write_export
-from littletown.services.referee import Referee, Seats
-from littletown.services.server.access import Access, Caller
+from littletown.services.referee import Accepted, Referee, Seats
+from littletown.services.server.access import Access
+from littletown.services.server.announcer import Announcer
+from littletown.services.server.bodies import misshapen
+from littletown.services.server.caller import Caller, checked_key
 from littletown.services.server.feeds import Feeds
 from littletown.services.server.limits import Limits
 from littletown.services.server.metrics import Metrics
+from littletown.services.server.opener import GameOpener
 from littletown.services.server.packs import uploaded_pack
+from littletown.services.server.player_feeds import PlayerFeeds
+from littletown.services.server.players import PlayerService
 from littletown.services.server.quotas import Quotas
 from littletown.services.server.site import Site
 from littletown.services.server.tournaments import TournamentService
 from littletown.services.server.watch import Watch
 from littletown.services.store.directory import Directory
+
+logger = structlog.get_logger()
 
 
 class Service:
@@ -49,9 +55,13 @@ class Service:
         """Where this referee listens for HTTP, if it does."""
         self.seats = Seats(referee.journal)
         self.quotas = Quotas(limits)
-        self.access = Access(self.seats, self.quotas, operator_token)
+        self.access = Access(self.seats, referee.players, self.quotas, operator_token)
         self.directory = directory
         self.feeds = Feeds(referee)
+        self.player_feeds = PlayerFeeds(referee, directory)
+        self.announcer = Announcer(directory)
+        self.players = PlayerService(referee.players, directory, self.quotas, site)
+        self.opener = GameOpener(referee, self.quotas, site)
         self.tournaments = TournamentService(referee, directory)
         connection = referee.journal.connection
         self.metrics = Metrics(
@@ -62,48 +72,54 @@ class Service:
             }
         )
 
+    def close_feeds(self) -> None:
+        """Ends every feed, so that its reader goes on at another referee."""
+        for feeds in (self.feeds, self.player_feeds, self.announcer):
+            feeds.close()
+
     async def open(self, caller: Caller, game: str) -> Log:
-        """The whole log, secrets included, for a caller who may look at this game."""
+        """The whole log, secrets included, for a caller who may look at this game.
+
+        Every request about a game comes through here, unless it is the operator's or a seat's own.
+        """
         log = await self.referee.settle(game)
-        caller.viewer(game)
+        if caller.operator or await self.viewer(caller, game):
+            return log
+        if await self.referee.is_hidden(log):
+            raise NotFound("no-such-game", f"there is no game {game}")
+        if caller.game:
+            raise Forbidden("wrong-game", f"this token is for a seat in the game {caller.game}")
         return log
 
-    async def create(self, caller: Caller, asked: wire.NewGame) -> wire.Seated:
-        caller.check_operator()
-        pack = await self.referee.store.packs.named(asked.pack, asked.variant)
-        setup = set_up(
-            pack,
-            [seat if isinstance(seat, str) else seat.name or "" for seat in asked.players],
-            asked.variant,
-            board=asked.board,
-            market=asked.market,
-            new_buildings=asked.new_buildings,
-            fixed_order=asked.fixed_order,
-            clock=asked.clock,
-        )
-        bots = _bots_by_seat(asked.bots, setup.players)
-        log = await self.referee.create(setup, pack, seed=asked.seed, waits=asked.wait)
-        for name in bots if asked.wait else ():
-            await self.referee.join(log.id, name, secrets.token_hex(16))
-        return await self._seat(log, bots)
+    async def viewer(self, caller: Caller, game: str) -> str | None:
+        """The name of the caller's seat in this game. The operator has none."""
+        if caller.player:
+            return await self.referee.seat_of(game, caller.player)
+        return caller.name if caller.game == game else None
 
-    async def fork(self, caller: Caller, game: str, asked: wire.NewFork) -> wire.Seated:
+    async def page(self, caller: Caller, asked: wire.Listing) -> wire.GamePage:
+        return await self.directory.page(**asdict(asked), reader=caller.reader)
+
+    async def create(
+        self, caller: Caller, asked: wire.NewGame, key: str | None = None
+    ) -> wire.Seated:
+        seated = await self.opener.create(caller, asked, key)
+        self.metrics.games += 1
+        return seated
+
+    async def fork(
+        self, caller: Caller, game: str, asked: wire.NewFork, key: str | None = None
+    ) -> wire.Seated:
         parent = await self.open(caller, game)
-        if not caller.operator:
-            await self.referee.check_released(parent)
-        bots = _bots_by_seat(asked.bots, parent.table.created.setup.players)
-        parent.length_at(asked.at)
-        if not caller.operator:
-            # Or one request could keep a core busy for a whole game.
-            if slow := set(bots.values()).difference(QUICK):
-                raise Forbidden("operator-only", f"only the operator may seat the {min(slow)} bot")
-            self.quotas.charge_fork(caller.address)
-        return await self._seat(await self.referee.fork(parent, asked.at), bots)
+        seated = await self.opener.fork(caller, parent, asked, key)
+        await self._note_secrets_read(caller, parent, "forked")
+        self.metrics.games += 1
+        return seated
 
     async def view(self, caller: Caller, game: str, at: int | None = None) -> View:
         log = await self.open(caller, game)
         released = await self.referee.released(log)
-        return view(log.at(at), caller.name, released=released)
+        return view(log.at(at), await self.viewer(caller, game), released=released)
 
     async def moves(self, caller: Caller, game: str, at: int | None = None) -> list[str]:
         table = (await self.open(caller, game)).at(at)
@@ -118,14 +134,20 @@ class Service:
         log = await self.open(caller, game)
         if not caller.operator:
             await self.referee.check_released(log)
+        await self._note_secrets_read(caller, log, "exported")
         return write_export(log)
 
     async def move(
         self, caller: Caller, game: str, asked: wire.NewMove, key: str | None = None
     ) -> wire.Played:
-        name = caller.name if caller.game == game else await self._seat_of(caller, game)
         accepted = await self.referee.move(
-            game, asked.move, by=name, at=asked.at, key=_checked(key)
+            game,
+            asked.move,
+            by=await self._seat_of(caller, game),
+            at=asked.at,
+            key=checked_key(key),
+            signature=_signature(asked.signature),
+            new_key=asked.new_key,
         )
         assert isinstance(accepted.record.body, Moved)
         self.metrics.moves += 1
@@ -134,21 +156,51 @@ class Service:
     async def join(
         self, caller: Caller, game: str, asked: wire.Joining, key: str | None = None
     ) -> wire.Recorded:
-        name = await self._seat_of(caller, game)
-        accepted = await self.referee.join(game, name, asked.nonce, key=_checked(key))
-        return wire.Recorded(accepted.move, accepted.receipt)
+        accepted = await self.referee.join(
+            game,
+            await self._seat_of(caller, game),
+            asked.nonce,
+            key=checked_key(key),
+            signature=_signature(asked.signature),
+            new_key=asked.new_key,
+        )
+        return _recorded(accepted)
 
-    async def resign(self, caller: Caller, game: str, key: str | None = None) -> wire.Recorded:
+    async def resign(
+        self, caller: Caller, game: str, asked: wire.Resigning, key: str | None = None
+    ) -> wire.Recorded:
         name = await self._seat_of(caller, game)
-        accepted = await self.referee.resign(game, name, key=_checked(key))
-        return wire.Recorded(accepted.move, accepted.receipt)
+        if asked.signature and asked.at is None:
+            raise misshapen("a signed resignation needs the `at` that was signed")
+        accepted = await self.referee.resign(
+            game,
+            name,
+            at=asked.at,
+            key=checked_key(key),
+            signature=_signature(asked.signature),
+            new_key=asked.new_key,
+        )
+        return _recorded(accepted)
 
     async def abort(
         self, caller: Caller, game: str, asked: wire.Aborting, key: str | None = None
     ) -> wire.Recorded:
         caller.check_operator()
-        accepted = await self.referee.abort(game, asked.reason, key=_checked(key))
-        return wire.Recorded(accepted.move, accepted.receipt)
+        return _recorded(await self.referee.abort(game, asked.reason, key=checked_key(key)))
+
+    async def change_clock(
+        self, caller: Caller, game: str, asked: wire.ClockChange, key: str | None = None
+    ) -> wire.Recorded:
+        caller.check_operator()
+        key = checked_key(key)
+        match asked:
+            case wire.ClockChange("pause", None, None):
+                return _recorded(await self.referee.pause(game, key=key))
+            case wire.ClockChange("resume", None, None):
+                return _recorded(await self.referee.resume(game, key=key))
+            case wire.ClockChange("add", str(name), int(milliseconds)):
+                return _recorded(await self.referee.add_time(game, name, milliseconds, key=key))
+        raise misshapen("`add` needs `name` and `milliseconds`, and the other actions take neither")
 
     async def replace_token(self, caller: Caller, game: str, asked: wire.NewToken) -> wire.Seat:
         caller.check_operator()
@@ -163,29 +215,21 @@ class Service:
         return wire.StoredPack(pack.hash)
 
     async def _seat_of(self, caller: Caller, game: str) -> str:
-        """A game that doesn't exist is not found, whoever asks."""
-        await self.referee.load(game)
-        return caller.seat(game)
+        if name := await self.viewer(caller, game):
+            return name
+        await self.open(caller, game)
+        raise caller.refusal("seat-only", "the token of a seat in this game")
 
-    async def _seat(self, log: Log, bots: dict[str, str]) -> wire.Seated:
-        names = log.table.created.setup.players
-        tokens = await self.seats.issue(log.id, [name for name in names if name not in bots])
-        if bots:
-            await self.seats.seat_bots(log.id, bots)
-        self.metrics.games += 1
-        seats = [wire.Seat(name, tokens.get(name), bots.get(name)) for name in names]
-        return wire.Seated(log.id, seats)
+    async def _note_secrets_read(self, caller: Caller, log: Log, how: str) -> None:
+        if caller.operator and not await self.referee.released(log):
+            logger.warning(
+                f"secret game {how}", game=log.id, caller=caller.account, address=caller.address
+            )
 
 
-def _bots_by_seat(bots: Mapping[str, str], players: tuple[str, ...]) -> dict[str, str]:
-    names = {name_key(name): name for name in players}
-    for name in bots:
-        if name_key(name) not in names:
-            raise InvalidInput("no-such-player", f"{quoted(name)} has a bot but is not a player")
-    return {names[name_key(name)]: bot for name, bot in bots.items()}
+def _signature(signed: wire.Signed | None) -> Signature | None:
+    return Signature(signed.key, signed.seen, signed.value) if signed else None
 
 
-def _checked(key: str | None) -> str | None:
-    if key is not None and not 0 < len(key) <= wire.KEY_LENGTH:
-        raise wire.Malformed("bad-key", f"a key has from 1 to {wire.KEY_LENGTH} characters")
-    return key
+def _recorded(accepted: Accepted) -> wire.Recorded:
+    return wire.Recorded(accepted.move, accepted.receipt)

@@ -22,6 +22,7 @@ _GRACE_MS = 2000
 """How long a record's own writer has to write what follows from it."""
 _RETRY_MS = 500
 _AT_ONCE = 64
+_STARTS_A_CLOCK = (b'"check_in":', b'"kind":"resumed"', b'"kind":"time_added"')
 
 logger = structlog.get_logger()
 
@@ -33,13 +34,16 @@ class Sweeper:
         self._due: dict[str, int] = {}
 
     def notice(self, entry: Entry) -> None:
-        if entry.subject.startswith("game.") and (kind := milestone(entry)):
-            game = entry.subject.removeprefix("game.")
-            if kind == "sealed":
-                self._due.pop(game, None)
-            else:
-                # A deal starts the clocks, and the first of them may be short.
-                self._look_at(game, _TICK_MS if kind == "dealt" else _GRACE_MS)
+        subject, _, game = entry.subject.partition(".")
+        if subject != "game" or not (kind := milestone(entry)):
+            return
+        # A clock that has just started may have little time on it.
+        if kind == "dealt" or any(sign in entry.data for sign in _STARTS_A_CLOCK):
+            self._look_at(game, _TICK_MS)
+        elif kind == "sealed":
+            self._due.pop(game, None)
+        else:
+            self._look_at(game, _GRACE_MS)
 
     async def recover(self) -> None:
         """Finds the clocks that were running before this referee was."""
@@ -76,7 +80,12 @@ class Sweeper:
 
 
 def _soonest_deadline(table: Table, now: int) -> int | None:
-    """No clock can run out before this, whatever is played, so moves need not be watched."""
+    """No clock can run out before this, whatever is played, so moves need not be watched.
+
+    A paused game has none, and is looked at again when it is resumed.
+    """
+    if table.status == "waiting":
+        return table.check_in_deadline
     if table.clock is None or table.state is None or table.deadline is None:
         return None
     others = (

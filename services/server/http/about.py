@@ -1,14 +1,17 @@
-"""The routes that tell of the referee itself, and of the caller."""
+"""The routes that tell of the referee itself."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from litestar import Request, Response, Router, get
+from litestar.params import HeaderParameter, QueryParameter
+from litestar.response import Stream
 from msgspec import Struct
 
 from littletown.events.errors import Unreachable
 from littletown.services.client import wire
 from littletown.services.server.http.callers import caller_of, service_of
 from littletown.services.server.http.problems import refusals
+from littletown.services.server.http.streams import EVENTS, feed_response
 
 
 class Health(Struct):
@@ -20,9 +23,15 @@ async def describe_server(request: Request[Any, Any, Any]) -> wire.About:
     return service_of(request).about
 
 
-@get("/v1/me", responses=refusals(), summary="Learn whose token this is")
-async def identify(request: Request[Any, Any, Any]) -> wire.Identity:
-    return caller_of(request).identity
+@get("/v1/events", media_type=EVENTS, responses=refusals(422), summary="Follow the whole server")
+async def follow_server(
+    request: Request[Any, Any, Any],
+    after: Annotated[str | None, QueryParameter(description="The last event's `id`.")] = None,
+    last: Annotated[str | None, HeaderParameter(name="Last-Event-ID")] = None,
+) -> Stream:
+    """Server-sent events of games and tournaments that start and end, from now on or `after`."""
+    announcer = service_of(request).announcer
+    return await feed_response(request, await announcer.frames(caller_of(request), last or after))
 
 
 @get("/v1/key", responses=refusals(), summary="Get the key that signs receipts and seals")
@@ -45,5 +54,5 @@ async def get_metrics(request: Request[Any, Any, Any]) -> Response[bytes]:
 router = Router(
     "/",
     tags=["referee"],
-    route_handlers=[describe_server, identify, get_key, check_health, get_metrics],
+    route_handlers=[describe_server, follow_server, get_key, check_health, get_metrics],
 )

@@ -7,7 +7,7 @@ from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
 from litestar.params import PathParameter
 
-from littletown.services.server.access import Caller
+from littletown.services.server.caller import Caller
 from littletown.services.server.service import Service
 
 Connection = ASGIConnection[Any, Any, Any, Any]

@@ -1,9 +1,9 @@
 """The routes under /v1/games."""
 
-from contextlib import aclosing
 from typing import Annotated, Any
 
 from litestar import Request, Response, Router, get, post
+from litestar.handlers import BaseRouteHandler
 from litestar.openapi.datastructures import ResponseSpec
 from litestar.params import HeaderParameter, JSONBody, QueryParameter
 from litestar.response import Stream
@@ -14,13 +14,14 @@ from littletown.projections.feed import Event
 from littletown.projections.view import View
 from littletown.services.client import wire
 from littletown.services.server.http.callers import (
+    Connection,
     GameId,
     caller_of,
     operator_only,
     service_of,
-    until_answered,
 )
 from littletown.services.server.http.problems import refusals
+from littletown.services.server.http.streams import EVENTS, feed_response
 
 Asking = Request[Any, Any, Any]
 At = Annotated[int | None, QueryParameter(ge=0, description="The position after this many moves.")]
@@ -32,28 +33,43 @@ Key = Annotated[
         description="The same request with the same key gets the first answer again, for good.",
     ),
 ]
+StatusFilter = Annotated[Status | None, QueryParameter()]
+Limit = Annotated[int, QueryParameter(ge=1, le=wire.LONGEST_PAGE)]
+Cursor = Annotated[str | None, QueryParameter(description="The last page's `next`.")]
 
-_EVENTS = "text/event-stream"
 _LINES = "application/x-ndjson"
 _READING = refusals(403, 404, 422)
 _WRITING = refusals(403, 404, 409, 413, 422)
 
 
-@post("/", guards=[operator_only], responses=refusals(403, 413, 422), summary="Create a game")
-async def create_game(request: Asking, data: JSONBody[wire.NewGame]) -> wire.Seated:
-    """For the operator. The seats' tokens are shown this once."""
-    return await service_of(request).create(caller_of(request), data)
+async def _may_create(request: Connection, _: BaseRouteHandler) -> None:
+    """Before the body is read, so that a stranger is told 401 whatever they sent."""
+    service_of(request).opener.check_may_create(caller_of(request))
 
 
-@get("/", responses=refusals(422), summary="List games, newest first")
+@post("/", guards=[_may_create], responses=_WRITING, summary="Create a game")
+async def create_game(
+    request: Asking, data: JSONBody[wire.NewGame], key: Key = None
+) -> wire.Seated:
+    """For the operator, and for a player on an open server. Tokens are shown this once."""
+    return await service_of(request).create(caller_of(request), data, key)
+
+
+@get("/", responses=refusals(404, 422), summary="List games, newest first")
 async def list_games(
     request: Asking,
-    status: Annotated[Status | None, QueryParameter()] = None,
-    player: Annotated[str | None, QueryParameter(description="A name, in any case.")] = None,
-    limit: Annotated[int, QueryParameter(ge=1, le=wire.LONGEST_PAGE)] = wire.PAGE,
-    after: Annotated[str | None, QueryParameter(description="The last page's `next`.")] = None,
+    *,
+    status: StatusFilter = None,
+    player: Annotated[str | None, QueryParameter(description="A name, or a player's id.")] = None,
+    q: Annotated[str | None, QueryParameter(description="Part of a name, in any case.")] = None,
+    tournament: Annotated[str | None, QueryParameter(description="Its name or id.")] = None,
+    forks: Annotated[bool | None, QueryParameter(description="Only forks, or none.")] = None,
+    since: Annotated[int | None, QueryParameter(ge=0, description="A time, in ms.")] = None,
+    limit: Limit = wire.PAGE,
+    after: Cursor = None,
 ) -> wire.GamePage:
-    return await service_of(request).directory.page(status, player, limit, after)
+    asked = wire.Listing(status, player, limit, after, q, tournament, forks, since)
+    return await service_of(request).page(caller_of(request), asked)
 
 
 @get("/{id:str}", responses=_READING, summary="See a game")
@@ -84,9 +100,11 @@ async def join_game(
 
 
 @post("/{id:str}/resign", status_code=200, responses=_WRITING, summary="Resign")
-async def resign_game(request: Asking, id: GameId, key: Key = None) -> wire.Recorded:
+async def resign_game(
+    request: Asking, id: GameId, data: JSONBody[wire.Resigning], key: Key = None
+) -> wire.Recorded:
     """For a seat, on anyone's turn."""
-    return await service_of(request).resign(caller_of(request), id, key)
+    return await service_of(request).resign(caller_of(request), id, data, key)
 
 
 @post(
@@ -104,6 +122,20 @@ async def abort_game(
 
 
 @post(
+    "/{id:str}/clock",
+    status_code=200,
+    guards=[operator_only],
+    responses=_WRITING,
+    summary="Pause, resume or add time",
+)
+async def change_clock(
+    request: Asking, id: GameId, data: JSONBody[wire.ClockChange], key: Key = None
+) -> wire.Recorded:
+    """For the operator. Each change is a record in the log."""
+    return await service_of(request).change_clock(caller_of(request), id, data, key)
+
+
+@post(
     "/{id:str}/tokens",
     status_code=200,
     guards=[operator_only],
@@ -115,10 +147,12 @@ async def replace_token(request: Asking, id: GameId, data: JSONBody[wire.NewToke
     return await service_of(request).replace_token(caller_of(request), id, data)
 
 
-@post("/{id:str}/forks", responses=refusals(403, 404, 413, 422), summary="Fork a game")
-async def fork_game(request: Asking, id: GameId, data: JSONBody[wire.NewFork]) -> wire.Seated:
+@post("/{id:str}/forks", responses=_WRITING, summary="Fork a game")
+async def fork_game(
+    request: Asking, id: GameId, data: JSONBody[wire.NewFork], key: Key = None
+) -> wire.Seated:
     """For anyone once the deal is public, and until then for the operator."""
-    return await service_of(request).fork(caller_of(request), id, data)
+    return await service_of(request).fork(caller_of(request), id, data, key)
 
 
 @get("/{id:str}/history", responses=_READING, summary="List the events so far")
@@ -128,7 +162,7 @@ async def list_events(request: Asking, id: GameId, after: After = -1) -> list[Ev
 
 @get(
     "/{id:str}/events",
-    media_type=_EVENTS,
+    media_type=EVENTS,
     responses={
         **_READING,
         204: ResponseSpec(None, description="The log is sealed, and you have all of it."),
@@ -149,10 +183,7 @@ async def follow_game(
         raise InvalidInput("bad-position", f"this game's last record is number {log.table.seq}")
     if after == log.table.seq and log.table.sealed:
         return Stream((), status_code=204)
-    held = until_answered(request)
-    held.enter_context(service.quotas.feed(caller.account))
-    frames = await held.enter_async_context(aclosing(service.feeds.read(log, after)))
-    return Stream(frames, media_type=_EVENTS, headers={"X-Accel-Buffering": "no"})
+    return await feed_response(request, service.feeds.read(log, after))
 
 
 @get("/{id:str}/log", media_type=_LINES, responses=refusals(403, 404), summary="Export a game")
@@ -182,6 +213,7 @@ router = Router(
         join_game,
         resign_game,
         abort_game,
+        change_clock,
         replace_token,
         fork_game,
         list_events,

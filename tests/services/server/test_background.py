@@ -8,7 +8,7 @@ from littletown.events.records import Clock
 from littletown.services.audit import audit
 from littletown.services.audit.keys import Key
 from littletown.services.client.wire import TooFast, Unauthorized
-from littletown.services.referee import Referee, Seats
+from littletown.services.referee import Players, Referee, Seats
 from littletown.services.server import feeds, quotas, sweeper
 from littletown.services.server.access import Access, OperatorToken
 from littletown.services.server.jobs import running
@@ -119,7 +119,7 @@ async def test_guessing_at_tokens_locks_no_seat_out(referee, journal):
 
 @pytest.mark.parametrize(("token", "slowed"), [("short", True), ("far-too-long-to-guess", False)])
 async def test_guessing_at_a_short_operator_token_is_slowed(token, slowed):
-    access = Access(Seats(None), quotas.Quotas(Limits(), lambda: 0.0), token)
+    access = Access(Seats(None), Players(None), quotas.Quotas(Limits(), lambda: 0.0), token)
     for number in range(quotas.FREE_GUESSES):
         assert (await access.admit(token, "here")).operator
         with pytest.raises(Unauthorized):
