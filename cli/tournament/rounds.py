@@ -38,7 +38,7 @@ _LOCAL = "http://127.0.0.1:8000"
 def new(
     name: Annotated[str, typer.Argument(metavar="NAME", help="What the tournament is called.")],
     entrants: Annotated[
-        Path, typer.Option(metavar="FILE", help="CSV with `name` and, if need be, `bot`.")
+        Path, typer.Option(metavar="FILE", help="A list of names: text, CSV, .xlsx or .ods.")
     ],
     format: Annotated[str, typer.Option(metavar="F", help="swiss, round-robin or knockout.")],
     rounds: Annotated[
@@ -61,19 +61,31 @@ def new(
         bool, typer.Option("--cardboard", help="Make no games: you enter each result.")
     ] = False,
     allow_code: AllowCode = False,
+    name_column: Annotated[
+        str | None, typer.Option(metavar="HEADING", help="The column that has the names.")
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="E", help="The file's encoding, such as windows-1250.")
+    ] = None,
+    sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The workbook's sheet that has the names.")
+    ] = None,
 ) -> None:
     """Open a tournament, and print its id. The order of the entrants is their seeding."""
     from littletown.aggregate.packs.layers import default_pack
     from littletown.aggregate.position.setup import as_variant
     from littletown.cli.new import as_clock, warn_of_stand_ins
+    from littletown.cli.tournament.entrants import entrants_in
+    from littletown.events.tournament import Entrant
     from littletown.services.bots import check_bot
-    from littletown.services.files.entrants import read_entrants
     from littletown.services.files.packs import load_pack
     from littletown.services.tournaments.director import Director
     from littletown.services.tournaments.terms import opening
 
     with naming_the_flag():
-        field = read_entrants(entrants, partial(check_bot, allow_code=allow_code), tell)
+        allowed = partial(check_bot, allow_code=allow_code)
+        listed = entrants_in(entrants, allowed, name_column, encoding, sheet)
+    field = [Entrant(each.name, each.bot) for each in listed]
     values = load_pack(pack) if pack else default_pack(as_variant(variant))
     opened = opening(
         name,

@@ -2,7 +2,7 @@
 
 import codecs
 
-from littletown.events.errors import InvalidInput
+from littletown.events.errors import InvalidInput, quoted
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -24,8 +24,36 @@ def decode_text(data: bytes) -> str:
                 raise InvalidInput("cut-off", "it is cut off in the middle of a letter") from None
             continue
         if "\0" not in text:
-            return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+            return _tidy(text)
     raise InvalidInput("not-text", "this is not text in UTF-8, UTF-16 or Windows-1252")
+
+
+def decode_as(data: bytes, encoding: str) -> str:
+    """As `decode_text`, in an encoding that someone named. `1250` means Windows-1250."""
+    try:
+        return _tidy(data.decode(f"cp{encoding}" if encoding.isdigit() else encoding))
+    except UnicodeError:
+        raise InvalidInput("not-text", f"this is not text in {quoted(encoding)}") from None
+    except (LookupError, ValueError):
+        raise InvalidInput(
+            "unknown-encoding",
+            f"there is no encoding {quoted(encoding)}; try one such as utf-8 or windows-1250",
+        ) from None
+
+
+def is_code_page_text(data: bytes) -> bool:
+    """Whether it is text that is not Unicode, so that only its words can show its encoding."""
+    if b"\0" in data or "cp1252" not in _likely_encodings(data):
+        return False
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        return not _is_cut_off(data, "utf-8", error)
+    return False
+
+
+def _tidy(text: str) -> str:
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _likely_encodings(data: bytes) -> tuple[str, ...]:

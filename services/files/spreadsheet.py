@@ -24,6 +24,11 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return out.getvalue()
 
 
+def csv_download(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """UTF-8 with a byte order mark, without which Excel reads it in the local code page."""
+    return csv_text(header, rows).encode("utf-8-sig")
+
+
 def _cell(value: object) -> object:
     if value is None or isinstance(value, Number):
         return value
