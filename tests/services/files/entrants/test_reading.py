@@ -153,9 +153,9 @@ def names_and_notes(text, **options):
         "first_name",
     ],
 )
-@pytest.mark.parametrize("row", ["{}", "7;{};Club name"])
+@pytest.mark.parametrize("row", ["{}", "#;{};Club name"])
 def test_a_heading_in_any_language_is_no_entrant(heading, row):
-    text = "\n".join(row.format(cell) for cell in (heading, "Mara", "Odo")).replace("7", "#", 1)
+    text = "\n".join(row.format(cell) for cell in (heading, "Mara", "Odo"))
     names, notes = names_and_notes(text)
     assert names == ["Mara", "Odo"]
     assert heading in notes
