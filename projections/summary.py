@@ -6,15 +6,18 @@ from msgspec.structs import replace
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.game.table import Status
 from littletown.events import records as r
-from littletown.events.facts import Ended, Fact, RoundBegan, Scored, TurnPassed
+from littletown.events.facts import Ended, Fact, RoundBegan, Scored, TurnPassed, Withdrew
 from littletown.events.records import Variant
 from littletown.projections.view import ForkView
 
 PAGE = 50
 LONGEST_PAGE = 200
 
+_UPDATES = (r.Moved, r.Created, r.Dealt, r.Forked, r.Aborted)
+_TURN_LOSSES = (r.TimedOut, r.Faulted, r.Resigned, r.Forfeited)
 
-class Standing(Struct, frozen=True):
+
+class Standing(Struct, frozen=True, gc=False):
     """`player` is the id of the player whose seat this is. `bot` is known only to the list."""
 
     name: str
@@ -25,7 +28,7 @@ class Standing(Struct, frozen=True):
     resigned: bool = False
 
 
-class Summary(Struct, frozen=True):
+class Summary(Struct, frozen=True, gc=False):
     """A game in the list. Times are in milliseconds since 1970, or 0 if they are not known.
 
     `updated` is when it was created, dealt, last moved or ended.
@@ -64,15 +67,22 @@ def is_turn_of(game: Summary, player: str) -> bool:
 
 
 def summary(log: Log) -> Summary:
-    table, state = log.table, log.table.state
+    table, state, ids = log.table, log.table.state, log.table.players
     if state is None:
-        players = [Standing(name, 0, None) for name in table.created.setup.players]
+        players = [Standing(name, 0, None, ids.get(name)) for name in table.created.setup.players]
     else:
         players = [
-            Standing(player.name, player.score, state.places[seat] if state.places else None)
+            Standing(
+                player.name,
+                player.score,
+                state.places[seat] if state.places else None,
+                ids.get(player.name),
+                resigned=seat in state.withdrawn,
+            )
             for seat, player in enumerate(state.players)
         ]
     forkings = (record for record in reversed(log.records) if isinstance(record.body, r.Forked))
+    began, updated = next(forkings) if table.forked else log.records[0], last_update(log).time
     return Summary(
         game=log.id,
         status=table.status,
@@ -82,54 +92,98 @@ def summary(log: Log) -> Summary:
         round=state.round if state else 0,
         to_move=state.player.name if state and table.status == "playing" else None,
         winners=[player.name for player in players if player.place == 1],
-        created=(next(forkings) if table.forked else log.records[0]).time,
+        created=began.time,
         aborted=table.aborted,
-        forked=ForkView(table.forked.parent, table.forked.at) if table.forked else None,
+        forked=_fork_view(table.forked, began) if table.forked else None,
         tournament=None if table.forked else table.created.tournament,
+        updated=updated,
+        ended=updated if table.status == "finished" else None,
+        metadata=table.created.metadata,
+        private=table.created.private,
+        paused=table.paused and table.status != "finished",
     )
+
+
+def last_update(log: Log) -> r.Record:
+    """The record whose time is the summary's `updated`. In a finished game it is the end."""
+    return next(filter(is_update, reversed(log.records)))
+
+
+def is_update(record: r.Record) -> bool:
+    body = record.body
+    if isinstance(body, _TURN_LOSSES):
+        return any(type(fact) is Ended for fact in body.facts)
+    return isinstance(body, _UPDATES)
 
 
 def summary_after(game: Summary, record: r.Record) -> Summary:
     """The summary one record later. Raises `LookupError` or `ValueError` if it doesn't fit."""
-    body, status = record.body, game.status
+    body, time = record.body, record.time
+    if type(body) is r.Moved and game.status == "playing":
+        return _with_facts(replace(game, move=game.move + 1, updated=time), body.facts, time)
     match body:
-        case r.Moved() if status == "playing":
-            return _with_facts(replace(game, move=game.move + 1), body.facts)
-        case r.TimedOut() | r.Faulted() | r.Resigned() if status == "playing":
-            return _with_facts(game, body.facts)
-        case r.Joined() if status == "waiting":
+        case _ if isinstance(body, _TURN_LOSSES) and game.status == "playing":
+            return _with_facts(game, body.facts, time)
+        case r.Joined() if game.status == "waiting":
             return game
-        case r.Dealt() if status == "waiting":
-            if sorted(body.deal.order) != sorted(player.name for player in game.players):
+        case r.Dealt() if game.status == "waiting":
+            seats = {seat.name: seat for seat in game.players}
+            if sorted(body.deal.order) != sorted(seats):
                 raise ValueError("the deal seats other players")
-            seated = [Standing(name, 0, None) for name in body.deal.order]
-            return replace(game, status="playing", players=seated, round=1, to_move=seated[0].name)
-        case r.Aborted():
-            return replace(game, status="finished", to_move=None, aborted=body.reason)
-        case r.Forked() if game.round:
-            fork = ForkView(body.parent, body.at)
+            seated, first = [seats[name] for name in body.deal.order], body.deal.order[0]
             return replace(
-                game, game=record.game, created=record.time, forked=fork, tournament=None
+                game, status="playing", players=seated, round=1, to_move=first, updated=time
             )
-        case r.Sealed() if status == "finished":
+        case r.Paused() | r.Resumed() if game.paused != isinstance(body, r.Paused):
+            return replace(game, paused=not game.paused)
+        case r.TimeAdded() | r.Outage() | r.LossAccepted():
             return game
-    raise ValueError(f"no such record is expected in a game that is {status}")
+        case r.Aborted():
+            return _finished(replace(game, aborted=body.reason), time)
+        case r.Forked() if game.round:
+            return replace(
+                game,
+                game=record.game,
+                players=[replace(s, player=body.players.get(s.name)) for s in game.players],
+                created=time,
+                forked=_fork_view(body, record),
+                tournament=None,
+                updated=time,
+                ended=None if game.ended is None else time,
+                paused=False,
+            )
+        case r.Sealed() if game.status == "finished":
+            return game
+    raise ValueError(f"no such record is expected in a game that is {game.status}")
 
 
-def _with_facts(game: Summary, facts: tuple[Fact, ...]) -> Summary:
+def _fork_view(forked: r.Forked, record: r.Record) -> ForkView:
+    return ForkView(forked.parent, forked.at, forked.by, record.actor == r.VISITOR)
+
+
+def _with_facts(game: Summary, facts: tuple[Fact, ...], time: int) -> Summary:
     for fact in facts:
-        if type(fact) is Scored:
-            players = game.players.copy()
-            scorer = players[fact.seat]
-            players[fact.seat] = Standing(scorer.name, scorer.score + fact.points, scorer.place)
-            game = replace(game, players=players)
-        elif type(fact) is TurnPassed:
+        if type(fact) is TurnPassed:
             game = replace(game, to_move=game.players[fact.seat].name)
+        elif type(fact) is Scored:
+            game = _with_seat(game, fact.seat, score=game.players[fact.seat].score + fact.points)
         elif type(fact) is RoundBegan:
             game = replace(game, round=fact.round)
+        elif type(fact) is Withdrew:
+            game = _with_seat(game, fact.seat, resigned=True)
         elif type(fact) is Ended:
             placed = zip(game.players, fact.places, strict=True)
             players = [replace(player, place=place) for player, place in placed]
             winners = [player.name for player in players if player.place == 1]
-            game = replace(game, status="finished", players=players, to_move=None, winners=winners)
+            game = _finished(replace(game, players=players, winners=winners), time)
     return game
+
+
+def _with_seat(game: Summary, seat: int, **changes: object) -> Summary:
+    players = game.players.copy()
+    players[seat] = replace(players[seat], **changes)
+    return replace(game, players=players)
+
+
+def _finished(game: Summary, time: int) -> Summary:
+    return replace(game, status="finished", to_move=None, paused=False, updated=time, ended=time)

@@ -83,12 +83,11 @@ class Consumer:
         if made.error and not await self._info():
             raise api.refusal(self._link, made.error)
 
-    async def deliver(self, take: Take, *, thorough: bool) -> bool:
-        """Hands over what is new, or gives False if there is no consumer.
+    async def deliver(self, take: Take, end: int, *, thorough: bool) -> bool:
+        """Hands over what is new up to the sequence `end`, or gives False if there is no consumer.
 
         If `thorough`, that includes what another process has pulled and not yet acknowledged.
         """
-        end = await self._journal.end()
         while info := await self._info():
             floor = info.floor
             # Not by its count of pending messages, which a cluster's new consumer may not have yet.

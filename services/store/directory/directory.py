@@ -1,56 +1,39 @@
-"""Answers listings from the mirror, after bringing the rows and the mirror up to date."""
+"""The questions that the directory answers: lists, players' profiles, and the server's feed."""
 
 import asyncio
-import sqlite3
-import time
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
+from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
-from itertools import islice
+from functools import partial
 from pathlib import Path
-from typing import TypeVar, get_args
 
-import msgspec
-import structlog
-
-from littletown.aggregate.game.table import Status
-from littletown.events.errors import InvalidInput, Unreachable, quoted
+from littletown.events.errors import NotFound, quoted
+from littletown.events.records import is_game_id
 from littletown.projections.announcements import Announcement
 from littletown.projections.profile import PlayerPage, Profile
-from littletown.projections.summary import LONGEST_PAGE, PAGE, GamePage, Summary
+from littletown.projections.summary import PAGE, GamePage, Summary, is_turn_of
 from littletown.projections.tournament_view import TournamentSummary
-from littletown.services.store.broker import Entry, Journal, api
-from littletown.services.store.directory.consumer import Consumer, scan
+from littletown.services.store.broker import Entry, Journal
+from littletown.services.store.directory import answers, feed, results
+from littletown.services.store.directory.keys import player_tag
 from littletown.services.store.directory.mirror import Mirror
+from littletown.services.store.directory.question import Question, check_page
 from littletown.services.store.directory.reader import STRANGER, Reader
-from littletown.services.store.directory.rows import KINDS, Row, Summariser
-from littletown.services.store.directory.stream import Revision, RowStream
-from littletown.services.store.lock import FailFastLock
+from littletown.services.store.directory.search import Search
+from littletown.services.store.directory.upkeep import T, Upkeep
+from littletown.services.store.game_chain import milestone
 
-T = TypeVar("T")
-Revise = Callable[[str, Row], Awaitable[Row | None]]
-"""Is given a subject and its stored row, and gives the row to store instead, if any."""
-
-_WRITES_AT_ONCE = 64
-
-logger = structlog.get_logger()
+# A follower looks this often even if nobody calls `notice`.
+_LOOK_SECONDS = 5.0
+# Each look writes the rows of all games under way, so on a busy server followers wait this long.
+_GATHER_SECONDS = 0.2
 
 
-class Directory:
-    """Every listing has all that was stored before the call.
-
-    With a `data_dir`, the mirror is a file there, and the next process reads only what changed.
-    """
+class Directory(Upkeep):
+    """Every answer has all that was stored before the call, and no game hidden from its reader."""
 
     def __init__(self, journal: Journal, data_dir: Path | None = None) -> None:
-        self._journal = journal
-        self._data_dir = data_dir
-        self._stream = RowStream(journal)
-        self._summariser = Summariser(journal)
-        self._identity = ""
-        self._mirror: Mirror | None = None
-        self._catching_up = FailFastLock()
-        self._syncing = FailFastLock()
-        self._rounds_begun = self._thorough_round = 0
+        super().__init__(journal, data_dir)
+        self._noticed = asyncio.Event()
 
     async def page(
         self,
@@ -66,204 +49,90 @@ class Directory:
         reader: Reader = STRANGER,
     ) -> GamePage:
         """`player` is a seat's name or a player's id, and `tournament` a name or an id."""
-        if status is not None and status not in get_args(Status):
-            raise InvalidInput(
-                "bad-status", f"the status is waiting, playing or finished, not {quoted(status)}"
-            )
-        if not 1 <= limit <= LONGEST_PAGE:
-            raise InvalidInput("bad-limit", f"a page has from 1 to {LONGEST_PAGE} games")
-        if after is not None and not (after.isascii() and after.isdigit() and len(after) < 16):
-            raise InvalidInput("bad-cursor", f"{quoted(after)} is not the `next` of any page")
-        before = None if after is None else int(after)
-        found = await self._answer(
-            lambda mirror: mirror.newest(
-                "game", status=status, player=player, before=before, limit=limit + 1
-            )
-        )
-        rows = [revision.row for revision in found[:limit]]
-        cursor = str(rows[-1].first) if len(found) > limit else None
-        return GamePage([row.game for row in rows if row.game], cursor)
+        question = Question(reader, limit, after, status, player, q, tournament, forks, since)
+        return await self._answer(partial(answers.game_page, question))
 
     async def games_of(
         self, player: str, status: str | None = None, limit: int = PAGE, after: str | None = None
     ) -> GamePage:
         """The games of the player with this id, as that player sees them, the newest first."""
-        raise NotImplementedError
+        question = Question(Reader(player=player), limit, after, status, own=True)
+        return await self._answer(partial(answers.game_page, question))
 
     async def unfinished_of(self, player: str) -> list[Summary]:
         """All of this player's games that are not over, first those where it is their turn."""
-        raise NotImplementedError
+        games = await self._answer(partial(answers.unfinished, player_tag(player)))
+        return sorted(games, key=lambda game: (not is_turn_of(game, player), -game.created))
+
+    async def unfinished(self, *, timed: bool = False) -> list[str]:
+        """The ids of all games that are not over, or of those that have a clock or a check-in."""
+        games = await self._answer(partial(answers.unfinished, "timed" if timed else "game"))
+        return [game.game for game in games]
+
+    async def tournaments(self) -> list[TournamentSummary]:
+        """Newest first."""
+        found = await self._answer(
+            lambda mirror, complete: Search(mirror.db, complete).tagged("tournament").newest()
+        )
+        summaries = filter(None, (revision.row.tournament for revision in found))
+        return sorted(summaries, key=lambda each: (-each.opened, each.tournament))
 
     async def player(self, id: str, *, reader: Reader = STRANGER) -> Profile:
         """Raises `NotFound`. Only the operator is shown `ref`."""
-        raise NotImplementedError
+        found = is_game_id(id) and await self._with_careers(
+            lambda mirror, _: answers.profile(mirror, mirror.latest(f"player.{id}"), reader)
+        )
+        if not found:
+            raise NotFound("no-such-player", f"there is no player {quoted(id)}")
+        return found
 
     async def players(self, limit: int = PAGE, after: str | None = None) -> PlayerPage:
         """The newest first, each with their `ref`, so this is for the operator alone."""
-        raise NotImplementedError
+        check_page(limit, after, "players")
+        return await self._with_careers(partial(answers.player_page, limit, after))
 
     async def follow(
         self, after: str | None = None, *, reader: Reader = STRANGER
     ) -> AsyncGenerator[Announcement, None]:
         """Each start and end after the one with the id `after`, or from now on, for ever.
 
-        A wrong `after` is refused by this call, before anything is iterated.
+        With `after="0"` it gives all. A wrong id is refused by this call, before any iteration.
         """
-        raise NotImplementedError
+        return self._follow(await self._answer(partial(answers.place, reader, after)), reader)
 
     def notice(self, entry: Entry) -> None:
         """Give it each new entry of the journal, and followers are woken without delay."""
+        kind = entry.subject.partition(".")[0]
+        if kind == "tournament" or (kind == "game" and milestone(entry)):
+            self._noticed.set()
 
-    async def unfinished(self, *, timed: bool = False) -> list[str]:
-        """The ids of the games that are not over, or of those of them that have a clock."""
-        return await self._answer(
-            lambda mirror: [
-                revision.subject.removeprefix("game.")
-                for status in ("waiting", "playing")
-                for revision in mirror.newest("game", status=status, timed=timed or None)
-            ]
-        )
+    async def _follow(
+        self, place: feed.Place, reader: Reader
+    ) -> AsyncGenerator[Announcement, None]:
+        while True:
+            if self._noticed.is_set():
+                self._noticed = asyncio.Event()
+            noticed = self._noticed
+            found = await self._answer(partial(answers.announcements, reader, place))
+            for _, announcement in found:
+                yield announcement
+            if found:
+                place = found[-1][0]
+            if len(found) < answers.ANNOUNCEMENTS_AT_ONCE:
+                await asyncio.sleep(_GATHER_SECONDS)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(noticed.wait(), _LOOK_SECONDS)
 
-    async def tournaments(self) -> list[TournamentSummary]:
-        """Newest first."""
-        found = await self._answer(lambda mirror: mirror.newest("tournament"))
-        summaries = filter(None, (revision.row.tournament for revision in found))
-        return sorted(summaries, key=lambda each: (-each.opened, each.tournament))
+    async def _with_careers(self, query: Callable[[Mirror, int], T]) -> T:
+        """Counts the new results first, a few at a time, so that other requests get their turn."""
 
-    async def catch_up(self, *, thorough: bool = True) -> None:
-        """Writes the rows of what is new. Unless `thorough`, not those that others are writing."""
-        begun = self._rounds_begun
-        async with self._catching_up:
-            # Callers who queued are all served by one round that began after they came.
-            if self._thorough_round > begun:
-                return
-            self._rounds_begun += 1
-            identity, _ = await self._stream.open()
-            if not await Consumer(self._journal, identity).deliver(self._take, thorough=thorough):
-                await self.rebuild()
-            if thorough:
-                self._thorough_round = self._rounds_begun
+        def attempt(mirror: Mirror, complete: int) -> list[T]:
+            # A mirror that is made for one use would never get further than its first few.
+            while results.count_more(mirror.db, complete):
+                if mirror is self._mirror:
+                    return []
+            return [query(mirror, complete)]
 
-    async def rebuild(self) -> int:
-        """Writes every row anew, each in place of the old one, and gives the number of games."""
-        identity, _ = await self._stream.open()
-        stale = await self._ask(Mirror.subjects)
-        end = await self._journal.end()
-        folded: dict[str, Row | None] = {}
-        written: set[str] = set()
-
-        async def rewritten(subject: str, stored: Row) -> Row:
-            row = folded.get(subject)
-            return row if row and row.last >= stored.last else await self._summariser.load(subject)
-
-        async def take(entries: list[Entry]) -> None:
-            for subject, own in _by_subject(entries).items():
-                stale.discard(subject)
-                row = folded.get(subject, None if subject in written else Row())
-                folded[subject] = row and await self._summariser.fold(row, own)
-            # Sealed games are written as the scan goes, so memory holds only the games under way.
-            sealed = [subject for subject, row in folded.items() if row and row.sealed]
-            await self._revise(sealed, rewritten)
-            written.update(sealed)
-            for subject in sealed:
-                del folded[subject]
-
-        await scan(self._journal, 0, end, take)
-        await self._revise([*folded, *stale], rewritten)
-        # The consumer comes last: that it exists tells every process that the rows are complete.
-        consumer = Consumer(self._journal, identity)
-        await consumer.create(after=end)
-        await consumer.retire_older()
-        await self._stream.retire_older()
-        return await self._ask(lambda mirror: mirror.count("game"))
-
-    async def _answer(self, query: Callable[[Mirror], T]) -> T:
-        try:
-            await self.catch_up()
-        except Unreachable as error:
-            if error.code != "store-full":
-                raise
-            return query(await self._without_writing())
-        return await self._ask(query)
-
-    async def _without_writing(self) -> Mirror:
-        """An up-to-date mirror for one use, so that a full store can still be listed."""
-        mirror, floor = Mirror(), 0
-        # There may be no room even for the stream. Then all comes from the journal.
-        with suppress(Unreachable):
-            taken = await Consumer(self._journal, (await self._stream.open())[0]).floor()
-            mirror, floor = await self._ask(Mirror.copy), taken
-
-        async def take(entries: list[Entry]) -> None:
-            for subject, own in _by_subject(entries).items():
-                if row := await self._summariser.advance(mirror.latest(subject).row, own):
-                    mirror.add(0, [Revision(subject, mirror.end + 1, msgspec.json.encode(row))])
-
-        await scan(self._journal, floor, await self._journal.end(), take)
-        return mirror
-
-    async def _take(self, entries: list[Entry]) -> None:
-        logs = _by_subject(entries)
-        await self._revise(logs, lambda subject, row: self._summariser.advance(row, logs[subject]))
-
-    async def _revise(self, subjects: Iterable[str], revise: Revise) -> None:
-        """Each write is guarded by the row that it was made from, so none can undo a newer one."""
-
-        async def write(stored: Revision) -> None:
-            deadline = time.monotonic() + api.PATIENCE
-            while row := await revise(stored.subject, stored.row):
-                if await self._stream.put(row, stored):
-                    return
-                if time.monotonic() > deadline:
-                    raise api.leaderless(self._journal.link)
-                refused, stored = stored, await self._stream.latest(stored.subject)
-                if stored.seq == refused.seq:
-                    await asyncio.sleep(api.PAUSE)
-
-        revisions = iter(await self._ask(lambda mirror: list(map(mirror.latest, subjects))))
-        while some := list(islice(revisions, _WRITES_AT_ONCE)):
-            await asyncio.gather(*map(write, some))
-
-    async def _ask(self, query: Callable[[Mirror], T]) -> T:
-        """Runs `query` on an up-to-date mirror. If its file fails, memory takes over."""
-        async with self._syncing:
-            try:
-                return query(await self._synced())
-            except sqlite3.DatabaseError as error:
-                logger.info("the directory's file can't be used", cause=str(error))
-                # A locked or read-only file is left alone. A damaged one is made anew next time.
-                if (path := self._path()) and not isinstance(error, sqlite3.OperationalError):
-                    for file in path.parent.glob(f"{path.name}*"):
-                        with suppress(OSError):
-                            file.unlink()
-                self._data_dir = self._mirror = None
-                return query(await self._synced())
-
-    async def _synced(self) -> Mirror:
-        identity, end = await self._stream.open()
-        if identity != self._identity or not self._mirror:
-            self._identity = identity
-            self._mirror = Mirror(self._path())
-        mirror = self._mirror
-        after = mirror.end
-        # Asked again, since another process may just have copied newer rows into the same file.
-        if after > end and after > (end := (await self._stream.open())[1]):
-            # The stream has lost its newest messages, or is an older copy of itself.
-            mirror.clear()
-            after = 0
-        if after < end:
-            async for revisions in self._stream.read(after, end):
-                mirror.add(after, revisions)
-                after = revisions[-1].seq
-        return mirror
-
-    def _path(self) -> Path | None:
-        return self._data_dir and self._data_dir / "directory" / f"{self._identity}.sqlite"
-
-
-def _by_subject(entries: list[Entry]) -> dict[str, list[Entry]]:
-    logs: dict[str, list[Entry]] = {}
-    for entry in entries:
-        if entry.subject.startswith(KINDS):
-            logs.setdefault(entry.subject, []).append(entry)
-    return logs
+        while not (answered := await self._answer(attempt)):
+            pass
+        return answered[0]

@@ -1,121 +1,88 @@
-"""What the directory keeps about one log, and how that follows from the log's records."""
+"""What the directory keeps about one log."""
 
-from contextlib import suppress
-
-import structlog
 from msgspec import Struct
-from msgspec.structs import replace
 
 from littletown.aggregate.game.log import Log
-from littletown.events.canonical import decode, digest
-from littletown.events.errors import DamagedLog, InvalidInput, NotFound
-from littletown.events.records import Created, Forked, Record, Sealed, is_game_id
-from littletown.projections import tournament_view
-from littletown.projections.summary import Summary, summary, summary_after
-from littletown.services.store.broker import Entry, Journal
-from littletown.services.store.game_chain import LENGTH, GameChain
-from littletown.services.store.packs import PackStore
-from littletown.services.store.tournaments import TournamentLogs
+from littletown.events.canonical import digest
+from littletown.events.records import Forked, Moved, Record, Sealed
+from littletown.projections.summary import Summary, is_update, last_update, summary, summary_after
+from littletown.projections.tournament_view import TournamentSummary
+from littletown.services.store.broker import Entry
+from littletown.services.store.game_chain import LENGTH
 
 EDITION = 1
 """Raise it with any change to `Row` or the mirror's tables. A new edition builds itself."""
-KINDS = ("game.", "tournament.")
+KINDS = ("game.", "tournament.", "player.", "bots.", "play.")
 """How the subjects of the logs that get a row begin."""
-_DAMAGE = (DamagedLog, InvalidInput, NotFound, LookupError, ValueError)
 
-logger = structlog.get_logger()
+
+class ListedPlayer(Struct, omit_defaults=True, gc=False):
+    name: str
+    created: int
+    ref: str | None = None
 
 
 class Row(Struct, omit_defaults=True, gc=False):
-    """`first` and `last` are journal sequences. A damaged or missing log has no summary."""
+    """`first`, `last`, `started` and `ended` are journal sequences, or 0 for what hasn't happened.
+
+    A damaged or missing log has no summary.
+    """
 
     first: int = 0
     last: int = 0
-    tournament: tournament_view.TournamentSummary | None = None
+    started: int = 0
+    """Where a game became whole, and so was listed."""
+    ended: int = 0
+    tournament: TournamentSummary | None = None
+    player: ListedPlayer | None = None
+    bots: tuple[str, ...] = ()
+    """The names that bots play under, in a tournament or in the game of a `bots.` or `play.` log."""
     game: Summary | None = None
     timed: bool = False
     sealed: bool = False
     records: int = 0
     head: str = ""
-    hidden_until: int = 0
-    """A fork or an import is listed once it has this many records."""
-
-    @property
-    def listed(self) -> Summary | tournament_view.TournamentSummary | None:
-        return self.tournament or (self.game if self.records >= self.hidden_until else None)
+    copied: int = 0
+    """How many records a fork or an import came with. It is whole once it has them."""
+    actors: tuple[str, ...] = ()
+    parents: tuple[str, ...] = ()
+    """A fork's ancestors. They and its `mirrors` are the games that share its deal."""
+    mirrors: tuple[str, ...] = ()
 
     def add(self, record: Record, entry: Entry) -> bool:
         """Folds in a game's next record. False if it is a stray, or follows damage or a gap."""
         if not self.game or self.sealed or record.seq != self.records or record.prev != self.head:
             return False
-        self.game = summary_after(self.game, record)
+        self.game = game = summary_after(self.game, record)
         self.last, self.records, self.head = entry.sequence, record.seq + 1, digest(entry.data)
-        self.timed = self.timed and type(record.body) is not Forked
-        self.sealed = type(record.body) is Sealed
-        return self.game.game == record.game
+        if record.actor not in self.actors:
+            self.actors += (record.actor,)
+        if self.records == self.copied:
+            self.started = entry.sequence
+        if game.ended is not None and is_update(record):
+            self.ended = entry.sequence
+        if type(body := record.body) is not Moved:
+            self.sealed = type(body) is Sealed
+            if type(body) is Forked:
+                self.timed, self.parents = False, (*self.parents, body.parent)
+        return game.game == record.game
 
 
-class Summariser:
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
-        self._packs = PackStore(journal)
-        self._tournaments = TournamentLogs(journal)
-
-    async def advance(self, row: Row, entries: list[Entry]) -> Row | None:
-        """The row after these entries of its log, or None if it has them all already."""
-        if not (new := [entry for entry in entries if entry.sequence > row.last]):
-            return None
-        return await self.fold(row, new) or await self.load(new[0].subject)
-
-    async def fold(self, row: Row, entries: list[Entry]) -> Row | None:
-        """A game's row after more of its entries, or None if only the whole log can tell."""
-        kind, _, id = entries[0].subject.partition(".")
-        if kind != "game" or not is_game_id(id):
-            return None
-        row = replace(row)
-        with suppress(*_DAMAGE):
-            for entry in entries:
-                record = decode(entry.data)
-                if not row.last and isinstance(record.body, Created):
-                    pack = await self._packs.get(record.body.pack)
-                    row = _game_row(Log(pack, record, entry.data), entry, entry.sequence)
-                elif not row.add(record, entry):
-                    return None
-            return row
-        return None
-
-    async def load(self, subject: str) -> Row:
-        """The row from the whole log, as it is now."""
-        kind, _, id = subject.partition(".")
-        first, last = await self._journal.first(subject), await self._journal.last(subject)
-        if first is None or last is None or not is_game_id(id):
-            return Row()
-        try:
-            if kind == "tournament":
-                tournament = tournament_view.summary(await self._tournaments.load(id))
-                return Row(first.sequence, last.sequence, tournament)
-            chain = GameChain(self._journal, self._packs, id)
-            await chain.read_on()
-            assert chain.found
-            return _game_row(chain.found, first, chain.sequence)
-        except _DAMAGE as error:
-            logger.error("damaged log left out of the list", log=subject, cause=_cause(error))
-            return Row(first.sequence, last.sequence)
-
-
-def _cause(error: Exception) -> str:
-    """Never the message, which may quote a record and so a secret."""
-    return getattr(error, "code", type(error).__name__)
-
-
-def _game_row(log: Log, first: Entry, last: int) -> Row:
+def game_row(log: Log, first: Entry, sequences: list[int], last: int) -> Row:
+    """`sequences` are those of the log's records, and `last` that of its subject's last message."""
+    game, created, copied = summary(log), log.table.created, int(first.headers.get(LENGTH, 0))
     return Row(
         first.sequence,
         last,
-        game=summary(log),
-        timed=log.table.clock is not None,
+        started=sequences[max(copied, 1) - 1] if copied <= len(sequences) else 0,
+        ended=0 if game.ended is None else sequences[last_update(log).seq],
+        game=game,
+        timed=not log.table.forked and (created.setup.clock, created.check_in) != (None, None),
         sealed=log.table.sealed is not None,
         records=len(log.records),
         head=log.table.head,
-        hidden_until=int(first.headers.get(LENGTH, 1)),
+        copied=copied,
+        actors=tuple(dict.fromkeys(record.actor for record in log.records)),
+        parents=tuple(each.body.parent for each in log.records if type(each.body) is Forked),
+        mirrors=created.mirrors,
     )

@@ -10,7 +10,7 @@ from littletown.services.audit.keys import Key
 from littletown.services.referee import Referee
 from littletown.services.runtime.settings import load_settings
 from littletown.services.store.broker import Journal, open_journal
-from littletown.services.store.directory import Directory, consumer
+from littletown.services.store.directory import OPERATOR, Directory, consumer
 from littletown.services.store.directory.stream import STREAM
 from littletown.services.store.game_chain import LENGTH
 from tests.games import random_log
@@ -63,7 +63,7 @@ async def test_games_are_listed_at_once_by_status_and_player(referee):
     assert await directory.unfinished(timed=True) == [playing]
 
 
-async def test_a_cursor_is_the_sequence_of_the_last_games_first_record(referee):
+async def test_a_cursor_is_the_id_of_the_last_game(referee):
     games = [await new_game(referee, ["Red", f"P{n % 7}"]) for n in range(30)]
     await referee.put(random_log(moves=None))
     await referee.put(random_log(1, moves=None))
@@ -72,7 +72,7 @@ async def test_a_cursor_is_the_sequence_of_the_last_games_first_record(referee):
     assert await ids(directory, 4, status="playing") == games[::-1]
     assert await ids(directory, 2, player="P0") == [games[30], *games[28::-7]]
     first = await directory.page(limit=3)
-    assert first.next == str((await referee.journal.first(f"game.{first.games[2].game}")).sequence)
+    assert first.next == first.games[2].game
     await new_game(referee)
     assert (await directory.page(limit=1, after=first.next)).games[0].game == games[29]
 
@@ -146,7 +146,7 @@ async def test_neither_listing_nor_rebuilding_loads_a_log(referee, monkeypatch):
     fork = await referee.fork(await play(referee, game, 5), 3)
     await referee.resign(game, "Red")
     monkeypatch.delattr(Journal, "read")
-    assert await ids(directory) == [fork.id, game]
+    assert await ids(directory, reader=OPERATOR) == [fork.id, game]
     assert await directory.unfinished(timed=True) == []
     assert await directory.rebuild() == 2
 
@@ -291,7 +291,8 @@ async def test_a_damaged_game_is_left_out(referee, journal):
 
 
 async def test_bad_questions_are_refused(referee):
-    for question in ({"status": "over"}, {"limit": 0}, {"limit": 201}, {"after": "²"}):
+    pages = ({"limit": 0}, {"limit": 201}, {"after": "²"}, {"after": "0" * 12})
+    filters = ({"status": "over"}, {"q": "a" * 101}, {"since": -1}, {"since": 2**63})
+    for question in (*pages, *filters):
         with pytest.raises(InvalidInput):
             await another(referee).page(**question)
-    assert (await another(referee).page(after="0")).games == []
