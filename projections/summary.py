@@ -62,7 +62,7 @@ class GamePage(Struct, frozen=True):
 
 def is_turn_of(game: Summary, player: str) -> bool:
     """Whether a seat of the player with this id is to move."""
-    seats = (seat.name for seat in game.players if seat.player == player)
+    seats = [seat.name for seat in game.players if seat.player == player]
     return not game.paused and game.to_move in seats
 
 

@@ -102,7 +102,7 @@ def _before(search: Search, kind: str, after: str | None) -> int | None:
 
 def _summaries(mirror: Mirror, revisions: list[Revision]) -> list[Summary]:
     """The games, with their bots marked. Which seats are bots is not in a game's own log."""
-    games = list(filter(None, (revision.row.game for revision in revisions)))
+    games = list(filter(None, (revision.row.listed for revision in revisions)))
     sources = [(f"bots.{g.game}", f"play.{g.game}", f"tournament.{g.tournament}") for g in games]
     found = mirror.stored({subject for subjects in sources for subject in subjects})
     bots = {revision.subject: revision.row.bots for revision in found}

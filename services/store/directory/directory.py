@@ -79,9 +79,11 @@ class Directory(Upkeep):
 
     async def player(self, id: str, *, reader: Reader = STRANGER) -> Profile:
         """Raises `NotFound`. Only the operator is shown `ref`."""
-        found = is_game_id(id) and await self._with_careers(
-            lambda mirror, _: answers.profile(mirror, mirror.latest(f"player.{id}"), reader)
-        )
+        found = None
+        if is_game_id(id):
+            found = await self._with_careers(
+                lambda mirror, _: answers.profile(mirror, mirror.latest(f"player.{id}"), reader)
+            )
         if not found:
             raise NotFound("no-such-player", f"there is no player {quoted(id)}")
         return found

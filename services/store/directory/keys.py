@@ -29,8 +29,8 @@ class Keys(NamedTuple):
     audiences: frozenset[str] = frozenset()
     """Who is told of its start and end as they happen, even if it is hidden."""
     public: bool = False
-    """Whether everyone may see it, once its `parents` and `mirrors` have ended."""
-    parents: tuple[str, ...] = ()
+    """Whether everyone may see it, once the games that share its deal allow it."""
+    ancestors: tuple[str, ...] = ()
     mirrors: tuple[str, ...] = ()
     result: tuple[Standing, ...] = ()
     """The seats, if the game counts in its players' records."""
@@ -43,7 +43,7 @@ def keys_of(subject: str, row: Row) -> Keys | None:
     if row.tournament:
         tags, audiences = frozenset({"tournament"}), frozenset({_OPERATOR, EVERYONE})
         return Keys(row.first, row.first, row.ended, "", tags, audiences=audiences)
-    if not (game := row.game) or not row.started:
+    if not (game := row.listed):
         return None
     names = tuple(seat.name for seat in game.players)
     members = {player_tag(seat.player) for seat in game.players if seat.player}
@@ -67,8 +67,8 @@ def keys_of(subject: str, row: Row) -> Keys | None:
         names=names,
         audiences=audiences,
         public=not game.private,
-        parents=row.parents,
-        mirrors=row.mirrors if row.parents else (),
+        ancestors=row.ancestors,
+        mirrors=row.mirrors if row.ancestors else (),
         result=() if row.copied else tuple(counted_seats(game, acted)),
     )
 

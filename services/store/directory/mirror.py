@@ -73,9 +73,9 @@ class Mirror:
                 self._index(fork, keys, keys)
 
     def _index(self, subject: str, old: Keys | None, new: Keys | None) -> None:
-        db = self.db
+        db, id = self.db, subject.partition(".")[2]
         (log,) = db.execute("SELECT id FROM logs WHERE subject = ?", (subject,)).fetchone()
-        public = new and secrecy.public_from(new, lambda game: self.latest(game).row)
+        public = new and secrecy.public_from(id, new, lambda game: self.latest(game).row)
         if old:
             search.remove(db, log, old, {*old.tags, EVERYONE})
             feed.remove(db, log)

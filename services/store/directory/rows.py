@@ -1,6 +1,7 @@
 """What the directory keeps about one log."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from littletown.aggregate.game.log import Log
 from littletown.events.canonical import digest
@@ -8,7 +9,7 @@ from littletown.events.records import Forked, Moved, Record, Sealed
 from littletown.projections.summary import Summary, is_update, last_update, summary, summary_after
 from littletown.projections.tournament_view import TournamentSummary
 from littletown.services.store.broker import Entry
-from littletown.services.store.game_chain import LENGTH
+from littletown.services.store.game_chain import IMPORTED, LENGTH
 
 EDITION = 1
 """Raise it with any change to `Row` or the mirror's tables. A new edition builds itself."""
@@ -36,7 +37,7 @@ class Row(Struct, omit_defaults=True, gc=False):
     tournament: TournamentSummary | None = None
     player: ListedPlayer | None = None
     bots: tuple[str, ...] = ()
-    """The names that bots play under, in a tournament or in the game of a `bots.` or `play.` log."""
+    """The bots' names in a tournament, or in the game of a `bots.` or `play.` subject."""
     game: Summary | None = None
     timed: bool = False
     sealed: bool = False
@@ -44,16 +45,28 @@ class Row(Struct, omit_defaults=True, gc=False):
     head: str = ""
     copied: int = 0
     """How many records a fork or an import came with. It is whole once it has them."""
+    imported: bool = False
     actors: tuple[str, ...] = ()
-    parents: tuple[str, ...] = ()
-    """A fork's ancestors. They and its `mirrors` are the games that share its deal."""
+    ancestors: tuple[str, ...] = ()
+    """The games that a fork descends from. They and its `mirrors` share its deal."""
     mirrors: tuple[str, ...] = ()
+
+    @property
+    def listed(self) -> Summary | None:
+        """The game, once it is whole. The ids in an imported one mean no player here."""
+        if not (game := self.game) or not self.started:
+            return None
+        if not self.imported:
+            return game
+        seats = [replace(seat, player=None) for seat in game.players]
+        return replace(game, players=seats, forked=game.forked and replace(game.forked, by=None))
 
     def add(self, record: Record, entry: Entry) -> bool:
         """Folds in a game's next record. False if it is a stray, or follows damage or a gap."""
         if not self.game or self.sealed or record.seq != self.records or record.prev != self.head:
             return False
-        self.game = game = summary_after(self.game, record)
+        before = self.game
+        self.game = game = summary_after(before, record)
         self.last, self.records, self.head = entry.sequence, record.seq + 1, digest(entry.data)
         if record.actor not in self.actors:
             self.actors += (record.actor,)
@@ -64,13 +77,16 @@ class Row(Struct, omit_defaults=True, gc=False):
         if type(body := record.body) is not Moved:
             self.sealed = type(body) is Sealed
             if type(body) is Forked:
-                self.timed, self.parents = False, (*self.parents, body.parent)
+                family = {*self.ancestors, before.game, body.parent}
+                self.timed, self.ancestors = False, tuple(sorted(family - {record.game}))
         return game.game == record.game
 
 
 def game_row(log: Log, first: Entry, sequences: list[int], last: int) -> Row:
     """`sequences` are those of the log's records, and `last` that of its subject's last message."""
     game, created, copied = summary(log), log.table.created, int(first.headers.get(LENGTH, 0))
+    family = {record.game for record in log.records}
+    family |= {record.body.parent for record in log.records if type(record.body) is Forked}
     return Row(
         first.sequence,
         last,
@@ -82,7 +98,8 @@ def game_row(log: Log, first: Entry, sequences: list[int], last: int) -> Row:
         records=len(log.records),
         head=log.table.head,
         copied=copied,
+        imported=IMPORTED in first.headers,
         actors=tuple(dict.fromkeys(record.actor for record in log.records)),
-        parents=tuple(each.body.parent for each in log.records if type(each.body) is Forked),
+        ancestors=tuple(sorted(family - {log.id})),
         mirrors=created.mirrors,
     )

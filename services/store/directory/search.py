@@ -25,7 +25,7 @@ Values = tuple[object, ...]
 
 
 class Filter(NamedTuple):
-    """`source` selects the `log` of every row that may pass `test`, the newest first if `ordered`."""
+    """`source` selects the `log` of each row that may pass `test`, newest first if `ordered`."""
 
     source: str
     source_values: Values
@@ -118,7 +118,8 @@ class Search:
         query = (
             # NOT INDEXED makes SQLite start from the source, and look each row up by its id.
             "SELECT subject, seq, data FROM logs NOT INDEXED "
-            f"WHERE id IN (SELECT log FROM ({along.source} LIMIT ?)) AND first < ? AND started <= ? "
+            f"WHERE id IN (SELECT log FROM ({along.source} LIMIT ?)) "
+            "AND first < ? AND started <= ? "
             f"{''.join(f'AND {each.test} ' for each in reversed(tests))}"
             "ORDER BY first DESC LIMIT ?"
         )

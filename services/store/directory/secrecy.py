@@ -1,4 +1,4 @@
-"""When a fork comes out of hiding. It is `Referee.is_hidden`, worked out from the rows."""
+"""When a fork comes out of hiding. It is the rule of `store/secrecy.py`, on rows and not logs."""
 
 from collections.abc import Callable
 from sqlite3 import Connection
@@ -21,7 +21,7 @@ SELECT fork FROM waiting
 
 def change(db: Connection, subject: str, keys: Keys | None) -> None:
     db.execute("DELETE FROM awaits WHERE fork = ?", (subject,))
-    for id in {*keys.parents, *keys.mirrors} if keys else ():
+    for id in {*keys.ancestors, *keys.mirrors} if keys else ():
         db.execute("INSERT INTO awaits VALUES (?, ?)", (subject, f"game.{id}"))
 
 
@@ -30,22 +30,30 @@ def waiting_for(db: Connection, subject: str) -> list[str]:
     return [fork for (fork,) in db.execute(_WAITING, (subject,))]
 
 
-def public_from(keys: Keys, row_of: Callable[[str], Row]) -> int | None:
+def public_from(id: str, keys: Keys, row_of: Callable[[str], Row]) -> int | None:
     """The journal's sequence from which anyone may see this game, or None while it is hidden."""
     if not keys.public:
         return None
-    sequence, awaited, seen = keys.started, {*keys.parents, *keys.mirrors}, set[str]()
-    while awaited := awaited - seen:
-        seen.add(id := awaited.pop())
-        row, is_mirror = row_of(f"game.{id}"), id in keys.mirrors
-        damaged = row.first and not row.game
-        # A mirror may be still to come. A parent that is not here is not played here.
-        if not (row.started or damaged or is_mirror):
-            continue
-        if not row.ended or not row.started:
+    relatives: dict[str, Row] = {}
+    unread, seen = {*keys.ancestors, *keys.mirrors}, {id}
+    while unread := unread - seen:
+        seen.add(other := unread.pop())
+        row = row_of(f"game.{other}")
+        if row.started:
+            relatives[other] = row
+            unread.update(row.ancestors)
+        # A mirror may be still to come. An ancestor that is not here is not played here.
+        elif other in keys.mirrors or (row.first and not row.game):
             return None
-        # A parent that is imported after its fork doesn't announce that fork a second time.
-        if is_mirror or row.started < keys.started:
+    here = {id, *relatives}
+    ancestors = {id: keys.ancestors} | {other: row.ancestors for other, row in relatives.items()}
+    # Only the first games of a family hold its secrets. If there is no first, all of them do.
+    first = {other for other in here if here.isdisjoint(ancestors[other])}
+    sequence = keys.started
+    for other in (first or here) - {id}:
+        if not (row := relatives[other]).ended:
+            return None
+        # An ancestor that is imported after its fork doesn't announce that fork a second time.
+        if other in keys.mirrors or row.started < keys.started:
             sequence = max(sequence, row.started, row.ended)
-        awaited.update(row.parents)
     return sequence

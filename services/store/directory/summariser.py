@@ -107,10 +107,9 @@ class Summariser:
 
     def _ending(self, id: str, lines: list[bytes]) -> bytes | None:
         """The record at which a tournament first finished. A late entrant may have reopened it."""
-        replay, count = self._replays.pop(id, None) or (
-            Tournament(read_tournament_record(lines[0])[0], lines[0]),
-            1,
-        )
+        if id not in self._replays:
+            self._replays[id] = Tournament(read_tournament_record(lines[0])[0], lines[0]), 1
+        replay, count = self._replays.pop(id)
         # One that has yet to pair a round is only short of entrants.
         while not (over := status(replay) == "finished" and (replay.rounds or replay.stopped)):
             if count >= len(lines):

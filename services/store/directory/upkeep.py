@@ -32,7 +32,7 @@ logger = structlog.get_logger()
 
 
 class Upkeep:
-    """With a `data_dir`, the mirror is a file there, and the next process reads only what changed."""
+    """With a `data_dir`, the mirror is a file there, so the next process reads only changes."""
 
     def __init__(self, journal: Journal, data_dir: Path | None = None) -> None:
         self._journal = journal

@@ -7,7 +7,7 @@ from littletown.events.errors import Conflict, DamagedLog, Forbidden, NotFound, 
 from littletown.services.audit import audit
 from littletown.services.referee import open_referee
 from littletown.services.runtime.settings import Settings
-from littletown.services.store.directory import Directory
+from littletown.services.store.directory import OPERATOR, Directory
 from tests.games import random_log
 from tests.services.tables import kinds, new_game, play
 
@@ -36,7 +36,7 @@ async def add(journal, game, line):
 
 
 async def listed(referee):
-    return [row.game for row in (await Directory(referee.journal).page()).games]
+    return [row.game for row in (await Directory(referee.journal).page(reader=OPERATOR)).games]
 
 
 async def test_an_import_that_was_cut_off_is_no_game_until_it_is_run_again(
