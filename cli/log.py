@@ -17,6 +17,7 @@ from littletown.cli.session import (
     with_referee,
 )
 from littletown.projections.feed import Event, events
+from littletown.projections.story import moment as moment
 
 if TYPE_CHECKING:
     from littletown.services.referee import Referee
@@ -63,11 +64,7 @@ async def _follow(referee: "Referee", game: str, report: Callable[[Iterable[Even
                 return
 
 
-def moment(milliseconds: int) -> str:
-    return f"{datetime.fromtimestamp(milliseconds // 1000, UTC):%Y-%m-%d %H:%M:%S}Z"
-
-
 def _line(event: Event) -> str:
     when = f"{moment(event.time)}  " if event.time else ""
     played = f"  [move {event.move}: {event.played}]" if event.played else ""
-    return f"{event.seq:>4}  {when}{event.text}{played}"
+    return f"{event.seq:>4}  {when}{event.text}{played}{'  [signed]' if event.signed else ''}"

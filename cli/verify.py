@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import closing
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -24,11 +26,11 @@ _LINES_AT_ONCE = 16
 
 def verify(
     games: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(
             metavar="GAME...", help="Ids, logs, scoresheets, folders of them, tournament archives."
         ),
-    ],
+    ] = None,
     receipt_files: Annotated[
         list[Path] | None,
         typer.Option(
@@ -43,39 +45,70 @@ def verify(
             help="The public key, or a file of keys, that must have signed. Repeatable.",
         ),
     ] = None,
+    pinned_players: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--player",
+            metavar="NAME=KEY",
+            help="The public key that must have signed every act of that player. Repeatable.",
+        ),
+    ] = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, help="How many cores to use. By default, all.")
     ] = None,
     json: JsonOption = False,
 ) -> None:
-    """Audit games: decide every move again, and say what is proved and what is not."""
+    """Audit games: decide every move again, and say what is proved and what is not.
+
+    With no game, it checks two or more files of receipts against each other.
+    """
+    if not games and len(receipt_files or ()) < 2:
+        raise typer.BadParameter("name a game, or give --receipt twice", param_hint="GAME...")
     from littletown.cli.verdicts import JsonVerdicts, Verdicts
     from littletown.services.audit import read_receipts
     from littletown.services.audit.batch import audit_all
+    from littletown.services.audit.histories import Histories
+    from littletown.services.audit.receipts import receipt_failures
+    from littletown.services.audit.seats import read_pins
     from littletown.services.audit.keys import read_public_keys
     from littletown.services.audit.report import refused
     from littletown.services.files.walk import AuditInputs, no_games
 
     receipts = [receipt for path in receipt_files or () for receipt in read_receipts(path)]
     keys = [key for given in pinned or () for key in read_public_keys(given)]
+    players, games = read_pins(pinned_players or ()), games or []
     evidence = [*map(str, receipt_files or ()), *(pinned or ())]
+    evidence += [pin.rpartition("=")[2] for pin in pinned_players or ()]
     found = AuditInputs(filter(is_file_or_folder, games), evidence)
     ids = [game for game in games if not is_file_or_folder(game)]
     stored, missing = with_referee(lambda referee: _load(referee, ids)) if ids else ([], [])
     sources: list[Source] = [*stored, *((path, None) for path in found.files)]
-    audits = audit_all(sources, receipts=receipts, keys=keys, jobs=jobs)
-    empty = [refused(no_games(), root) for root in found.empty]
-    reports = chain(empty, missing, _with_progress(audits, len(sources)))
-    alone = len(empty) + len(ids) + len(found.files) + len(found.archives) == 1
-    # Only reading a file shows whether it holds several games.
-    first = list(islice(reports, 2 if alone else 0))
-    verdicts = (JsonVerdicts if json else Verdicts)(receipts, alone=alone and len(first) < 2)
-    for report in chain(first, reports):
-        verdicts.game(report)
-    for path in found.archives:
-        from littletown.services.tournaments.archive_audit import verify_archive
+    failed = [refused(no_games(), root) for root in found.empty] + missing
+    alone = len(found.empty) + len(ids) + len(found.files) + len(found.archives) == 1
+    with closing(Histories()) as histories:
+        audit_some = partial(audit_all, players=players, histories=histories, jobs=jobs)
+        audits = audit_some(sources, receipts=receipts, keys=keys)
+        reports = chain(failed, _with_progress(audits, len(sources)))
+        # Only reading a file shows whether it holds several games.
+        first = list(islice(reports, 2 if alone else 0))
+        verdicts = (JsonVerdicts if json else Verdicts)(
+            receipts if games else (), players, alone=alone and len(first) < 2
+        )
+        for report in chain(first, reports, receipt_failures(receipts, keys, alone=not games)):
+            verdicts.game(report)
+        if not games and not verdicts.tally:
+            verdicts.receipts_agree(receipts)
+        for path in found.archives:
+            from littletown.services.audit.archives import compare_archive, games_to_compare
+            from littletown.services.tournaments.archive_audit import verify_archive
 
-        verdicts.archive(verify_archive(Path(path), receipts=receipts, keys=keys, jobs=jobs))
+            archive = verify_archive(Path(path), receipts=receipts, keys=keys, jobs=jobs)
+            if archive.ok:
+                inside = games_to_compare(Path(path), None if players else histories)
+                archive = verdicts.with_games(archive, audit_some(inside))
+            if archive.ok:
+                archive = verdicts.with_comparison(archive, compare_archive(Path(path), histories))
+            verdicts.archive(archive)
     if not verdicts.close(found.skipped):
         if not sys.stdout.isatty():
             sys.stdout.flush()

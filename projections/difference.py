@@ -13,7 +13,7 @@ from littletown.events.records import Dealt
 from littletown.projections.feed import Event, events
 from littletown.projections.scores import SOURCES
 
-_PLAY = ("moved", "timed_out", "faulted", "resigned", "aborted")
+_PLAY = ("moved", "timed_out", "faulted", "resigned", "forfeited", "aborted")
 
 
 class Finish(Struct, frozen=True):

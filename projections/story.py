@@ -1,6 +1,7 @@
 """Records in words. It tells only what a spectator may know."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from functools import lru_cache
 
 from littletown.aggregate.game.table import Table
@@ -22,9 +23,10 @@ def tell(record: r.Record, table: Table, by: str) -> str:
             who = f"The referee, for {by}," if record.actor == r.REFEREE else by
             return f"{who} {_deeds(body.facts, names)}.{_sequel(body.facts, table)}"
         case r.Created(setup=setup):
+            wait = f" They have {duration(body.check_in)} to check in." if body.check_in else ""
             return (
-                f"A game for {listed(setup.players)} is set up: "
-                f"{setup.variant} variant, board {setup.board}."
+                f"A {'private ' if body.private else ''}game for {listed(setup.players)} is set up: "
+                f"{setup.variant} variant, board {setup.board}.{wait}"
             )
         case r.Joined():
             return f"{by} joins{' and adds a nonce to the deal' if body.nonce else ''}."
@@ -57,16 +59,21 @@ def tell(record: r.Record, table: Table, by: str) -> str:
         case r.Aborted():
             return f"The game is aborted: {body.reason}"
         case r.Forked():
-            maker = (
-                f" by player {body.by}"
-                if body.by
-                else " by a visitor"
-                if record.actor == r.VISITOR
-                else ""
-            )
+            maker = fork_maker(body.by, visitor=record.actor == r.VISITOR)
             return f"The game is forked from {body.parent} after move {body.at}{maker}."
         case r.Sealed():
             return f"The log is sealed{' and signed' if body.signature else ''}."
+
+
+def fork_maker(by: str | None, *, visitor: bool) -> str:
+    """The end of a sentence about a fork. It is empty for the operator's."""
+    return f" by player {by}" if by else " by a visitor" if visitor else ""
+
+
+def moment(milliseconds: int) -> str:
+    # A check-in may end after the last moment that `datetime` holds.
+    seconds = min(milliseconds // 1000, 253_402_300_799)
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S}Z"
 
 
 def duration(milliseconds: int) -> str:

@@ -53,7 +53,9 @@ def draw_players(page: Page, view: View) -> None:
     colours = player_colours([player.name for player in view.players])
     for seat, player in enumerate(view.players, 1):
         notes = ["you"] if player.name == view.viewer else []
-        notes += ["resigned"] if player.resigned else []
+        notes += ["forfeited"] if player.forfeited else ["resigned"] if player.resigned else []
+        if player.keys:
+            notes += ["signs, with a key added on the token alone" if player.added_keys else "signs"]
         notes += [f"place {player.place}"] if player.place else []
         colour = colours[player.name]
         name = (f"{seat} {player.name}", f"bold {colour}")

@@ -8,7 +8,7 @@ from littletown.cli.render.page import Line, Page, terminal
 from littletown.cli.render.players import draw_players, draw_stocks
 from littletown.cli.render.town import draw_town
 from littletown.events.goods import counted, listed
-from littletown.projections.story import who_wins
+from littletown.projections.story import fork_maker, moment, who_wins
 from littletown.projections.view import View
 
 
@@ -50,12 +50,19 @@ def situation(view: View) -> Line:
 
 def _draw_title(page: Page, view: View) -> None:
     about = [view.variant, f"board {view.board.id}"]
+    if view.private:
+        about.insert(0, "private")
     if view.round:
         about += [f"round {view.round} of {view.rounds}", f"move {view.move}"]
     page.paragraph([(f"Game {view.game}", "bold"), *((f" · {part}", "dim") for part in about)])
-    if view.forked:
-        page.paragraph([(f"Forked from {view.forked.parent} after move {view.forked.at}", "dim")])
+    if fork := view.forked:
+        maker = fork_maker(fork.by, visitor=fork.visitor)
+        page.paragraph([(f"Forked from {fork.parent} after move {fork.at}{maker}", "dim")])
+    if view.paused:
+        page.paragraph([("Paused", "bold"), (": no clock runs, and nobody may move", "")])
     page.paragraph(situation(view))
+    if view.check_in_deadline is not None:
+        page.paragraph([(f"The check-in ends at {moment(view.check_in_deadline)}", "dim")])
 
 
 def _task(view: View) -> str:

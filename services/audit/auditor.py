@@ -1,13 +1,18 @@
 """One log's audit, from its bytes to its report."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from littletown.aggregate.game.log import Log
-from littletown.aggregate.game.table import Table
+from littletown.aggregate.game.table import AddedKey, Table
 from littletown.events.canonical import digest
-from littletown.events.errors import DamagedLog, InvalidInput, LittleTownError, NewerFormat
+from littletown.events.errors import DamagedLog, InvalidInput, LittleTownError, NewerFormat, NotFound, quoted
+from littletown.events.text import name_key
+from littletown.services.audit.interventions import INTERVENTIONS, intervention, on_trust
+from littletown.services.audit.seats import Pins, by_name_key, seats_of
 from littletown.events.records import (
     Aborted,
     Created,
@@ -15,39 +20,68 @@ from littletown.events.records import (
     Forked,
     Receipt,
     Record,
-    Resigned,
+    Resigned, Moved,
     TimedOut,
 )
 from littletown.services.audit.chain import blame
 from littletown.services.audit.findings import with_findings
 from littletown.services.audit.receipts import bearing_on, check_receipts
 from littletown.services.audit.record_checks import check_first, shown, take
-from littletown.services.audit.report import Fork, Mismatch, OnTrust, Report, failure_of
+from littletown.services.audit.report import Fork, Intervention, Mismatch, Report, failure_of, refused
 from littletown.services.files.exports import check_uncut, open_export, write_export
 
 
+class Evidence(NamedTuple):
+    """What the auditor brings: receipts, the referee's keys, and the players' by `name_key`."""
+
+    receipts: Sequence[Receipt]
+    keys: Collection[str]
+    players: Mapping[str, Collection[str]]
+
+    @staticmethod
+    def of(receipts: Iterable[Receipt], keys: Iterable[str], players: Pins | None) -> "Evidence":
+        pinned = {key.strip().lower() for key in keys}
+        return Evidence(tuple(receipts), pinned, by_name_key(players or {}))
+
+
 def audit(
-    data: bytes | Log, *, receipts: Iterable[Receipt] = (), keys: Iterable[str] = ()
+    data: bytes | Log,
+    *,
+    receipts: Iterable[Receipt] = (),
+    keys: Iterable[str] = (),
+    players: Pins | None = None,
 ) -> Report:
     """Audits an export. Whatever is wrong with it is in the report, and is never raised.
 
     `keys` are public keys in hexadecimal, one of which must have signed the log. Receipts of other
-    games are passed over: the report lists those that were checked.
+    games are passed over: the report lists those that were checked. `players` has a key, or
+    several, for each seat whose every act must be signed by it. A name that has no seat fails.
     """
-    walk = _Walk(tuple(receipts), {key.strip().lower() for key in keys}, isinstance(data, Log))
+    report, _ = examine(data, Evidence.of(receipts, keys, players))
+    seated = {name_key(seat.name) for seat in report.seats} if players else ()
+    if report.ok and (absent := [name for name in players or () if name_key(name) not in seated]):
+        cause = f"you pinned a key for {quoted(absent[0])}, and the game has no seat of that name"
+        return replace(refused(NotFound("no-such-player", cause)), game=report.game)
+    return report
+
+
+def examine(data: bytes | Log, evidence: Evidence) -> tuple[Report, Sequence[str]]:
+    """The report, and the hashes of the sound records. Pins for other names are passed over."""
+    walk = _Walk(evidence, isinstance(data, Log))
     try:
-        return walk.through(write_export(data) if isinstance(data, Log) else data)
+        report = walk.through(write_export(data) if isinstance(data, Log) else data)
     except LittleTownError as error:
         seq = error.seq if isinstance(error, DamagedLog) else None
         numbers = walk.line_numbers
         line = numbers[seq] if seq is not None and seq < len(numbers) else None
-        return Report(
+        report = Report(
             ok=False,
             status="failed",
             game=walk.records[-1].game if walk.records else None,
             failure=failure_of(error, line),
             receipts=tuple(walk.own_receipts()),
         )
+    return report, walk.hashes
 
 
 def check_log(log: Log | bytes) -> None:
@@ -62,8 +96,12 @@ def check_log(log: Log | bytes) -> None:
 class _Walk:
     """`records` and `hashes` are those that were found sound so far."""
 
-    def __init__(self, receipts: Sequence[Receipt], keys: Collection[str], live: bool) -> None:
-        self.receipts, self.keys, self.live = receipts, keys, live
+    def __init__(self, evidence: Evidence, live: bool) -> None:
+        self.receipts, self.keys, self.players = evidence
+        self.live = live
+        self.interventions: list[Intervention] = []
+        self.added_keys: dict[AddedKey, None] = {}
+        self.unsigned_resignations = 0
         self.line_numbers: Sequence[int] = ()
         self.records: list[Record] = []
         self.hashes: list[str] = []
@@ -115,10 +153,20 @@ class _Walk:
             take(table, before, record, digest(line), commands)
             self.records.append(before := record)
             self.hashes.append(table.head)
+            if type(record.body) is not Moved or table.added_keys:
+                self._note(record, table)
         return table
 
+    def _note(self, record: Record, table: Table) -> None:
+        if type(record.body) in INTERVENTIONS:
+            self.interventions.append(intervention(record, table))
+        self.unsigned_resignations += type(record.body) is Resigned and not record.signature
+        # A fork's table forgets its parent's keys.
+        if table.added_keys:
+            self.added_keys[table.added_keys[-1]] = None
+
     def _report(self, table: Table, receipts: Sequence[Receipt], signer: str | None) -> Report:
-        kinds = Counter([type(record.body) for record in self.records])
+        seats = seats_of(table, self.records, list(self.added_keys), self.players)
         ended = table.aborted is None
         return Report(
             ok=True,
@@ -139,7 +187,10 @@ class _Walk:
                 if isinstance(record.body, Forked)
             ),
             receipts=tuple(receipts),
-            on_trust=OnTrust(kinds[TimedOut], kinds[Faulted], kinds[Resigned], kinds[Aborted]),
+            on_trust=on_trust(self.interventions, self.unsigned_resignations),
+            signed=tuple(seat.name for seat in seats if 0 < seat.acts == seat.signed_acts),
+            seats=seats,
+            interventions=tuple(self.interventions),
         )
 
 

@@ -8,9 +8,11 @@ from itertools import chain, islice
 from msgspec.structs import replace
 
 from littletown.aggregate.game.log import Log
-from littletown.events.errors import LittleTownError
+from littletown.events.errors import DamagedLog, LittleTownError
 from littletown.events.records import Receipt
-from littletown.services.audit.auditor import audit, check_log
+from littletown.services.audit.auditor import Evidence, check_log, examine
+from littletown.services.audit.histories import Histories, trail_of
+from littletown.services.audit.seats import Pins
 from littletown.services.audit.report import Note, Report, refused
 from littletown.services.files.disk import naming
 from littletown.services.files.exports import check_uncut
@@ -21,6 +23,8 @@ Source = tuple[str, bytes | None]
 """A name with an export's bytes, or with None the path of a file of games."""
 _Task = FoundGame | str
 """A game, or the path of a small file, which the worker reads itself."""
+_Audited = tuple[Report, bytes]
+"""A report, and the trail of a log that a key has sealed."""
 
 # Starting the workers takes as long as about this many audits.
 _GAMES_WORTH_WORKERS = 96
@@ -38,18 +42,43 @@ def audit_all(
     *,
     receipts: Sequence[Receipt] = (),
     keys: Sequence[str] = (),
+    players: Pins | None = None,
+    histories: Histories | None = None,
     jobs: int | None = None,
 ) -> Iterator[Report]:
-    """A report for each game, in their order. By default it uses every core."""
+    """A report for each game, in their order. By default it uses every core.
+
+    A pin in `players` binds each game that has a seat of that name. With `histories`, a log fails
+    if it parts from an earlier one that has its id and is sealed by its key.
+    """
+    for report, trail in _audit_each(sources, Evidence.of(receipts, keys, players), jobs):
+        yield report if histories is None else _compared(report, trail, histories)
+
+
+def _audit_each(sources: Iterable[Source], evidence: Evidence, jobs: int | None) -> Iterator[_Audited]:
     jobs = min(jobs or cores(), cores())
     chunks = _chunks(_tasks(sources))
     first = list(islice(chunks, _GAMES_WORTH_WORKERS // _CHUNK_GAMES))
     if jobs > 1 and len(first) == _GAMES_WORTH_WORKERS // _CHUNK_GAMES:
-        work = partial(_audit_chunk, receipts, keys)
+        work = partial(_audit_chunk, evidence)
         yield from in_order(jobs, work, chain(first, chunks), ahead=2 * jobs, spawn=True)
     else:
         for chunk in chain(first, chunks):
-            yield from _audit_chunk(receipts, keys, chunk)
+            yield from _audit_chunk(evidence, chunk)
+
+
+def _compared(report: Report, trail: bytes, histories: Histories) -> Report:
+    if not (report.game and report.key):
+        return report
+    other = histories.add(report.game, report.key, report.source, trail)
+    if other is None or other.parts_at is None:
+        return report
+    cause = (
+        f"it differs from that record in {other.source}, and the key {report.key} sealed both: "
+        f"the referee has signed two histories of game {report.game}"
+    )
+    error = DamagedLog("two-histories", cause).in_record(other.parts_at)
+    return replace(refused(error, report.source), game=report.game, receipts=report.receipts)
 
 
 def audited_log(game: FoundGame, *, unsealed_ok: bool = False) -> Log:
@@ -62,17 +91,17 @@ def audited_log(game: FoundGame, *, unsealed_ok: bool = False) -> Log:
     return log
 
 
-def _audit_game(game: FoundGame, receipts: Sequence[Receipt], keys: Sequence[str]) -> Report:
+def _audit_game(game: FoundGame, evidence: Evidence) -> _Audited:
     try:
         if game.is_scoresheet and game.data.strip():
-            return _of_scoresheet(audit(game.log(), receipts=receipts, keys=keys), game.name)
-        report = audit(game.data, receipts=receipts, keys=keys)
+            return _of_scoresheet(examine(game.log(), evidence)[0], game.name), b""
+        report, hashes = examine(game.data, evidence)
     except LittleTownError as error:
-        return refused(error, game.name)
+        return refused(error, game.name), b""
     failure = report.failure
     if failure and failure.line:
         failure = replace(failure, line=game.lines_before + failure.line)
-    return replace(report, source=game.name, failure=failure)
+    return replace(report, source=game.name, failure=failure), trail_of(hashes if report.key else ())
 
 
 def _of_scoresheet(report: Report, name: str) -> Report:
@@ -113,10 +142,9 @@ def _chunks(tasks: Iterable[_Task]) -> Iterator[list[_Task]]:
 
 
 def _audit_chunk(
-    receipts: Sequence[Receipt], keys: Sequence[str], chunk: list[_Task]
-) -> list[Report]:
+evidence: Evidence, chunk: list[_Task]) -> list[_Audited]:
     return [
-        _audit_game(game, receipts, keys)
+        _audit_game(game, evidence)
         for task in chunk
         for game in (games_in_file(task) if isinstance(task, str) else [task])
     ]

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from littletown.aggregate.game.table import Table
 from littletown.events.goods import counted, listed
-from littletown.services.audit.report import Note, Report
+from littletown.services.audit.report import Note, Report, Seat
 
 
 def with_findings(report: Report, table: Table) -> Report:
@@ -31,6 +31,16 @@ def _proved(report: Report, table: Table) -> Iterator[Note]:
         )
     if report.results:
         yield Note("results", "The scores and places follow from the moves.")
+    for seat in report.seats:
+        if seat.pinned and seat.acts:
+            yield Note(
+                "own-word",
+                f"Every act of {seat.name} ({seat.acts}) is their own word: it is signed by the "
+                "key that you pinned, or by one that it vouched for.",
+            )
+        elif seat.name in report.signed:
+            keys = " or ".join(seat.keys)
+            yield Note("signed-moves", f"Every act of {seat.name} ({seat.acts}) is signed by {keys}.")
     if report.pinned:
         yield Note("seal", f"The seal is signed by the pinned key {report.key}.")
     if report.receipts:
@@ -59,6 +69,7 @@ def _open(report: Report, table: Table) -> Iterator[Note]:
             f"Receipts are signed by {listed(sorted(strangers))}, and the seal is not: "
             "what follows them may be someone else's work.",
         )
+    yield from _open_seats(report)
     yield from _open_deal(report, table)
     for fork in report.forks:
         origin = "" if fork.parent == fork.shares else f", with the records of {fork.shares}"
@@ -73,9 +84,50 @@ def _open(report: Report, table: Table) -> Iterator[Note]:
         (trust.faults, "bot fault"),
         (trust.resignations, "resignation"),
         (trust.aborts, "abort"),
+        (trust.forfeits, "forfeit"),
+        (trust.no_shows, "no-show"),
+        (trust.outages, "outage"),
     )
     if events := [counted(count, noun) for count, noun in counts if count]:
         yield Note("on-trust", f"Only the referee's word stands for {listed(events)}.")
+    if losses := [str(each.seq) for each in report.interventions if each.kind == "loss_accepted"]:
+        yield Note(
+            "lost-records",
+            f"Records were lost before record {listed(losses)}, and the operator let play go on. "
+            "The game that was first played may have gone otherwise.",
+        )
+
+
+def _open_seats(report: Report) -> Iterator[Note]:
+    if unsigned := [seat for seat in report.seats if seat.name not in report.signed]:
+        if any(seat.keys or seat.pinned for seat in report.seats):
+            text = " ".join(map(_unsigned_acts, unsigned))
+        else:
+            text = "No player signed, so the moves are the referee's word."
+        yield Note("unsigned-moves", text)
+    unpinned = [seat for seat in report.seats if seat.keys and not seat.pinned]
+    if unpinned:
+        yield Note(
+            "unpinned-players",
+            f"You pinned no key for {listed(seat.name for seat in unpinned)}, so the referee could "
+            "have signed in their name. Give each player's key with --player NAME=KEY.",
+        )
+    for seat in unpinned:
+        for key in seat.added_keys:
+            yield Note(
+                "added-key",
+                f"The key {key} was added for {seat.name} on the token alone. No earlier key "
+                "vouches for it, so what it signed is the referee's word.",
+            )
+
+
+def _unsigned_acts(seat: Seat) -> str:
+    if not seat.acts:
+        return f"{seat.name} never acted, so nothing here is their own word."
+    if not seat.signed_acts:
+        return f"{seat.name} signed nothing, so those moves are the referee's word."
+    unsigned = f"{seat.acts - seat.signed_acts} of {seat.acts} acts"
+    return f"{seat.name} did not sign {unsigned}, so those are the referee's word."
 
 
 def _open_deal(report: Report, table: Table) -> Iterator[Note]:

@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from littletown.events import limits
 from littletown.events.canonical import canonical_json, receipt_message
-from littletown.events.errors import DamagedLog, InvalidInput, quoted
+from littletown.events.errors import DamagedLog, InvalidInput, LittleTownError, quoted
 from littletown.events.records import Receipt
 from littletown.services.audit.keys import is_signed
-from littletown.services.audit.report import Mismatch
+from littletown.services.audit.report import Mismatch, Report, refused
 from littletown.services.files.disk import naming, read_bytes
 from littletown.services.files.exports import json_entries
 
@@ -53,6 +54,43 @@ def is_genuine(receipt: Receipt) -> bool:
     return is_signed(receipt.key, receipt.signature, message)
 
 
+def check_genuine(receipt: Receipt, keys: Collection[str]) -> None:
+    """With `keys`, one of them must have signed it."""
+    which = f"the receipt for record {receipt.seq}"
+    if not is_genuine(receipt):
+        raise InvalidInput("bad-receipt", f"{which} was changed or made up: its signature is wrong")
+    if keys and receipt.key not in keys:
+        raise InvalidInput(
+            "receipt-key", f"{which} is signed by {receipt.key}, which you did not pin"
+        )
+
+
+def receipt_failures(
+    receipts: Iterable[Receipt], keys: Collection[str], *, alone: bool
+) -> Iterator[Report]:
+    """A report for each game in which one key signed two hashes for one record.
+
+    Receipts that come `alone`, with no log, are also checked as a log's audit would check them.
+    """
+    first: dict[tuple[str, int, str], Receipt] = {}
+    failed: set[str] = set()
+    for receipt in sorted(receipts, key=lambda receipt: (receipt.game, receipt.seq)):
+        game, seq = receipt.game, receipt.seq
+        other = first.setdefault((game, seq, receipt.key), receipt)
+        if game in failed or not (alone or other.hash != receipt.hash):
+            continue
+        try:
+            check_genuine(receipt, keys)
+            if other.hash != receipt.hash:
+                check_genuine(other, keys)
+                cause = f"the key {receipt.key} signed two different records for this place"
+                raise Mismatch(seq, "two-histories", cause, other.hash, receipt.hash)
+        except LittleTownError as error:
+            failed.add(game)
+            report = refused(error, f"the receipts of game {game}")
+            yield replace(report, game=game, receipts=tuple(dict.fromkeys((other, receipt))))
+
+
 def bearing_on(receipts: Iterable[Receipt], games: Sequence[str]) -> list[Receipt]:
     """`games` has each record's game. A parent's receipts count for the records that it shares."""
     ours = {
@@ -71,14 +109,7 @@ def check_receipts(
     confirmed = -1
     for receipt in receipts:
         seq = receipt.seq
-        if not is_genuine(receipt):
-            cause = f"the receipt for record {seq} was changed or made up: its signature is wrong"
-            raise InvalidInput("bad-receipt", cause)
-        if keys and receipt.key not in keys:
-            cause = (
-                f"the receipt for record {seq} is signed by {receipt.key}, which you did not pin"
-            )
-            raise InvalidInput("receipt-key", cause)
+        check_genuine(receipt, keys)
         # Anyone can sign a receipt, so one by an unknown key is no proof against the referee.
         whose = "" if keys or receipt.key == signer else f" (signed by the key {receipt.key})"
         if seq >= len(hashes):

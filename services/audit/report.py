@@ -41,12 +41,39 @@ class Fork(Struct, frozen=True):
 
 
 class OnTrust(Struct, frozen=True):
-    """How many records tell of something that only the referee saw."""
+    """How many records tell of something that only the referee saw. No signed one counts."""
 
     timeouts: int = 0
     faults: int = 0
     resignations: int = 0
     aborts: int = 0
+    forfeits: int = 0
+    no_shows: int = 0
+    outages: int = 0
+
+
+class Seat(Struct, frozen=True):
+    """`acts` are the joins, moves and resignations in its name, and `player` is its player's id.
+
+    `added_keys` are those of its `keys` that came on the token alone.
+    """
+
+    name: str
+    player: str | None
+    acts: int
+    signed_acts: int
+    keys: tuple[str, ...]
+    added_keys: tuple[str, ...]
+    pinned: bool
+
+
+class Intervention(Struct, frozen=True):
+    """A record by which the operator or the referee stepped in. `name` is the seat that it hit."""
+
+    seq: int
+    kind: str
+    name: str | None
+    text: str
 
 
 class Report(Struct, frozen=True, kw_only=True):
@@ -54,7 +81,7 @@ class Report(Struct, frozen=True, kw_only=True):
 
     Only a sealed log is `finished` or `aborted`. `head` is the hash of the last record, `nonces`
     names the players who added one, `key` signed the seal, and `receipts` are those of the given
-    ones that bear on this game.
+    ones that bear on this game. `signed` names the seats that acted and signed all their acts.
     """
 
     source: str = ""
@@ -76,6 +103,9 @@ class Report(Struct, frozen=True, kw_only=True):
     on_trust: OnTrust = OnTrust()
     proved: tuple[Note, ...] = ()
     not_proved: tuple[Note, ...] = ()
+    signed: tuple[str, ...] = ()
+    seats: tuple[Seat, ...] = ()
+    interventions: tuple[Intervention, ...] = ()
 
 
 class Mismatch(DamagedLog):

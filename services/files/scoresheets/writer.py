@@ -10,7 +10,7 @@ from littletown.events.errors import InvalidInput, quoted
 from littletown.events.facts import RoundBegan, TurnLost
 from littletown.events.moves import End, Feed
 from littletown.events.notation import parse_move
-from littletown.events.records import PLAYER, Deal, Dealt, Faulted, Moved, Resigned, TimedOut
+from littletown.events.records import PLAYER, Deal, Dealt, Faulted, Forfeited, Moved, Resigned, TimedOut
 from littletown.services.files.scoresheets.quotes import in_quotes, is_plain
 from littletown.services.files.scoresheets.sheet import is_header_word
 
@@ -31,6 +31,8 @@ def _writable_deal(log: Log) -> Deal:
         if isinstance(record.body, Resigned):
             name = record.actor.removeprefix(PLAYER)
             raise _no_scoresheet(f"{name} resigned, and a scoresheet can't say so")
+        if isinstance(record.body, Forfeited):
+            raise _no_scoresheet(f"{record.body.name} forfeited, and a scoresheet can't say so")
     for record in log.records:
         if isinstance(record.body, Dealt):
             return record.body.deal
