@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import aclosing
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer

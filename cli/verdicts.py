@@ -7,19 +7,26 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from littletown.cli.session import say, tell
+from littletown.events.errors import quoted
 from littletown.events.goods import counted, listed
 from littletown.events.records import Receipt
+from littletown.events.text import name_key
 from littletown.services.audit import Failure, Report
 
 if TYPE_CHECKING:
     from littletown.services.tournaments.report import ArchiveReport
 
 _SHOWN_FILES = 5
+_SHOWN_INTERVENTIONS = 40
 _BRIEFLY = {
     "scoresheet": "scoresheet",
     "unsigned": "unsigned",
     "unpinned-key": "key not pinned",
     "receipt-key": "receipts by another key",
+    "unsigned-moves": "unsigned moves",
+    "unpinned-players": "players' keys not pinned",
+    "added-key": "a key added on a token alone",
+    "lost-records": "lost records",
     "stated-deal": "stated deal",
     "no-nonces": "no nonces",
     "forked": "forked",
@@ -30,13 +37,15 @@ _BRIEFLY = {
 class Verdicts:
     """A game that is `alone` gets its whole report, and one of many gets a line."""
 
-    def __init__(self, receipts: Iterable[Receipt], *, alone: bool) -> None:
+    def __init__(self, receipts: Iterable[Receipt], players: Iterable[str], *, alone: bool) -> None:
         self.alone = alone
         self.unmatched = dict.fromkeys(receipts)
+        self.unmatched_players = {name_key(name): name for name in players}
         self.tally: Counter[str] = Counter()
 
     def game(self, report: Report) -> None:
         self._count(report.status, report.receipts)
+        self.match_players([report])
         if failure := report.failure:
             _say(f"FAILED  {report.source}")
             for line in _failure_lines(failure):
@@ -45,6 +54,7 @@ class Verdicts:
             _say(f"passed  {report.source}")
             _say(f"Game {report.game}: {_outcome(report)}.")
             _say_findings(report)
+            _say_list("The operator or the referee stepped in", _interventions(report))
         else:
             gaps = dict.fromkeys(_BRIEFLY[n.code] for n in report.not_proved if n.code in _BRIEFLY)
             rest = f" ({', '.join(gaps)})" if gaps else ""
@@ -61,6 +71,17 @@ class Verdicts:
             _say_findings(report)
             _say_list("The director's decisions", report.rulings)
 
+    def receipts_agree(self, receipts: Sequence[Receipt]) -> None:
+        """For receipts that came with no log."""
+        self.tally["receipts"] += 1
+        _say(f"passed  {counted(len(receipts), 'receipt')}: no two differ for one record")
+        _say("  No log was given, so this does not show that they are of one history.")
+
+    def match_players(self, reports: Iterable[Report]) -> None:
+        for report in reports if self.unmatched_players else ():
+            for seat in report.seats:
+                self.unmatched_players.pop(name_key(seat.name), None)
+
     def close(self, skipped: Sequence[str]) -> bool:
         """Prints the totals, and says whether everything passed."""
         if skipped:
@@ -69,6 +90,9 @@ class Verdicts:
         for game, count in Counter(receipt.game for receipt in self.unmatched).items():
             _say(f"FAILED  {counted(count, 'receipt')} of game {game}")
             _say("  None of the logs that could be read has the records that they are for.")
+        for name in self.unmatched_players.values():
+            _say(f"FAILED  the key pinned for {quoted(name)}")
+            _say("  None of the logs that passed has a seat of that name.")
         if not self.alone:
             unfinished = self.tally["unfinished"]
             some = f" ({unfinished} unfinished or cut short)" if unfinished else ""
@@ -81,7 +105,7 @@ class Verdicts:
 
     @property
     def ok(self) -> bool:
-        return not (self.tally["failed"] or self.unmatched)
+        return not (self.tally["failed"] or self.unmatched or self.unmatched_players)
 
     def _count(self, status: str, receipts: Iterable[Receipt]) -> None:
         self.tally[status] += 1
@@ -92,14 +116,15 @@ class Verdicts:
 class JsonVerdicts(Verdicts):
     """Writes each game's report at once, with a line to itself."""
 
-    def __init__(self, receipts: Iterable[Receipt], *, alone: bool) -> None:
-        super().__init__(receipts, alone=alone)
+    def __init__(self, receipts: Iterable[Receipt], players: Iterable[str], *, alone: bool) -> None:
+        super().__init__(receipts, players, alone=alone)
         self.archives: list[ArchiveReport] = []
         self._before = ""
         print('{"games":[')
 
     def game(self, report: Report) -> None:
         self._count(report.status, report.receipts)
+        self.match_players([report])
         print(self._before + _json(report))
         self._before = ","
 
@@ -107,10 +132,14 @@ class JsonVerdicts(Verdicts):
         self._count("archive" if report.ok else "failed", report.receipts)
         self.archives.append(report)
 
+    def receipts_agree(self, receipts: Sequence[Receipt]) -> None:
+        self.tally["receipts"] += 1
+
     def close(self, skipped: Sequence[str]) -> bool:
         rest = {
             "archives": self.archives,
             "unmatched_receipts": list(self.unmatched),
+            "unmatched_players": list(self.unmatched_players.values()),
             "skipped": skipped,
             "passed": self.passed,
             "failed": self.tally["failed"],
@@ -130,6 +159,13 @@ def _say_list(title: str, items: Sequence[str]) -> None:
         _say(f"{title}:")
     for item in items:
         _say(f"  - {item}")
+
+
+def _interventions(report: Report) -> list[str]:
+    lines = [f"Record {each.seq}: {each.text}" for each in report.interventions]
+    if rest := lines[_SHOWN_INTERVENTIONS:]:
+        return [*lines[:_SHOWN_INTERVENTIONS], f"And {len(rest)} more, which --json lists."]
+    return lines
 
 
 def _outcome(report: Report) -> str:

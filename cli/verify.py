@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,7 +17,10 @@ from littletown.services.files.disk import is_file_or_folder
 if TYPE_CHECKING:
     from littletown.services.audit import Report
     from littletown.services.audit.batch import Source
+    from littletown.services.audit.histories import Histories
+    from littletown.services.audit.seats import Pins
     from littletown.services.referee import Referee
+    from littletown.services.tournaments.report import ArchiveReport
 
 _FILES_WORTH_A_BAR = 50
 _LINES_AT_ONCE = 16
@@ -68,10 +70,10 @@ def verify(
     from littletown.services.audit import read_receipts
     from littletown.services.audit.batch import audit_all
     from littletown.services.audit.histories import Histories
-    from littletown.services.audit.receipts import receipt_failures
-    from littletown.services.audit.seats import read_pins
     from littletown.services.audit.keys import read_public_keys
+    from littletown.services.audit.receipts import receipt_failures
     from littletown.services.audit.report import refused
+    from littletown.services.audit.seats import read_pins
     from littletown.services.files.walk import AuditInputs, no_games
 
     receipts = [receipt for path in receipt_files or () for receipt in read_receipts(path)]
@@ -86,8 +88,9 @@ def verify(
     failed = [refused(no_games(), root) for root in found.empty] + missing
     alone = len(found.empty) + len(ids) + len(found.files) + len(found.archives) == 1
     with closing(Histories()) as histories:
-        audit_some = partial(audit_all, players=players, histories=histories, jobs=jobs)
-        audits = audit_some(sources, receipts=receipts, keys=keys)
+        audits = audit_all(
+            sources, receipts=receipts, keys=keys, players=players, histories=histories, jobs=jobs
+        )
         reports = chain(failed, _with_progress(audits, len(sources)))
         # Only reading a file shows whether it holds several games.
         first = list(islice(reports, 2 if alone else 0))
@@ -99,21 +102,43 @@ def verify(
         if not games and not verdicts.tally:
             verdicts.receipts_agree(receipts)
         for path in found.archives:
-            from littletown.services.audit.archives import compare_archive, games_to_compare
             from littletown.services.tournaments.archive_audit import verify_archive
 
             archive = verify_archive(Path(path), receipts=receipts, keys=keys, jobs=jobs)
-            if archive.ok:
-                inside = games_to_compare(Path(path), None if players else histories)
-                archive = verdicts.with_games(archive, audit_some(inside))
-            if archive.ok:
-                archive = verdicts.with_comparison(archive, compare_archive(Path(path), histories))
+            if archive.ok and (players or not alone):
+                archive, inside = _cross_checked(archive, players, histories, jobs)
+                verdicts.match_players(inside)
             verdicts.archive(archive)
     if not verdicts.close(found.skipped):
         if not sys.stdout.isatty():
             sys.stdout.flush()
             tell("littletown: the audit failed; the report says why")
         raise typer.Exit(1)
+
+
+def _cross_checked(
+    archive: "ArchiveReport", players: "Pins", histories: "Histories", jobs: int | None
+) -> "tuple[ArchiveReport, list[Report]]":
+    """The archive's report with what the pins and the other files show, and its games' reports."""
+    from msgspec.structs import replace
+
+    from littletown.services.audit import Note, Report
+    from littletown.services.audit.archives import compare_archive, own_words, recheck_games
+    from littletown.services.tournaments.report import ArchiveProblem
+
+    path = Path(archive.source)
+    games = recheck_games(path, players, histories, jobs)
+    found = [compare_archive(path, archive.tournament or "", histories), *games, *own_words(games)]
+    problems = tuple(
+        ArchiveProblem(failure.code, str(failure), each.source, failure.seq)
+        for each in found
+        if isinstance(each, Report) and (failure := each.failure)
+    )
+    if problems:
+        failed = replace(archive, ok=False, status="failed", proved=(), not_proved=())
+        return replace(failed, problems=problems), games
+    notes = [each for each in found if isinstance(each, Note)]
+    return replace(archive, proved=(*archive.proved, *notes)), games
 
 
 def _with_progress(reports: Iterator["Report"], total: int) -> Iterator["Report"]:

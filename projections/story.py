@@ -24,8 +24,9 @@ def tell(record: r.Record, table: Table, by: str) -> str:
             return f"{who} {_deeds(body.facts, names)}.{_sequel(body.facts, table)}"
         case r.Created(setup=setup):
             wait = f" They have {duration(body.check_in)} to check in." if body.check_in else ""
+            game = "private game" if body.private else "game"
             return (
-                f"A {'private ' if body.private else ''}game for {listed(setup.players)} is set up: "
+                f"A {game} for {listed(setup.players)} is set up: "
                 f"{setup.variant} variant, board {setup.board}.{wait}"
             )
         case r.Joined():

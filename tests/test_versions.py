@@ -81,7 +81,8 @@ def version_2(monkeypatch):
     regulations = replace(REGULATIONS[1], table_points=a_point_for_each_point_scored)
     monkeypatch.setitem(RULES, 2, rules)
     monkeypatch.setitem(REGULATIONS, 2, regulations)
-    monkeypatch.setitem(GAME_FORMATS, 2, Format(fields=((NotedRecord, "note"),)))
+    fields = (*GAME_FORMATS[2].fields, (NotedRecord, "note"))
+    monkeypatch.setitem(GAME_FORMATS, 2, GAME_FORMATS[2]._replace(fields=fields))
     monkeypatch.setitem(TOURNAMENT_FORMATS, 2, Format(fields=((NotedRuling, "note"),)))
     monkeypatch.setattr(chain, "TournamentRecord", NotedRuling)
     monkeypatch.setattr(stored, "_decode", msgspec.json.Decoder(NotedRuling).decode)
@@ -235,6 +236,7 @@ def test_an_older_release_calls_each_newer(version_2):
     games = [write_export(new_game()), write_export(resigned())]
     tournaments = [cup()[:-1], cup(pairing=1)]
     version_2.undo()
+    version_2.delitem(GAME_FORMATS, 2)
     exports._read_pack.cache_clear()
     assert [audit(data).failure.code for data in games] == ["newer-format"] * 2
     for lines in tournaments:

@@ -55,7 +55,9 @@ def draw_players(page: Page, view: View) -> None:
         notes = ["you"] if player.name == view.viewer else []
         notes += ["forfeited"] if player.forfeited else ["resigned"] if player.resigned else []
         if player.keys:
-            notes += ["signs, with a key added on the token alone" if player.added_keys else "signs"]
+            notes += [
+                "signs, with a key added on the token alone" if player.added_keys else "signs"
+            ]
         notes += [f"place {player.place}"] if player.place else []
         colour = colours[player.name]
         name = (f"{seat} {player.name}", f"bold {colour}")

@@ -17,7 +17,9 @@ from littletown.services.audit.seats import Pins
 from littletown.services.files.archive import LOG, open_archive
 
 
-def recheck_games(path: Path, players: Pins, histories: Histories, jobs: int | None) -> list[Report]:
+def recheck_games(
+    path: Path, players: Pins, histories: Histories, jobs: int | None
+) -> list[Report]:
     """Audits every game against the pins. With none, only those that another file holds too."""
     with open_archive(path) as archive:
         names = [name for name in archive.games if players or Path(name).stem in histories]
@@ -28,7 +30,9 @@ def recheck_games(path: Path, players: Pins, histories: Histories, jobs: int | N
 def own_words(games: list[Report]) -> Iterator[Note]:
     acted = Counter(seat.name for game in games for seat in game.seats if seat.pinned and seat.acts)
     for name, count in acted.items():
-        yield Note("own-word", f"every act of {name}, in {counted(count, 'game')}, is their own word")
+        yield Note(
+            "own-word", f"every act of {name}, in {counted(count, 'game')}, is their own word"
+        )
 
 
 def compare_archive(path: Path, tournament: str, histories: Histories) -> Note | Report | None:

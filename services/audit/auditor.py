@@ -9,25 +9,37 @@ from msgspec.structs import replace
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.game.table import AddedKey, Table
 from littletown.events.canonical import digest
-from littletown.events.errors import DamagedLog, InvalidInput, LittleTownError, NewerFormat, NotFound, quoted
-from littletown.events.text import name_key
-from littletown.services.audit.interventions import INTERVENTIONS, intervention, on_trust
-from littletown.services.audit.seats import Pins, by_name_key, seats_of
+from littletown.events.errors import (
+    DamagedLog,
+    InvalidInput,
+    LittleTownError,
+    NewerFormat,
+    NotFound,
+    quoted,
+)
 from littletown.events.records import (
-    Aborted,
     Created,
-    Faulted,
     Forked,
+    Moved,
     Receipt,
     Record,
-    Resigned, Moved,
-    TimedOut,
+    Resigned,
 )
+from littletown.events.text import name_key
 from littletown.services.audit.chain import blame
 from littletown.services.audit.findings import with_findings
+from littletown.services.audit.interventions import INTERVENTIONS, intervention, on_trust
 from littletown.services.audit.receipts import bearing_on, check_receipts
 from littletown.services.audit.record_checks import check_first, shown, take
-from littletown.services.audit.report import Fork, Intervention, Mismatch, Report, failure_of, refused
+from littletown.services.audit.report import (
+    Fork,
+    Intervention,
+    Mismatch,
+    Report,
+    failure_of,
+    refused,
+)
+from littletown.services.audit.seats import Pins, by_name_key, seats_of
 from littletown.services.files.exports import check_uncut, open_export, write_export
 
 

@@ -12,8 +12,8 @@ from littletown.events.errors import DamagedLog, LittleTownError
 from littletown.events.records import Receipt
 from littletown.services.audit.auditor import Evidence, check_log, examine
 from littletown.services.audit.histories import Histories, trail_of
-from littletown.services.audit.seats import Pins
 from littletown.services.audit.report import Note, Report, refused
+from littletown.services.audit.seats import Pins
 from littletown.services.files.disk import naming
 from littletown.services.files.exports import check_uncut
 from littletown.services.files.games import FoundGame, games_in_file
@@ -55,7 +55,9 @@ def audit_all(
         yield report if histories is None else _compared(report, trail, histories)
 
 
-def _audit_each(sources: Iterable[Source], evidence: Evidence, jobs: int | None) -> Iterator[_Audited]:
+def _audit_each(
+    sources: Iterable[Source], evidence: Evidence, jobs: int | None
+) -> Iterator[_Audited]:
     jobs = min(jobs or cores(), cores())
     chunks = _chunks(_tasks(sources))
     first = list(islice(chunks, _GAMES_WORTH_WORKERS // _CHUNK_GAMES))
@@ -101,7 +103,9 @@ def _audit_game(game: FoundGame, evidence: Evidence) -> _Audited:
     failure = report.failure
     if failure and failure.line:
         failure = replace(failure, line=game.lines_before + failure.line)
-    return replace(report, source=game.name, failure=failure), trail_of(hashes if report.key else ())
+    return replace(report, source=game.name, failure=failure), trail_of(
+        hashes if report.key else ()
+    )
 
 
 def _of_scoresheet(report: Report, name: str) -> Report:
@@ -141,8 +145,7 @@ def _chunks(tasks: Iterable[_Task]) -> Iterator[list[_Task]]:
         yield chunk
 
 
-def _audit_chunk(
-evidence: Evidence, chunk: list[_Task]) -> list[_Audited]:
+def _audit_chunk(evidence: Evidence, chunk: list[_Task]) -> list[_Audited]:
     return [
         _audit_game(game, evidence)
         for task in chunk

@@ -40,7 +40,9 @@ def _proved(report: Report, table: Table) -> Iterator[Note]:
             )
         elif seat.name in report.signed:
             keys = " or ".join(seat.keys)
-            yield Note("signed-moves", f"Every act of {seat.name} ({seat.acts}) is signed by {keys}.")
+            yield Note(
+                "signed-moves", f"Every act of {seat.name} ({seat.acts}) is signed by {keys}."
+            )
     if report.pinned:
         yield Note("seal", f"The seal is signed by the pinned key {report.key}.")
     if report.receipts:

@@ -11,7 +11,17 @@ from littletown.projections.feed import event
 from littletown.services.audit.report import Intervention, OnTrust
 
 INTERVENTIONS = frozenset(
-    {r.TimedOut, r.Faulted, r.Forfeited, r.Paused, r.Resumed, r.TimeAdded, r.Outage, r.LossAccepted, r.Aborted}
+    {
+        r.TimedOut,
+        r.Faulted,
+        r.Forfeited,
+        r.Paused,
+        r.Resumed,
+        r.TimeAdded,
+        r.Outage,
+        r.LossAccepted,
+        r.Aborted,
+    }
 )
 
 

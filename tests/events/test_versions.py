@@ -7,7 +7,7 @@ from msgspec import inspect
 from littletown.events import Record, limits
 from littletown.events.canonical import read_record
 from littletown.events.errors import DamagedLog
-from littletown.events.records import GAME_FORMATS
+from littletown.events.records import GAME_FORMATS, Signature, Voucher
 from littletown.events.tournament import (
     TOURNAMENT_FORMATS,
     TournamentRecord,
@@ -34,7 +34,7 @@ def a_tournaments_first_record():
     [
         ({"format": True}, "bad-version", "its format version is not a whole number"),
         ({"format": "1"}, "bad-version", "its format version is not a whole number"),
-        ({"format": 2, "more": 1}, "newer-format", "format version 2, and this one reads up to 1"),
+        ({"format": 9, "more": 1}, "newer-format", "format version 9, and this one reads up to"),
         ({"kind": "traded"}, "newer-format", "written by a newer littletown"),
         ({"more": 1}, "bad-record", "unknown field `more`"),
     ],
@@ -68,6 +68,7 @@ def test_no_field_joins_format_1(record, formats, count):
     """A new field or kind of record must be listed in a later format, or old readers break."""
     added = {field for format in formats.values() for field in format.fields}
     kinds = {kind for format in formats.values() for kind in format.kinds}
+    kinds |= {Signature, Voucher}  # Only `Record.signature` leads to them.
     assert len({field for field in shape(record) - added if field[0] not in kinds}) == count
 
 
@@ -77,4 +78,10 @@ def test_the_limits_that_stored_logs_are_read_by_never_change():
     assert (limits.RECORDS, limits.NESTING) == (10_000, 32)
     assert (limits.ENTRANTS, limits.SWISS_ROUNDS, limits.TOURNAMENT_POINTS) == (1024, 50, 10**6)
     assert (limits.GAME_FILE_BYTES, limits.TOURNAMENT_LOG_BYTES) == (2**25, 2**28)
+    assert (
+        16,
+        *[31_536 * 10**6] * 2,
+    ) == (limits.VOUCHERS, limits.CHECK_IN_MS, limits.ADDED_TIME_MS)
+    assert (limits.METADATA_ITEMS, limits.METADATA_KEY_LENGTH) == (16, 40)
+    assert limits.METADATA_VALUE_LENGTH == 200
     assert limits.ARCHIVE_BYTES == 2**30

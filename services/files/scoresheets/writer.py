@@ -10,7 +10,16 @@ from littletown.events.errors import InvalidInput, quoted
 from littletown.events.facts import RoundBegan, TurnLost
 from littletown.events.moves import End, Feed
 from littletown.events.notation import parse_move
-from littletown.events.records import PLAYER, Deal, Dealt, Faulted, Forfeited, Moved, Resigned, TimedOut
+from littletown.events.records import (
+    PLAYER,
+    Deal,
+    Dealt,
+    Faulted,
+    Forfeited,
+    Moved,
+    Resigned,
+    TimedOut,
+)
 from littletown.services.files.scoresheets.quotes import in_quotes, is_plain
 from littletown.services.files.scoresheets.sheet import is_header_word
 

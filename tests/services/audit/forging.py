@@ -11,8 +11,10 @@ from tests.games import DATA
 
 LOGS = DATA / "logs"
 STORED = sorted(path.stem for path in LOGS.glob("*.jsonl"))
-KEY = Key(Ed25519PrivateKey.from_private_bytes(bytes(range(32))))
-"""It sealed the stored logs."""
+KEY, ADA, ADAS_PHONE, BO, BOS_SPARE = (
+    Key(Ed25519PrivateKey.from_private_bytes(bytes(range(n, n + 32)))) for n in range(0, 160, 32)
+)
+"""`KEY` sealed the stored logs, and the others signed for their players."""
 
 
 def stored(name):

@@ -87,9 +87,9 @@ def test_a_failure_in_an_indented_file_names_the_line_where_its_record_starts():
         (b'"plum"', b'"pl\xffm"', "wrong-actor"),
         (b'"plum"', b"[" * 33 + b"]" * 33, "too-deep"),
         (b'"plum"', b"[" * 100_000 + b"]" * 100_000, "too-deep"),
-        (b'{"format":1,', b'{"format":2,', "newer-format"),
+        (b'{"format":1,', b'{"format":3,', "newer-format"),
         (b'"rules":1', b'"rules":2', "newer-format"),
-        (b'"faulted"', b'"paused"', "newer-format"),
+        (b'"faulted"', b'"traded"', "newer-format"),
         (b'"withdrew"', b'"retired"', "newer-format"),
     ],
     ids=lambda value: str(value)[:30],
@@ -120,7 +120,7 @@ def test_the_limits_are_named():
     assert "JSON Lines" in audit(b"[" + b",".join(DATA.splitlines()) + b"]").failure.message
     assert is_export(b"# the final\n" + DATA)
     with pytest.raises(NewerFormat, match="newer littletown"):
-        read_export(b'{"format":2,"pack":[],"more":1}\n')
+        read_export(b'{"format":3,"pack":[],"more":1}\n')
 
 
 def test_receipts_are_read_as_players_save_them():

@@ -351,11 +351,28 @@ def test_a_fork_passes_wherever_the_referee_owed_a_record():
 
 def test_a_report_says_what_is_not_proved():
     assert {name: [note.code for note in audit(stored(name)).not_proved] for name in STORED} == {
-        "aborted": ["unsigned", "stated-deal", "on-trust"],
-        "clocked": ["unpinned-key", "commitment", "mirrored", "on-trust"],
-        "forked": ["unpinned-key", "stated-deal", "forked"],
-        "standard": ["unpinned-key", "no-nonces"],
-        "unfinished": ["unfinished", "commitment"],
+        "aborted": ["unsigned", "unsigned-moves", "stated-deal", "on-trust"],
+        "clocked": ["unpinned-key", "unsigned-moves", "commitment", "mirrored", "on-trust"],
+        "forked": ["unpinned-key", "unsigned-moves", "stated-deal", "forked"],
+        "signed": [
+            "unpinned-key",
+            "unsigned-moves",
+            "unpinned-players",
+            "added-key",
+            "commitment",
+            "on-trust",
+            "lost-records",
+        ],
+        "standard": ["unpinned-key", "unsigned-moves", "no-nonces"],
+        "unfinished": ["unfinished", "unsigned-moves", "commitment"],
+        "visited": [
+            "unpinned-key",
+            "unsigned-moves",
+            "unpinned-players",
+            "no-nonces",
+            "forked",
+            "on-trust",
+        ],
     }
     resealed = audit(forged(*opened("clocked"), Key()), receipts=[receipt_for("clocked", 9)])
     assert "receipt-key" in [note.code for note in resealed.not_proved]

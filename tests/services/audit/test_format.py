@@ -2,8 +2,6 @@
 
 import json
 import re
-import shutil
-import subprocess
 from collections import Counter
 from itertools import islice, permutations
 from pathlib import Path
@@ -16,12 +14,15 @@ from littletown.aggregate.rules.v1.shuffle import below, shuffled, words
 from littletown.events.canonical import decode, digest, encode, receipt_message
 from littletown.events.facts import Fact
 from littletown.events.goods import Goods
-from littletown.events.records import Body, Clock, Deal, Result, Setup
+from littletown.events.records import Body, Clock, Deal, Result, Setup, Signature, Voucher
+from littletown.events.signatures import act_message, signed, vouched, voucher_message
 from littletown.services.audit import audit
 from littletown.services.audit.keys import Key
 from littletown.services.files.exports import write_export
 from tests.games import random_log
 from tests.services.audit.forging import (
+    ADA,
+    ADAS_PHONE,
     KEY,
     LOGS,
     STORED,
@@ -58,11 +59,13 @@ def test_the_stored_logs_hold_every_field_of_every_record_and_fact():
 
 def test_the_page_lists_every_field_and_which_are_left_out():
     named = {"setup": Setup, "clock": Clock, "deal": Deal, "result": Result, "goods": Goods}
+    named |= {"signature": Signature, "voucher": Voucher}
     for name, kind in (TAGGED | named).items():
         fields = kind.__struct_fields__
         required = len(fields) - len(kind.__struct_defaults__)
         cell = ", ".join(f"`{key}{'?' * (n >= required)}`" for n, key in enumerate(fields))
-        assert re.search(rf"^\| `{name}` \|(.*\|)? {re.escape(cell)} \|", PAGE, re.M), name
+        cell = f" {cell} " if cell else " "
+        assert re.search(rf"^\| `{name}` \|(.*\|)?{re.escape(cell)}\|", PAGE, re.M), name
 
 
 def test_the_pages_vectors_are_what_the_code_gives():
@@ -70,7 +73,14 @@ def test_the_pages_vectors_are_what_the_code_gives():
     given = dict(line.split(maxsplit=1) for line in block.splitlines()[1:])
     record = decode(json.dumps(json.loads(given["bytes"]), indent=1).encode())
     key, hash = committed_key(given["secret"], json.loads(given["nonces"])), digest(encode(record))
+    act = "move", record.game, 'Zoë "Z"', 0, hash, "gather D2"
     assert given == given | {
+        "player_private": bytes(range(32, 64)).hex(),
+        "player_key": ADA.public,
+        "act": act_message(*act).decode(),
+        "act_signature": signed(ADA, *act).value,
+        "vouching": voucher_message(ADAS_PHONE.public).decode(),
+        "voucher": encode(vouched(ADA, ADAS_PHONE.public)).decode(),
         "bytes": encode(record).decode(),
         "hash": hash,
         "commitment": commitment_to(given["secret"]),
@@ -83,7 +93,7 @@ def test_the_pages_vectors_are_what_the_code_gives():
         "signed": receipt_message(record.game, record.seq, hash).decode(),
         "signature": KEY.receipt(record.game, record.seq, hash).signature,
     }
-    assert len(given) == 15
+    assert len(given) == 21
 
 
 def chi_square(counts, cells):
@@ -110,22 +120,8 @@ def test_a_word_that_would_favour_low_numbers_is_passed_over():
     assert below(3, iter([2**32 - 2])) == (2**32 - 2) % 3
 
 
-@pytest.fixture
-def check(tmp_path):
-    node = shutil.which("node") or pytest.skip("the independent checker needs Node")
-
-    def run(data, *key):
-        (tmp_path / "game.jsonl").write_bytes(data)
-        command = [node, ROOT / "scripts" / "check-log.mjs", tmp_path / "game.jsonl", *key]
-        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
-        assert done.returncode == (0 if done.stdout.startswith("passed") else 1)
-        return done.stdout + done.stderr
-
-    return run
-
-
 def test_the_node_checker_passes_real_exports(check):
-    for name in ("clocked", "forked", "standard"):
+    for name in ("clocked", "forked", "standard", "signed", "visited"):
         assert check(stored(name), KEY.public).startswith("passed")
     for seed, variant in enumerate(["base", "standard", "advanced"]):
         log = random_log(seed, variant, 4 - seed, signer=Key())

@@ -58,7 +58,7 @@ def shape(record, path):
 
 def test_each_field_of_each_kind_of_record_and_fact_fails_at_its_record():
     seen = set()
-    for name in ["clocked", "forked", "standard", "aborted"]:
+    for name in ["clocked", "forked", "standard", "aborted", "signed", "visited"]:
         lines = stored(name).splitlines()
         if name == "aborted":
             log = stored_log(name)
@@ -76,7 +76,7 @@ def test_each_field_of_each_kind_of_record_and_fact_fails_at_its_record():
                     ).failure
                     assert failure, (name, seq, path)
                     assert (failure.seq, failure.line) == (seq, seq + 2), (name, path, failure)
-    assert len({each[0] for each in seen}) == 10
+    assert len({each[0] for each in seen}) == 16
     assert len({each[2] for each in seen} - {None}) == 21
 
 
