@@ -60,8 +60,15 @@ class Referee:
         self.store = GameStore(journal)
         self.players = Players(journal, lambda: self.now())
         self.key = key
-        self.now = now
-        self._writer = Writer(self.store, key, lambda: self.now())
+        self._writer = Writer(self.store, key, now)
+
+    @property
+    def now(self) -> Callable[[], int]:
+        return self._writer.now
+
+    @now.setter
+    def now(self, clock: Callable[[], int]) -> None:
+        self._writer.now = clock
 
     async def create(
         self,

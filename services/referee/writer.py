@@ -1,6 +1,6 @@
 """Adding to a game exactly once, however many referees race and however often a caller retries."""
 
-import secrets
+import os
 from collections.abc import Callable
 
 from msgspec import Struct
@@ -32,19 +32,19 @@ class Accepted(Struct, frozen=True):
 def command_id(name: str | None, key: str | None) -> str:
     """A hash of the idempotency key: its text stays out of the log, and each seat has its own."""
     if key is None:
-        return secrets.token_hex(16)
+        return os.urandom(16).hex()
     return digest(f"{name or ''}\n{key}".encode(errors="surrogatepass"))[:32]
 
 
 class Writer:
     def __init__(self, store: GameStore, key: Key, now: Callable[[], int]) -> None:
+        self.now = now
         self._store = store
         self._key = key
-        self._now = now
 
     def owed(self, log: Log, now: int | None = None) -> Draft[Record] | None:
         """The next record that the referee owes: a deal, time-out, default move or seal."""
-        now = max(self._now(), log.table.time) if now is None else now
+        now = max(self.now(), log.table.time) if now is None else now
         if act := procedure.owed(log.table, now):
             record = log.draft(act, now, signer=self._key)
             return Draft(record, encode(record))
@@ -63,10 +63,11 @@ class Writer:
         """The last three are as in `check_act`."""
         proposed: Accepted | None = None
 
-        def next_draft(log: Log) -> Draft[Record]:
+        # In quotes, or Python would work out this generic type again for every move.
+        def next_draft(log: Log) -> "Draft[Record]":
             nonlocal proposed
             table = log.table
-            now = max(self._now(), table.time)
+            now = max(self.now(), table.time)
             if owed := self.owed(log, now):
                 return owed
             act, signed = propose(table), None

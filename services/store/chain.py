@@ -3,9 +3,10 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 import structlog
+from msgspec import Struct
 
 from littletown.events.canonical import digest
 from littletown.events.errors import Conflict, DamagedLog, Forbidden, IllegalMove
@@ -26,12 +27,12 @@ class Chained(Protocol):
 R = TypeVar("R", bound=Chained)
 
 
-class Draft(NamedTuple, Generic[R]):
+class Draft(Struct, Generic[R], gc=False):
     """A record that is ready to be stored: `line` is its canonical bytes."""
 
     record: R
     line: bytes
-    headers: Mapping[str, str] = {}
+    headers: Mapping[str, str] | None = None
 
 
 class Chain(ABC, Generic[R]):
@@ -87,12 +88,15 @@ class Chain(ABC, Generic[R]):
 
     async def append(self, draft: Draft[R]) -> None:
         """Stores a later record. Raises `Overtaken` unless all before it has been read."""
-        record, line, headers = draft
         sequence = await self.journal.append(
-            self.subject, line, after=self.sequence, headers=headers
+            self.subject, draft.line, after=self.sequence, headers=draft.headers
         )
-        self.fold(record, line)
-        self._note(record, sequence)
+        self.fold(draft.record, draft.line)
+        self._note(draft.record, sequence)
+        await self.stored()
+
+    async def stored(self) -> None:
+        """Called when this process has stored the last record."""
 
     async def extend(self, next_draft: Callable[[], Draft[R] | None], *, fresh: bool) -> None:
         """Stores what `next_draft` gives until it gives None, and asks again after a lost race.

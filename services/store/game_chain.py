@@ -27,6 +27,8 @@ RECEIPT = "Littletown-Receipt"
 PUBLIC = "littletown.public."
 """Followed by a game's id, the subject of its events. It is no part of the stream."""
 
+_encode_event = msgspec.json.Encoder().encode
+
 
 class GameChain(Chain[Record]):
     """It publishes no event of a game that `is_hidden`, and without that test none at all."""
@@ -88,12 +90,19 @@ class GameChain(Chain[Record]):
             error.message = f"game {self.id}: {error.message}"
             raise
 
-    async def append(self, draft: Draft[Record]) -> None:
-        if draft.record.seq + 1 == self._length:
-            draft = draft._replace(headers={**draft.headers, WHOLE: "yes"})
-        await super().append(draft)
-        if self.whole and self.found:
-            await self._announce(self.found)
+    async def stored(self) -> None:
+        """Publishes the newest record's public event. Only its writer does, so it goes out once."""
+        if not (self.whole and (log := self.found)):
+            return
+        try:
+            if not self.public:
+                self.public = self._is_hidden is not None and not await self._is_hidden(log)
+            if self.public:
+                told = _encode_event(event(log.records[-1], log.table))
+                await self.journal.connection.publish(PUBLIC + self.id, told)
+        except (errors.Error, Unreachable):
+            # The record is stored. A listener sees a gap in the numbers, and asks what it missed.
+            return
 
     async def put(self, log: Log, *, at_once: bool, imported: bool) -> None:
         """Stores those of `log`'s records that are missing, or raises `Conflict` where they differ.
@@ -109,17 +118,23 @@ class GameChain(Chain[Record]):
             stored = self.found.records
             _check_same(stored[checked:], log.records[checked : len(stored)], log.id)
             seq = checked = len(stored)
-            return Draft(log.records[seq], log.lines[seq]) if seq < len(log.lines) else None
+            if seq >= len(log.lines):
+                return None
+            headers = {WHOLE: "yes"} if seq + 1 == self._length else None
+            return Draft(log.records[seq], log.lines[seq], headers)
 
         await self.read_on()
         if self.found is None:
             with suppress(Overtaken):
                 headers = {LENGTH: str(len(log.lines))} if at_once else {}
                 headers |= {IMPORTED: "yes"} if imported else {}
-                await self.journal.append(self.subject, log.lines[0], after=0, headers=headers)
+                line = log.lines[0]
+                sequence = await self.journal.append(self.subject, line, after=0, headers=headers)
+                await self.take(Entry(self.subject, sequence, line, headers))
                 if not at_once:
-                    await self._announce(log.prefix(1))
-            await self.read_on()
+                    await self.stored()
+            if self.found is None:
+                await self.read_on()
         await self.extend(missing, fresh=True)
         if not self.whole:
             raise Conflict(
@@ -133,18 +148,6 @@ class GameChain(Chain[Record]):
         if entry is None or RECEIPT not in entry.headers:
             return None
         return Receipt(self.id, seq, digest(entry.data), *entry.headers[RECEIPT].split())
-
-    async def _announce(self, log: Log) -> None:
-        """Publishes the newest record's public event. Only its writer does, so it goes out once."""
-        try:
-            if not self.public:
-                self.public = self._is_hidden is not None and not await self._is_hidden(log)
-            if self.public:
-                told = msgspec.json.encode(event(log.records[-1], log.table))
-                await self.journal.connection.publish(PUBLIC + log.id, told)
-        except (errors.Error, Unreachable):
-            # The record is stored. A listener sees a gap in the numbers, and asks what it missed.
-            return
 
 
 def with_receipt(record: Record, line: bytes, receipt: Receipt) -> Draft[Record]:

@@ -1,7 +1,6 @@
 """The stored games, behind a cache that can be dropped at any time."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 import structlog
@@ -22,11 +21,6 @@ FINISHED_KEPT = 64
 NextDraft = Callable[[Log], Draft[Record] | None]
 
 logger = structlog.get_logger()
-
-
-class Written(NamedTuple):
-    log: Log
-    record: Record
 
 
 class GameStore:
@@ -138,7 +132,7 @@ class GameStore:
 
     async def write(
         self, game: str, command: str, next_draft: NextDraft, then: NextDraft
-    ) -> Written:
+    ) -> tuple[Log, Record]:
         """Stores what `next_draft` gives until the log has a record of `command`, and gives that.
 
         `then` is as in `extend`, but its failure does not undo the answer.
@@ -147,19 +141,19 @@ class GameStore:
         async with chain.lock:
             if fresh := not chain.whole:
                 await chain.read_on()
+            log = chain.log
             try:
                 await chain.extend(
-                    lambda: None if command in chain.commands else next_draft(chain.log),
-                    fresh=fresh,
+                    lambda: (then if command in chain.commands else next_draft)(log), fresh=fresh
                 )
-                try:
-                    await chain.extend(lambda: then(chain.log), fresh=True)
-                except Unreachable as error:
-                    logger.warning("not settled", game=game, code=error.code)
-                return Written(chain.log, chain.commands[command])
+            except Unreachable as error:
+                if command not in chain.commands:
+                    raise
+                logger.warning("not settled", game=game, code=error.code)
             finally:
                 if chain.whole:
                     self._keep(chain)
+            return log, chain.commands[command]
 
     async def first_receipt(self, game: str, seq: int) -> Receipt | None:
         """The receipt that was given for this record when it was written, by whichever referee."""
