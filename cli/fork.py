@@ -6,7 +6,7 @@ import typer
 
 from littletown.aggregate.game.log import Log
 from littletown.cli.new import warn_of_stand_ins
-from littletown.cli.session import GameArgument, is_file, load, say, with_referee
+from littletown.cli.session import GameArgument, is_file, load, say, tell, with_referee
 
 if TYPE_CHECKING:
     from littletown.services.referee import Referee
@@ -30,4 +30,6 @@ def fork(
 
     log = with_referee(forked)
     say(log.id)
+    if log.table.status == "finished":
+        tell(f"Note: this fork is already over. To play on, fork before move {at}.")
     warn_of_stand_ins(log.pack, log.table.box.variant)

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,7 +13,12 @@ from littletown.aggregate.packs.stand_ins import stand_ins
 from littletown.aggregate.position.setup import as_variant, set_up
 from littletown.cli.session import say, tell, with_referee
 from littletown.events.errors import InvalidInput, quoted
-from littletown.events.records import VARIANTS, Clock, Variant
+from littletown.events.records import VARIANTS, Clock, Setup, Variant
+from littletown.events.text import name_key
+
+if TYPE_CHECKING:
+    from littletown.services.client.wire import PlayerSeat
+    from littletown.services.referee import Referee
 
 _DURATION = re.compile(r"(\d{1,9}(?:\.\d{1,3})?)([smhd]?)")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -21,8 +26,9 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 def new(
     players: Annotated[
-        str, typer.Option(metavar="NAMES", help="Two to four names, with commas between them.")
-    ],
+        str | None,
+        typer.Option(metavar="NAMES", help="Two to four names, with commas between them."),
+    ] = None,
     variant: Annotated[
         str,
         typer.Option(
@@ -61,24 +67,67 @@ def new(
     pack: Annotated[
         str | None, typer.Option(metavar="FILE", help="Your own values; see `littletown pack`.")
     ] = None,
+    lasting: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--player",
+            metavar="[NAME=]ID",
+            help="Seat this `littletown player`: in the seat NAME, or in one more. May be repeated.",
+        ),
+    ] = None,
+    check_in: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Wait this long for everyone to join, such as 10m."),
+    ] = None,
+    private: Annotated[
+        bool, typer.Option("--private", help="Only its players and the operator can see it.")
+    ] = False,
+    metadata: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE", help="Your own label for the game. May be repeated."),
+    ] = None,
 ) -> None:
     """Deal a new game, and print its id."""
     from littletown.services.files.packs import load_pack
+    from littletown.services.referee.opening import name_seats
 
+    if players is None and not lasting:
+        raise typer.BadParameter("say who plays, such as Red,Blue", param_hint="--players")
     values = default_pack(as_variant(variant)) if pack is None else load_pack(pack)
-    setup = set_up(
-        values,
-        _names(players),
-        variant,
-        board=board,
-        market=market,
-        new_buildings=new_buildings,
-        fixed_order=fixed_order,
-        clock=None if clock is None else as_clock(clock),
-    )
-    log = with_referee(lambda referee: referee.create(setup, values, seed=seed))
+    names, labels = _names(players or ""), _labels(metadata or [])
+    wait_ms = None if check_in is None else as_check_in(check_in)
+
+    def set_up_for(seats: list[str]) -> Setup:
+        return set_up(
+            values,
+            seats,
+            variant,
+            board=board,
+            market=market,
+            new_buildings=new_buildings,
+            fixed_order=fixed_order,
+            clock=None if clock is None else as_clock(clock),
+        )
+
+    if not lasting:
+        # Refuses a wrong option before a server is started.
+        set_up_for(names)
+
+    async def create(referee: "Referee") -> Log:
+        seating = await name_seats(referee, _seats(names, lasting or []))
+        return await referee.create(
+            set_up_for(seating.names),
+            values,
+            seed=seed,
+            players=seating.players,
+            check_in=wait_ms,
+            private=private,
+            metadata=labels,
+        )
+
+    log = with_referee(create)
     say(log.id)
-    warn_of_stand_ins(values, setup.variant)
+    warn_of_stand_ins(values, log.table.box.variant)
 
 
 def warn_of_stand_ins(pack: Pack, variant: Variant) -> None:
@@ -107,15 +156,54 @@ class StandInWarnings:
 def as_clock(text: str) -> Clock:
     """As chess players write it: without units, the bank is minutes and the step seconds."""
     bank, plus, step = "".join(text.lower().split()).partition("+")
-    times = []
-    for part, usual in ((bank, "m"), (step if plus else "0", "s")):
-        found = _DURATION.fullmatch(part)
-        if not found:
-            raise InvalidInput(
-                "bad-clock", f"a clock looks like 10m+5s, in s, m, h or d, not {quoted(text)}"
-            )
-        times.append(round(float(found[1]) * _SECONDS[found[2] or usual] * 1000))
-    return Clock(*times)
+    bank_ms, step_ms = milliseconds(bank, "m"), milliseconds(step if plus else "0", "s")
+    if bank_ms is None or step_ms is None:
+        raise InvalidInput(
+            "bad-clock", f"a clock looks like 10m+5s, in s, m, h or d, not {quoted(text)}"
+        )
+    return Clock(bank_ms, step_ms)
+
+
+def as_check_in(text: str) -> int:
+    if (found := milliseconds(text, "m")) is None:
+        raise InvalidInput(
+            "bad-check-in", f"a check-in looks like 10m, in s, m, h or d, not {quoted(text)}"
+        )
+    return found
+
+
+def milliseconds(text: str, usual_unit: str) -> int | None:
+    """Of a time such as `90s` or `1.5h`, or None if it is not one."""
+    found = _DURATION.fullmatch("".join(text.lower().split()))
+    return round(float(found[1]) * _SECONDS[found[2] or usual_unit] * 1000) if found else None
+
+
+def _labels(pairs: list[str]) -> dict[str, str]:
+    labels: dict[str, str] = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise InvalidInput("bad-metadata", f"metadata looks like KEY=VALUE, not {quoted(pair)}")
+        if key in labels:
+            raise InvalidInput("bad-metadata", f"the metadata has the key {quoted(key)} twice")
+        labels[key] = value
+    return labels
+
+
+def _seats(names: list[str], players: list[str]) -> "list[str | PlayerSeat]":
+    """Each of `players` takes the seat that it names, or else a new one at the end."""
+    from littletown.services.client.wire import PlayerSeat
+
+    seats: list[str | PlayerSeat] = list(names)
+    places = {name_key(name): place for place, name in enumerate(names)}
+    for given in players:
+        name, _, id = given.rpartition("=")
+        id = id.strip().lower()
+        if name and (place := places.pop(name_key(name), None)) is not None:
+            seats[place] = PlayerSeat(id, names[place])
+        else:
+            seats.append(PlayerSeat(id, name or None))
+    return seats
 
 
 def _names(text: str) -> list[str]:

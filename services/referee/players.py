@@ -22,6 +22,7 @@ from littletown.events.player import (
 from littletown.events.records import Voucher, is_game_id
 from littletown.events.text import check_name, check_text, name_key
 from littletown.services.audit.keys import check_voucher
+from littletown.services.client.wire import PlayerToken
 from littletown.services.referee.retries import RetryKey, check_repeats, reserve_id
 from littletown.services.referee.seats import TRUSTED_SECONDS, token_hash
 from littletown.services.store.broker import Journal
@@ -37,6 +38,11 @@ class Issued(NamedTuple):
 
     player: Player
     token: str
+
+    def with_link(self, base_url: str) -> PlayerToken:
+        """The token is in the link's fragment, which a browser sends to no server."""
+        link = f"{base_url.rstrip('/')}/me#token={self.token}"
+        return PlayerToken(self.player.id, self.player.name, self.token, link)
 
 
 class _Trusted(Struct):
@@ -88,6 +94,16 @@ class Players:
 
     async def get(self, id: str) -> Player:
         return await self._logs.load(id)
+
+    async def find(self, text: str) -> Player:
+        """The player that the operator means: by id, or else by ref, or else by name."""
+        found = await self._if_any(text.strip().lower()) or await self.with_ref(text)
+        if found or (found := (await self.match([(text, None)]))[0]):
+            return found
+        raise NotFound(
+            "no-such-player",
+            f"no player has the id, ref or name {quoted(text)}; see `littletown player list`",
+        )
 
     async def with_ref(self, ref: str) -> Player | None:
         claim = await self._ref_claims(_check_ref(ref)).current()
@@ -175,7 +191,7 @@ class Players:
                 raise InvalidInput(
                     "ambiguous-player",
                     f"{len(named)} players are called {quoted(name)} ({some}); "
-                    "give a ref, or rename one with `littletown player rename`",
+                    "give an id or a ref, or rename one with `littletown player rename`",
                 )
             return named[0] if named else None
 
