@@ -72,7 +72,7 @@ def new(
         typer.Option(
             "--player",
             metavar="[NAME=]ID",
-            help="Seat this `littletown player`: in the seat NAME, or in one more. May be repeated.",
+            help="Give this player the seat NAME, or else one more seat. May be repeated.",
         ),
     ] = None,
     check_in: Annotated[

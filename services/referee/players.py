@@ -25,6 +25,7 @@ from littletown.services.audit.keys import check_voucher
 from littletown.services.client.wire import PlayerToken
 from littletown.services.referee.retries import RetryKey, check_repeats, reserve_id
 from littletown.services.referee.seats import TRUSTED_SECONDS, token_hash
+from littletown.services.referee.spelling import check_spelling
 from littletown.services.store.broker import Journal
 from littletown.services.store.chain import wall_clock
 from littletown.services.store.claims import Claims
@@ -129,6 +130,7 @@ class Players:
 
     async def vouch(self, id: str, voucher: Voucher) -> Player:
         """Stores it for all of the player's games. Storing it again changes nothing."""
+        check_spelling(voucher.by, voucher.signature)
         check_voucher(voucher)
 
         def decide(player: Player) -> KeyVouched | None:

@@ -45,7 +45,7 @@ from littletown.services.referee.writer import Writer, command_id
 from littletown.services.store.broker import Journal
 from littletown.services.store.chain import wall_clock as wall_clock
 from littletown.services.store.games import GameStore
-from littletown.services.store.secrecy import is_deal_public
+from littletown.services.store.secrecy import secrecy_of
 
 
 class Referee:
@@ -299,9 +299,12 @@ class Referee:
     async def is_hidden(self, log: Log) -> bool:
         return await self.store.is_hidden(log)
 
+    async def is_deal_public(self, log: Log) -> bool:
+        return (await secrecy_of(log, self.load)).deal_public
+
     async def released(self, log: Log) -> bool:
         """Whether its secrets may be shown: it has ended, and its deal is public."""
-        return log.table.status == "finished" and await is_deal_public(log, self.load)
+        return log.table.status == "finished" and await self.is_deal_public(log)
 
     async def check_released(self, log: Log) -> None:
         if not await self.released(log):
@@ -309,7 +312,7 @@ class Referee:
 
     async def check_deal_public(self, log: Log) -> None:
         """As `check_released`, but it also passes a running fork of a public deal."""
-        if not await is_deal_public(log, self.load):
+        if not await self.is_deal_public(log):
             raise _still_secret()
 
     async def view(self, game: str, viewer: str | None = None, at: int | None = None) -> View:
@@ -325,7 +328,7 @@ class Referee:
         if signature.key in known or not (player := (await self.store.players(game)).get(name)):
             return signature
         vouchers = await self.players.vouchers_for(player, signature.key, known)
-        return replace(signature, vouchers=signature.vouchers or vouchers)
+        return replace(signature, vouchers=vouchers)
 
 
 def _still_secret() -> Forbidden:

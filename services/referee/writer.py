@@ -13,6 +13,7 @@ from littletown.events.canonical import digest, encode
 from littletown.events.records import Moved, Receipt, Record, Signature
 from littletown.services.audit.keys import Key, check_act
 from littletown.services.referee.retries import key_reused
+from littletown.services.referee.spelling import check_spelling
 from littletown.services.store.chain import Draft
 from littletown.services.store.game_chain import with_receipt
 from littletown.services.store.games import GameStore
@@ -61,6 +62,8 @@ class Writer:
         sent: str | None = None,
     ) -> Accepted:
         """The last three are as in `check_act`."""
+        if signature:
+            check_spelling(signature.key, signature.value)
         proposed: Accepted | None = None
 
         # In quotes, or Python would work out this generic type again for every move.

@@ -53,7 +53,7 @@ class GameChain(Chain[Record]):
         self.whole = False
         self.imported = False
         self.public = False
-        """True once the game is known not to be hidden."""
+        """True once the game is known never to be hidden again."""
         self._length = 1
 
     @property
@@ -95,9 +95,7 @@ class GameChain(Chain[Record]):
         if not (self.whole and (log := self.found)):
             return
         try:
-            if not self.public:
-                self.public = self._is_hidden is not None and not await self._is_hidden(log)
-            if self.public:
+            if self.public or (self._is_hidden and not await self._is_hidden(log)):
                 told = _encode_event(event(log.records[-1], log.table))
                 await self.journal.connection.publish(PUBLIC + self.id, told)
         except (errors.Error, Unreachable):

@@ -9,11 +9,11 @@ from cachetools import LRUCache
 from littletown.aggregate.game.log import Log
 from littletown.events.errors import InvalidInput, NotFound, Unreachable, did_you_mean, quoted
 from littletown.events.records import Receipt, Record, is_game_id
-from littletown.services.store import secrecy
 from littletown.services.store.broker import Journal
 from littletown.services.store.chain import Draft
 from littletown.services.store.game_chain import LENGTH, GameChain
 from littletown.services.store.packs import PackStore
+from littletown.services.store.secrecy import Load, secrecy_of
 
 RUNNING_KEPT = 1024
 FINISHED_KEPT = 64
@@ -86,13 +86,12 @@ class GameStore:
         return chain.found, chain.whole
 
     async def is_hidden(self, log: Log) -> bool:
-        """Whether only the operator and the game's own seats may know that it exists."""
-        if log.table.forked is None:
-            return log.table.created.private
-        chain = self._chain(log.id)
-        if not chain.public:
-            chain.public = not await secrecy.is_hidden(log, self.load)
-        return not chain.public
+        """Whether only the operator and the game's own seats may know that it exists.
+
+        That is a private game, and a fork whose play would show the secrets of a running one.
+        """
+        table = log.table
+        return await self._is_hidden(log, self.load) if table.forked else table.created.private
 
     async def players(self, game: str) -> Mapping[str, str]:
         """The id of the player in each seat that has one here. An imported game has none."""
@@ -179,7 +178,18 @@ class GameStore:
             chain = self._chain(game)
             return chain.log if chain.whole and chain.lock.locked() else await self.load(game)
 
-        return await secrecy.is_hidden(log, load)
+        return await self._is_hidden(log, load)
+
+    async def _is_hidden(self, log: Log, load: Load) -> bool:
+        chain = self._chain(log.id)
+        if log.table.created.private:
+            return True
+        if chain.public or log.table.forked is None:
+            chain.public = True
+            return False
+        # A running fork of a file is looked at again each time: its parent may yet be imported.
+        shared, chain.public = await secrecy_of(log, load)
+        return shared
 
     def _keep(self, chain: GameChain) -> Log:
         log = chain.log

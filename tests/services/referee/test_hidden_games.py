@@ -69,6 +69,8 @@ async def test_a_fork_of_a_file_keeps_the_secrets_of_its_deal_as_a_game_does(ref
     assert [await referee.is_hidden(log) for log in (first, second)] == [False, True]
     with pytest.raises(Forbidden, match="secret"):
         await referee.check_deal_public(first)
+    await referee.put(random_log(moves=2))
+    assert await referee.is_hidden(first)
 
 
 async def test_a_fork_is_hidden_even_if_its_own_parent_was_never_stored(referee):
