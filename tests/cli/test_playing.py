@@ -112,7 +112,7 @@ def test_a_late_move_is_not_made_for_the_next_player(cli, tmp_path):
     assert cli.json("show", game)["move"] == 0
     assert "Red ran out of time" in cli.refusal("move", game, "gather H5")
     assert "gather H5" not in cli("log", game).out
-    assert cli.lines("move", game, "gather H5")[0]["by"] == "Blue"
+    assert cli.lines("move", game, "gather H5", "--as", "Blue")[0]["by"] == "Blue"
 
 
 def test_a_mistyped_id_gets_the_nearest(cli):
