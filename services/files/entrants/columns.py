@@ -49,7 +49,8 @@ def name_columns(header: Row, rows: list[Row]) -> list[int]:
         (Holds.NICKNAME, Holds.GIVEN_NAME, Holds.FAMILY_NAME),
     ):
         columns = [column for kind in kinds for column in found[kind]]
-        if len(columns) == 1:
+        # Sign-up forms put the e-mail address under `Username`.
+        if len(columns) == 1 and not _has_addresses(columns[0], header, rows):
             return columns
         if columns:
             break
@@ -87,6 +88,11 @@ def _split_name(found: dict[Holds | None, list[int]], rows: list[Row]) -> list[i
     if len(given) == 1 and 1 <= len(family) <= 2:
         return [*given, *found[Holds.PARTICLE], *family]
     return []
+
+
+def _has_addresses(column: int, header: Row, rows: list[Row]) -> bool:
+    addresses = sum("@" in row.cell(column)[1:] for row in rows)
+    return len(header.filled) > 1 and 2 * addresses > len(rows)
 
 
 def _has_words(whole: str, part: str) -> bool:

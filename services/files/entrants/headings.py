@@ -62,7 +62,8 @@ _NICKNAME = _vocabulary("""
 """)
 PEOPLE = _vocabulary("""
     player players entrant entrants participant participants attendee attendees competitor
-    competitors contestant contestants member members person people registrant
+    competitors contestant contestants member members person people registrant registrants anmeldungen
+    aanmeldingen inscriptions inscripciones iscrizioni zgłoszenia zapisy
     spieler spielerin spielerinnen spielers spielende mitspieler teilnehmer teilnehmerin
     teilnehmerinnen teilnehmers teilnehmende teilnehmerliste spielerliste mitglied speler spelers
     deelnemer deelnemers joueur joueurs joueuse joueuses participante participantes inscrits

@@ -138,9 +138,10 @@ def _skip_what_is_no_entrant(layout: Layout) -> None:
     _strip_markers(layout)
     # Only a bare list can have its names one column on, beside their numbers.
     name = layout.name if layout.header else lambda row: row.filled[0]
-    last = titles.footer(layout.rows, name)
-    if not any(row.cell(layout.bot_column) and not name(row) for row in last if _plain(row)):
-        layout.skip(last, "a footer")
+    layout.skip(
+        [row for row in titles.footer(layout.rows, name) if not _is_entered(layout, row)],
+        "a footer",
+    )
     unused = [row for row in layout.rows if not name(row) and row.text.rstrip(".)").isdigit()]
     layout.skip([row for row in unused if not row.cell(layout.ref_column)], "an unused number")
     subtitles = [row for row in layout.rows if len(row.filled) == 1 and row.text.endswith(":")]
@@ -148,8 +149,10 @@ def _skip_what_is_no_entrant(layout: Layout) -> None:
         layout.skip(subtitles, "a subtitle, and the names below it for entrants")
 
 
-def _plain(row: Row) -> bool:
-    return not any(map(str.isdigit, row.text))
+def _is_entered(layout: Layout, row: Row) -> bool:
+    """A row with a bot, or with only a ref, is an entrant's whatever its name looks like."""
+    bot, ref = row.cell(layout.bot_column), row.cell(layout.ref_column)
+    return bool(bot and not bot.isdigit()) or (row.filled == [ref] and " " not in ref)
 
 
 def _strip_markers(layout: Layout) -> None:

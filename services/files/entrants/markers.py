@@ -7,7 +7,8 @@ from littletown.services.files.entrants.rows import Row
 
 _BULLET = r"[-*+–—>](?:\s+|$)(?:\[[ xX]?\]\s*)?|[•◦▪▫●○■□‣⁃·►▶➤→✓✔✅☐☑\uf0b7]\ufe0f?\s*"
 _NUMBER = r"[(#\[]?(\d{1,4})(?:\s*(?:\.\)|\.-|[.):\]º°–-])(?!\d)\s*|\s+|$)"
-_MARKER = re.compile(f"{_BULLET}|{_NUMBER}")
+_LETTER_OR_KEYCAP = r"\(?[a-z]\)\s*|(?:\d\ufe0f?\u20e3|🔟)+\s*"
+_MARKER = re.compile(f"{_BULLET}|{_LETTER_OR_KEYCAP}|{_NUMBER}")
 _TIGHT_BULLET = re.compile(r"[-*–](?=\w)|-$")
 
 

@@ -12,7 +12,7 @@ from littletown.services.files.decoding import decode_as, decode_text, is_code_p
 from littletown.services.files.entrants.code_pages import likely_code_pages
 from littletown.services.files.entrants.doubt import Choice, Doubt, InDoubt
 from littletown.services.files.entrants.layout import Layout, find_layout
-from littletown.services.files.entrants.rows import Row, comments, splits, taken_for
+from littletown.services.files.entrants.rows import MOST_ROWS, Row, comments, splits, taken_for
 from littletown.services.files.entrants.workbook import is_workbook, workbook_rows
 
 CheckBot = Callable[[str], str]
@@ -20,7 +20,6 @@ CheckBot = Callable[[str], str]
 
 _NO_BOT = ("", "-", "human", "none", "no")
 _MOST_PROBLEMS = 10
-_MOST_ROWS = 4 * limits.ENTRANTS
 _SAMPLE_CELLS = 4
 # A letter that was saved as `?`, a date that a spreadsheet made of a name, a formula's error, or
 # an e-mail address.
@@ -109,9 +108,11 @@ def _from_text(text: str, check_bot: CheckBot, name_column: str | None) -> Readi
 def _from_rows(
     readings: list[list[Row]], check_bot: CheckBot, name_column: str | None, notes: list[str]
 ) -> Reading:
-    _check_count(min(map(len, readings)), _MOST_ROWS)
+    if max(map(len, readings)) > MOST_ROWS:
+        raise _too_many(f"over {MOST_ROWS:,}")
     layout = find_layout(readings, name_column)
-    _check_count(len(layout.rows), limits.ENTRANTS)
+    if len(layout.rows) > limits.ENTRANTS:
+        raise _too_many(f"{len(layout.rows):,}")
     entrants = _entrants(layout, check_bot)
     odd = [row for row in layout.rows if _UNLIKE_A_NAME.search(layout.name(row))]
     names = [Row(row.number, [layout.name(row)]) for row in odd]
@@ -119,12 +120,10 @@ def _from_rows(
     return Reading(entrants, [*notes, *layout.notes, *warning])
 
 
-def _check_count(rows: int, most: int) -> None:
-    if rows > most:
-        raise InvalidInput(
-            "too-many-entrants",
-            f"it has {rows:,} rows, and the most entrants are {limits.ENTRANTS:,}",
-        )
+def _too_many(rows: str) -> InvalidInput:
+    return InvalidInput(
+        "too-many-entrants", f"it has {rows} rows, and the most entrants are {limits.ENTRANTS:,}"
+    )
 
 
 def _entrants(layout: Layout, check_bot: CheckBot) -> list[ListedEntrant]:

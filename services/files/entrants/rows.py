@@ -3,10 +3,14 @@
 import csv
 import io
 import re
+from itertools import islice
 from typing import NamedTuple
 
+from littletown.events import limits
 from littletown.events.errors import InvalidInput, quoted
 
+MOST_ROWS = 4 * limits.ENTRANTS
+"""Reading stops after this many, which leaves room for titles and unused numbers."""
 _SEPARATORS = ",;\t"
 # Excel's hint, comments, and the fence around a list that was pasted from a chat.
 _NOT_A_ROW = re.compile(r'^("?sep=."?|# [^,;\t\n]*|```\w*)$', re.IGNORECASE | re.MULTILINE)
@@ -36,6 +40,8 @@ def splits(text: str) -> list[list[Row]]:
 
 
 def comments(text: str) -> list[Row]:
+    if not _COMMENT.search(text):
+        return []
     return [Row(n, [line]) for n, line in enumerate(text.split("\n"), 1) if _COMMENT.match(line)]
 
 
@@ -48,7 +54,11 @@ def taken_for(what: str, rows: list[Row]) -> list[str]:
 def _rows(text: str, separator: str) -> list[Row]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
-        rows = (Row(n, [cell.strip() for cell in cells]) for n, cells in enumerate(reader, 1))
-        return [row for row in rows if any(cell.strip(_SEPARATORS) for cell in row.cells)]
+        rows = (
+            Row(n, [cell.strip() for cell in cells])
+            for n, cells in enumerate(reader, 1)
+            if "".join(cells).strip().strip(_SEPARATORS + " ")
+        )
+        return list(islice(rows, MOST_ROWS + 1))
     except csv.Error as error:
         raise InvalidInput("bad-csv", f"line {reader.line_num}: {error}") from None

@@ -46,8 +46,8 @@ _LATIN = {
     "Swedish": ("åäöéü", "[äöéü]|(?<!V)å"),
     "Icelandic": (
         "áéíóúýþæöð",
-        "[áéíóúö]|(?<!V)æ(?!V)|^þ(?=[óorö])|þ(?=ór)|ý(?=r$)|(?<=n)ý$"
-        "|(?<=[aeiuáíóúöærg])ð(?=ur$|[rmnbjsvfgþ]|ar|al|[ai]?$|la)",
+        "[áéíóúö]|(?<!V)æ(?!V)|^þ(?=[óorö])|þ(?=ór)|ý(?=r$|ð)|(?<=n)ý$"
+        "|(?<=[aeiuáíóúýöærg])ð(?=ur$|[rmnbjsvfgþ]|ar|al|[ai]?$|la)",
     ),
     "Estonian": ("õäöüšž", "[äöü]|(?<=^K)õ(?!$)|^õ|(?<=^KK)õ(?!$)"),
     "Albanian": ("ëç", "^ç(?=V)|(?<=K)ë(?=[rnmsz])"),
@@ -77,7 +77,10 @@ _LATIN = {
         "[öü]|[çş](?=V)|(?<=[aeıioöuürn])[çş]|(?<=V)ğ(?![vjf])|(?<![eiou])(?<![eiou]K)(?<![eiou]KK)ı(?!V)"
         "|(?<=[klg])â",
     ),
-    "Lithuanian": ("ąčęėįšųūž", "S|č(?=V)|(?<=V)č(?=$|k)|(?<!V)ė(?!V)|(?<![aeou])ū(?!V)"),
+    "Lithuanian": (
+        "ąčęėįšųūž",
+        "S|č(?=V)|(?<=V)č(?=$|k)|(?<!V)ė(?!V)|(?<![aeou])ū(?!V)|(?<=^k)ę(?=s)",
+    ),
     "Latvian": (
         "āčēģīķļņšūž",
         "S|č(?=V)|(?<=V)č(?=$|k)|(?<!V)[āēīū](?!V)|(?<=[aeiouāēīūšļ])[ģķļņ](?=V|š)|^[ģķļ](?=V)"
@@ -112,6 +115,8 @@ _SELDOM = {
     for language, (letters, faults) in _SCRIPTS.items()
 }
 _ANY_LATIN = re.compile("[a-zß-öø-ž]+")
+# What Mac Roman makes of `öh`, and DOS of `ß` after two vowels.
+_IN_NO_LANGUAGE = re.compile("šh|(ei|ie|au)á")
 _SIGNS = re.compile(r"[0-9€£§°½¼¾©®™×]+")
 
 
@@ -127,6 +132,7 @@ def oddness(word: str) -> tuple[int, dict[str, int]]:
     for language, (letters, places) in _USUAL.items():
         if letters.fullmatch(lower) and ("İ" not in word or language == "Turkish"):
             found[language] = ODD * sum(not c.isascii() for c in places.sub("", lower))
+            found[language] += ODD * bool(_IN_NO_LANGUAGE.search(lower))
     for language, (letters, faults) in _SELDOM.items():
         if letters.fullmatch(lower):
             # Greek capitals are written without their accents.

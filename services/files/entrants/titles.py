@@ -26,7 +26,7 @@ _TOTALS = frozenset(
 )
 _ALSO_NAMES = frozenset(("count", "sum", "suma", "antal", "viso", "kopa"))
 _COUNTED = PEOPLE | frozenset(
-    words("grand number of no de di i alt iš entries rows records tickets names registered")
+    words("grand number of no de di i alt iš entries rows records tickets names registered rating")
 )
 _SMALL_PRINT = re.compile(
     r"^((generated|exported|printed|created|updated|downloaded|powered) (on|by|at|from|with|\d)"
@@ -35,7 +35,9 @@ _SMALL_PRINT = re.compile(
     r"|end of (the )?(list|report)|©|https?://|www\.|[-=_*]{3,}$)",
     re.IGNORECASE,
 )
-_SENTENCE = re.compile(r"(\b[a-z]+ ){3}|^(\S+ ){5}|\w\w\w: |https?://|^\S+ \S+ .*[a-z]{3}[.!]$")
+_SENTENCE = re.compile(
+    r"^[A-Z]\S* (\S+ )*[a-z]+ [a-z]{4,}$|^(\S+ ){5}|\w\w\w: |https?://|^\S+ \S+ .*[a-z]{3}[.!]$"
+)
 
 
 def title_signs(row: Row) -> set[re.Pattern[str]]:
@@ -83,6 +85,8 @@ def is_total(row: Row, name: str) -> bool:
     if name.isdigit():
         said = words(row.filled[0][:200]) + said
     text = {word for word in said if not word.isdigit()}
+    if said and said[0] in _TOTALS - _ALSO_NAMES and re.search(r": *\d", name):
+        return True
     if not text or not text <= _TOTALS | _COUNTED:
         return False
     counts = len(text) < len(said) and (said[0].isdigit() or ":" in name)
