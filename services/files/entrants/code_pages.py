@@ -20,7 +20,7 @@ _BALTIC = ("Estonian", "Latvian", "Lithuanian", "German", "Swedish", "Danish")
 _MOST_READINGS = 6
 _MOST_WORDS = 400
 _WORD_BYTES = re.compile(rb"[A-Za-z\x80-\xff]{1,60}")
-_PUNCTUATION = re.compile(r"[\xa0\xad‘’´·]|(?<!\w)[“”„«»•–—…]|[“”«»…](?!\w)|[–—](?![a-z])")
+_PUNCTUATION = re.compile(r"[\xa0\xad‘’´·]|(?<![\w©®])[“”„«»•–—…]|[“”«»…](?!\w)|[–—](?![a-z])")
 
 
 def likely_code_pages(data: bytes) -> list[str]:

@@ -62,22 +62,22 @@ _NICKNAME = _vocabulary("""
 """)
 PEOPLE = _vocabulary("""
     player players entrant entrants participant participants attendee attendees competitor
-    competitors contestant contestants member members person people registrant registrants anmeldungen
-    aanmeldingen inscriptions inscripciones iscrizioni zgłoszenia zapisy
-    spieler spielerin spielerinnen spielers spielende mitspieler teilnehmer teilnehmerin
-    teilnehmerinnen teilnehmers teilnehmende teilnehmerliste spielerliste mitglied speler spelers
-    deelnemer deelnemers joueur joueurs joueuse joueuses participante participantes inscrits
-    jugador jugadora jugadores jugadors asistente inscritos giocatore giocatori giocatrice
-    partecipante partecipanti iscritti jogador jogadora jogadores jucător jucători jucătorului
-    participanți spiller spillere spelare deltager deltagere deltaker deltakere deltagare leikmaður
-    keppandi pelaaja pelaajat pelaajan osallistuja osallistujat osallistujan mängija mängijad
-    osaleja osalejad gracz gracze gracza zawodnik zawodnicy zawodnika uczestnik uczestnicy
-    uczestnika hráč hráči hráče hráča účastník účastníci účastníka igrač igrači igrača igralec
-    igralci sudionik učesnik natjecatelj udeleženec játékos játékosok résztvevő résztvevők
-    versenyző žaidėjas žaidėjai žaidėjo dalyvis dalyviai dalyvio spēlētājs spēlētāji dalībnieks
-    dalībnieki oyuncu oyuncular katılımcı katılımcılar lojtari παίκτης παίκτες παίκτη παίχτης
-    συμμετέχων συμμετέχοντες συμμετέχοντα игрок игроки игрока участник участники участника гравець
-    гравці гравця учасник учасники учасника играч играчи участници учесник
+    competitors contestant contestants member members person people registrant registrants
+    anmeldungen aanmeldingen inscriptions inscripciones iscrizioni zgłoszenia zapisy spieler
+    spielerin spielerinnen spielers spielende mitspieler teilnehmer teilnehmerin teilnehmerinnen
+    teilnehmers teilnehmende teilnehmerliste spielerliste mitglied speler spelers deelnemer
+    deelnemers joueur joueurs joueuse joueuses participante participantes inscrits jugador jugadora
+    jugadores jugadors asistente inscritos giocatore giocatori giocatrice partecipante partecipanti
+    iscritti jogador jogadora jogadores jucător jucători jucătorului participanți spiller spillere
+    spelare deltager deltagere deltaker deltakere deltagare leikmaður keppandi pelaaja pelaajat
+    pelaajan osallistuja osallistujat osallistujan mängija mängijad osaleja osalejad gracz gracze
+    gracza zawodnik zawodnicy zawodnika uczestnik uczestnicy uczestnika hráč hráči hráče hráča
+    účastník účastníci účastníka igrač igrači igrača igralec igralci sudionik učesnik natjecatelj
+    udeleženec játékos játékosok résztvevő résztvevők versenyző žaidėjas žaidėjai žaidėjo dalyvis
+    dalyviai dalyvio spēlētājs spēlētāji dalībnieks dalībnieki oyuncu oyuncular katılımcı
+    katılımcılar lojtari παίκτης παίκτες παίκτη παίχτης συμμετέχων συμμετέχοντες συμμετέχοντα игрок
+    игроки игрока участник участники участника гравець гравці гравця учасник учасники учасника играч
+    играчи участници учесник
 """)
 _FIRST = _vocabulary("first given christian pila próprio primeiro μικρό")
 _LAST = _vocabulary("last family famille familie último")
