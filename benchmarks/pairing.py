@@ -3,16 +3,20 @@
 Results are random, from a fixed seed. A round robin has hundreds of rounds, so it is cut to as
 many as the longest Swiss. Its late rounds, when nearly all have met, are reached by seating the
 rounds between at random. `--whole` pairs every round, and takes about half an hour.
+
+Also what the page's data costs for 1,024 entrants against 100, after the same number of rounds.
 """
 
 import sys
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import partial
 from itertools import islice
 from random import Random
 
-from benchmarks.figures import Figure, report
+import msgspec
+
+from benchmarks.figures import Figure, rates, report
 from littletown.aggregate.tournament.chain import first_record, next_record
 from littletown.aggregate.tournament.decide import results_from
 from littletown.aggregate.tournament.pairing import pair_round, status
@@ -20,13 +24,14 @@ from littletown.aggregate.tournament.state import REGULATIONS, Tournament
 from littletown.aggregate.tournament.v1.seating import table_sizes
 from littletown.events import limits
 from littletown.events import tournament as stored
+from littletown.projections.tournament_view import tournament_view
+
+VIEWED_ROUNDS = 6
 
 
 def seconds_by_round(entrants: int, terms: stored.Terms, timed: Container[int]) -> list[float]:
     """The rounds that are not `timed` are seated at random."""
-    field = tuple(stored.Entrant(f"Entrant {n}") for n in range(entrants))
-    opened = stored.Opened(1, max(REGULATIONS), "Benchmark", terms, field)
-    tournament = Tournament(*first_record(opened, 0))
+    tournament = opened(entrants, terms)
     random = Random(1)
     seconds = []
     while status(tournament) != "finished":
@@ -40,11 +45,43 @@ def seconds_by_round(entrants: int, terms: stored.Terms, timed: Container[int]) 
         paired = pair_round(tournament)
         seconds.append(time.process_time() - start)
         tournament.evolve(*next_record(tournament, paired, 0))
-        for table in tournament.open_tables:
-            scores = {name: random.randrange(15, 45) for name in table.players}
-            reported = stored.Reported(table.round, table.number, results_from(tournament, scores))
-            tournament.evolve(*next_record(tournament, reported, 0))
+        report_at_random(tournament, random)
     return seconds
+
+
+def opened(entrants: int, terms: stored.Terms) -> Tournament:
+    field = tuple(stored.Entrant(f"Entrant {n}") for n in range(entrants))
+    return Tournament(
+        *first_record(stored.Opened(1, max(REGULATIONS), "Benchmark", terms, field), 0)
+    )
+
+
+def report_at_random(tournament: Tournament, random: Random) -> None:
+    for table in tournament.open_tables:
+        scores = {name: random.randrange(15, 45) for name in table.players}
+        reported = stored.Reported(table.round, table.number, results_from(tournament, scores))
+        tournament.evolve(*next_record(tournament, reported, 0))
+
+
+def view_cost(system: stored.System, few: int, many: int) -> Figure:
+    """Each is made and encoded from nothing, with no cache."""
+
+    def viewing(entrants: int) -> Callable[[], int]:
+        terms = stored.Terms(system, 2, "base", "0" * 64, "1", rounds=VIEWED_ROUNDS, cardboard=True)
+        tournament, random = opened(entrants, terms), Random(1)
+        while status(tournament) != "finished":
+            tournament.evolve(*next_record(tournament, pair_round(tournament), 0))
+            report_at_random(tournament, random)
+        views = range(many // entrants)
+        return lambda: len([msgspec.json.encode(tournament_view(tournament)) for _ in views])
+
+    rate = rates({"few": viewing(few), "many": viewing(many)}, rounds=9)
+    return Figure(
+        f"The page's data for {many:,} entrants against {few}, {system}",
+        rate["few"] / rate["many"],
+        f"{1000 / rate['many']:.0f} ms and {1000 / rate['few']:.1f} ms",
+        at_most=12,
+    )
 
 
 def seat_at_random(tournament: Tournament, random: Random) -> None:
@@ -58,6 +95,7 @@ def seat_at_random(tournament: Tournament, random: Random) -> None:
 def measure(quick: bool) -> Iterator[Figure]:
     entrants, most = (40, 3) if quick else (limits.ENTRANTS, limits.SWISS_ROUNDS)
     for system in stored.SYSTEMS:
+        yield view_cost(system, entrants // 4 if quick else 100, entrants)
         timed, rounds = [*range(1, most + 1)], most
         if system == "round-robin":
             rounds = entrants

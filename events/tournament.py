@@ -1,18 +1,20 @@
 """What is stored of a tournament. Its log is chained like a game's, and never edited."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
 
 from littletown.events import limits
-from littletown.events.canonical import UNREADABLE, canonical_bytes, why_unreadable
+from littletown.events.canonical import UNREADABLE, canonical_bytes, encode, why_unreadable
 from littletown.events.facts import Id, Points
 from littletown.events.formats import Format
 from littletown.events.records import (
     Clock,
     GameId,
     Hex32,
+    Hex64,
     Milliseconds,
     Result,
     Stored,
@@ -25,11 +27,18 @@ SYSTEMS: tuple[System, ...] = ("swiss", "round-robin", "knockout")
 Name = Annotated[str, Meta(max_length=limits.NAME_LENGTH)]
 Reason = Annotated[str, Meta(max_length=limits.REASON_LENGTH)]
 Number = Annotated[int, Meta(ge=1, le=1_000_000)]
+Times = Annotated[int, Meta(ge=0, le=limits.RECORDS)]
+Seq = Annotated[int, Meta(ge=0, le=2**53 - 1)]
+Departure = Literal["resigned", "forfeited"]
+Mishap = Literal["aborted", "damaged"]
 
 
 class Entrant(Stored, frozen=True):
+    """`player` is the id of the server's player who takes this entrant's seats."""
+
     name: Name
     bot: str | None = None
+    player: GameId | None = None
 
 
 class Terms(Stored, frozen=True):
@@ -37,7 +46,8 @@ class Terms(Stored, frozen=True):
 
     `table` is the size of a full table. A `mirrored` table plays its deal once from each seat.
     `pack`, `board` and `market` are as in a game. On `cardboard` no games are made, and the
-    director enters every result.
+    director enters every result. With `check_in`, a game waits that long for its players. `rules`
+    is the version of the rules that every game is played by.
     """
 
     system: System
@@ -50,6 +60,8 @@ class Terms(Stored, frozen=True):
     mirrored: bool = False
     cardboard: bool = False
     clock: Clock | None = None
+    check_in: Milliseconds | None = None
+    rules: Number = 1
 
 
 class Seating(Stored, frozen=True):
@@ -59,12 +71,26 @@ class Seating(Stored, frozen=True):
     games: tuple[GameId, ...] = ()
 
 
+class Conduct(Stored, frozen=True):
+    """What one player did in a game. `moves` leaves out those that the referee made for them."""
+
+    name: Name
+    moves: Times = 0
+    timeouts: Times = 0
+    faults: Times = 0
+    left: Departure | None = None
+
+
 class GameResult(Stored, frozen=True):
-    """`hash` is that of the game's last record, and so stands for its whole log."""
+    """`hash` is that of the game's last record, and so stands for its whole log.
+
+    `conduct` is recorded from version 2 of the regulations. An aborted game has no `results`.
+    """
 
     game: GameId
     hash: Hex32
     results: tuple[Result, ...]
+    conduct: tuple[Conduct, ...] = ()
 
 
 class _Body(Stored, frozen=True, tag_field="kind"):
@@ -95,9 +121,52 @@ class Left(_Body, frozen=True, tag="left"):
 
 
 class Paired(_Body, frozen=True, tag="paired"):
+    """A round that was paired `by_hand` is the director's decision, and has a `reason`."""
+
     round: Number
     tables: tuple[Seating, ...]
     byes: tuple[Name, ...] = ()
+    by_hand: bool = False
+    reason: Reason = ""
+
+
+class Unpaired(_Body, frozen=True, tag="unpaired"):
+    """The latest pairing is taken back, with its byes and forfeits."""
+
+    round: Number
+    reason: Reason
+
+
+class Renamed(_Body, frozen=True, tag="renamed"):
+    """Later records use the new name. A table's games keep the names that it was paired with."""
+
+    name: Name
+    to: Name
+
+
+class RoundPaused(_Body, frozen=True, tag="paused"):
+    round: Number
+    reason: Reason = ""
+
+
+class RoundResumed(_Body, frozen=True, tag="resumed"):
+    round: Number
+
+
+class Stalled(_Body, frozen=True, tag="stalled"):
+    """A game of this table can't give a result, so the table needs a ruling."""
+
+    round: Number
+    table: Number
+    cause: Mishap
+
+
+class Overruled(_Body, frozen=True, tag="overruled"):
+    """The games of a table that a ruling settled after moves were made. The archive keeps them."""
+
+    round: Number
+    table: Number
+    games: tuple[GameResult, ...]
 
 
 class Played(_Body, frozen=True, tag="played"):
@@ -152,17 +221,30 @@ class Stopped(_Body, frozen=True, tag="stopped"):
     reason: Reason
 
 
-Decision = Entered | Left | Reported | Missed | Corrected | Penalised | ClockSet | Stopped
-"""What rests on the director's word. All else can be recomputed."""
+Decision = (
+    Entered
+    | Left
+    | Reported
+    | Missed
+    | Corrected
+    | Penalised
+    | ClockSet
+    | Stopped
+    | Renamed
+    | Unpaired
+    | RoundPaused
+    | RoundResumed
+)
+"""What rests on the director's word, as does a pairing by hand."""
 
-TournamentBody = Opened | Paired | Played | Decision
+TournamentBody = Opened | Paired | Played | Stalled | Overruled | Decision
 
 
 class TournamentRecord(Stored, frozen=True):
     """`seq`, `time`, `command`, `prev` and `format` are as in a game's records."""
 
     tournament: GameId
-    seq: Annotated[int, Meta(ge=0, le=2**53 - 1)]
+    seq: Seq
     time: Milliseconds
     command: Annotated[str, Meta(max_length=64)]
     prev: Hex32
@@ -170,8 +252,46 @@ class TournamentRecord(Stored, frozen=True):
     format: int | None = None
 
 
-TOURNAMENT_FORMATS: dict[int, Format] = {1: Format()}
+class TournamentReceipt(Stored, frozen=True):
+    """The referee's signed word that record `seq` of `tournament` has this hash."""
+
+    tournament: GameId
+    seq: Seq
+    hash: Hex32
+    key: Hex32
+    signature: Hex64
+
+
+def tournament_receipt_message(tournament: str, seq: int, hash: str) -> bytes:
+    return encode(
+        {"hash": hash, "kind": "tournament-receipt", "seq": seq, "tournament": tournament}
+    )
+
+
+TOURNAMENT_FORMATS: dict[int, Format] = {
+    1: Format(),
+    2: Format(
+        kinds=(Renamed, Unpaired, RoundPaused, RoundResumed, Stalled, Overruled),
+        fields=((Paired, "by_hand"), (Paired, "reason")),
+    ),
+}
 """An archive has the format of the tournament log in it."""
+
+
+def formats_for(body: TournamentBody) -> Mapping[int, Format]:
+    """`TOURNAMENT_FORMATS`, with the fields that format 2 adds inside a body's parts."""
+    match body:
+        case Opened(terms=terms):
+            needed = terms.check_in is not None or terms.rules != 1
+            needed = needed or any(entrant.player for entrant in body.entrants)
+        case Entered():
+            needed = body.entrant.player is not None
+        case Played():
+            needed = any(game.conduct for game in body.games)
+        case _:
+            needed = False
+    return TOURNAMENT_FORMATS | {2: Format(kinds=(type(body),))} if needed else TOURNAMENT_FORMATS
+
 
 _decode = msgspec.json.Decoder(TournamentRecord).decode
 

@@ -1,7 +1,10 @@
 """The standings: points, tie-breaks and ranks. An audit recomputes all of it."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct
 
+from littletown.aggregate.tournament.model import Tally
 from littletown.aggregate.tournament.state import Tournament
 
 
@@ -20,8 +23,9 @@ class Standing(Struct, frozen=True, forbid_unknown_fields=True):
     withdrawn: bool
 
 
-def standings(tournament: Tournament) -> list[Standing]:
-    tallies = tournament.regulations.tallies(tournament)
+def standings(tournament: Tournament, known: Mapping[str, Tally] | None = None) -> list[Standing]:
+    """A caller that has the tallies passes them as `known`."""
+    tallies = known or tournament.regulations.tallies(tournament)
     rows: list[Standing] = []
     for place, name in enumerate(sorted(tallies, key=lambda n: tallies[n].merit, reverse=True), 1):
         player, tally = tournament.players[name], tallies[name]

@@ -5,11 +5,17 @@ from msgspec.structs import asdict
 
 from littletown.aggregate.tournament.pairing import Status, status
 from littletown.aggregate.tournament.state import Tournament
-from littletown.aggregate.tournament.table import RoundTable, Source
 from littletown.events import tournament as stored
-from littletown.events.records import Clock, Result, Variant
-from littletown.projections.ratings import ratings
-from littletown.projections.standings import Standing, standings
+from littletown.events.records import Clock, Variant
+from littletown.projections.bracket import BracketRound, Champion, bracket, champion
+from littletown.projections.explained_standings import RatedStanding as RatedStanding
+from littletown.projections.explained_standings import rated_standings as rated_standings
+from littletown.projections.rulings import Ruling as Ruling
+from littletown.projections.rulings import in_words as in_words
+from littletown.projections.rulings import rulings
+from littletown.projections.table_view import TableSeat as TableSeat
+from littletown.projections.table_view import TableView as TableView
+from littletown.projections.table_view import table_view as table_view
 
 
 class TournamentSummary(Struct, frozen=True):
@@ -27,43 +33,12 @@ class TournamentSummary(Struct, frozen=True):
     opened: int
 
 
-class RatedStanding(Standing, frozen=True):
-    rating: float
-    uncertainty: float
-    bot: bool
-
-
-class TableSeat(Struct, frozen=True):
-    """`score`, `place` and `points` are null until the table has a result."""
-
-    name: str
-    bot: bool
-    absent: bool
-    score: int | None
-    place: int | None
-    points: int | None
-
-
-class TableView(Struct, frozen=True):
-    """`result` says where the result came from, and is null while the table is open."""
-
-    round: int
-    table: int
-    games: tuple[str, ...]
-    players: tuple[TableSeat, ...]
-    result: Source | None
-
-
-class Ruling(Struct, frozen=True):
-    """One of the director's decisions, in words."""
-
-    seq: int
-    time: int
-    text: str
-
-
 class TournamentView(TournamentSummary, frozen=True):
-    """`tables` and `byes` are of one round: the latest, unless another was asked for."""
+    """`tables` and `byes` are of one round: the latest, unless another was asked for.
+
+    `rounds_over` have every result. `regulations` is the version of pairing and scoring. Only a
+    knockout has a `bracket`.
+    """
 
     mirrored: bool
     cardboard: bool
@@ -72,6 +47,19 @@ class TournamentView(TournamentSummary, frozen=True):
     byes: tuple[str, ...]
     standings: tuple[RatedStanding, ...]
     rulings: tuple[Ruling, ...]
+    rounds_over: int = 0
+    paused: bool = False
+    check_in: int | None = None
+    regulations: int = 1
+    bracket: tuple[BracketRound, ...] = ()
+    champion: Champion | None = None
+
+
+class EntrantRound(Struct, frozen=True):
+    """A round as one entrant had it. With no `table`, it was a bye."""
+
+    round: int
+    table: TableView | None
 
 
 def summary(tournament: Tournament) -> TournamentSummary:
@@ -91,6 +79,7 @@ def summary(tournament: Tournament) -> TournamentSummary:
 
 def tournament_view(tournament: Tournament, round: int | None = None) -> TournamentView:
     shown = tournament.round(round) if tournament.rounds or round is not None else None
+    standings = rated_standings(tournament)
     return TournamentView(
         **asdict(summary(tournament)),
         mirrored=tournament.terms.mirrored,
@@ -98,70 +87,22 @@ def tournament_view(tournament: Tournament, round: int | None = None) -> Tournam
         clock=tournament.clock,
         tables=tuple(table_view(tournament, table) for table in shown.tables) if shown else (),
         byes=shown.byes if shown else (),
-        standings=rated_standings(tournament),
-        rulings=tuple(Ruling(r.seq, r.time, in_words(r.body)) for r in tournament.decisions),
+        standings=standings,
+        rulings=rulings(tournament),
+        rounds_over=len(tournament.rounds) - bool(tournament.open_tables),
+        paused=tournament.paused,
+        check_in=tournament.terms.check_in,
+        regulations=tournament.pairing,
+        bracket=bracket(tournament),
+        champion=champion(tournament, standings),
     )
 
 
-def rated_standings(tournament: Tournament) -> tuple[RatedStanding, ...]:
-    rated = ratings(tournament)
+def entrant_rounds(tournament: Tournament, name: str) -> tuple[EntrantRound, ...]:
+    """Each round in which the entrant had a table or a bye."""
+    player = tournament.player(name)
     return tuple(
-        RatedStanding(
-            **asdict(row), **rated[row.name]._asdict(), bot=bool(tournament.players[row.name].bot)
-        )
-        for row in standings(tournament)
+        EntrantRound(round.number, table_view(tournament, table) if table else None)
+        for round in tournament.rounds
+        if (table := player.tables.get(round.number)) or player.name in round.byes
     )
-
-
-def table_view(tournament: Tournament, table: RoundTable) -> TableView:
-    results = {result.name: result for result in table.results}
-    points = tournament.regulations.table_points(table.results, len(table.players))
-    seats = tuple(
-        TableSeat(
-            name=name,
-            bot=bool(tournament.players[name].bot),
-            absent=name in table.absent,
-            score=results[name].score if name in results and table.source != "forfeit" else None,
-            place=results[name].place if name in results else None,
-            points=points.get(name, 0) if table.settled else None,
-        )
-        for name in table.players
-    )
-    return TableView(table.round, table.number, table.games, seats, table.source)
-
-
-def in_words(body: stored.TournamentBody) -> str:
-    match body:
-        case stored.Opened():
-            return f"{body.name} opened with {len(body.entrants)} entrants"
-        case stored.Entered():
-            return f"{body.entrant.name} entered late"
-        case stored.Left():
-            return f"{body.name} withdrew" + (f": {body.reason}" if body.reason else "")
-        case stored.Paired():
-            return f"round {body.round} was paired"
-        case stored.Played():
-            return f"table {body.table} of round {body.round} finished"
-        case stored.Reported():
-            where = f"table {body.table} of round {body.round}"
-            return f"{where} was played on cardboard: {_scores(body.results)}"
-        case stored.Corrected():
-            where = f"table {body.table} of round {body.round}"
-            return f"{where} was corrected to {_scores(body.results)}: {body.reason}"
-        case stored.Missed():
-            return f"{body.name} did not show up for round {body.round}"
-        case stored.Penalised():
-            change = "lost" if body.points > 0 else "got back"
-            return f"{body.name} {change} {abs(body.points)} points: {body.reason}"
-        case stored.ClockSet():
-            if body.clock is None:
-                return "the coming rounds have no clock"
-            bank, increment = body.clock.bank / 1000, body.clock.increment / 1000
-            return f"the coming rounds have a clock of {bank:g} s and {increment:g} s a turn"
-        case stored.Stopped():
-            return f"no more rounds are paired: {body.reason}"
-
-
-def _scores(results: tuple[Result, ...]) -> str:
-    ranked = sorted(results, key=lambda result: result.place)
-    return ", ".join(f"{r.place}. {r.name} {r.score}" for r in ranked) or "nobody present"

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 
+from littletown.aggregate.rules import RULES
 from littletown.aggregate.tournament.decide import check, check_opening, tournament_id
 from littletown.aggregate.tournament.state import REGULATIONS, Tournament
 from littletown.events.canonical import encode
@@ -16,6 +17,7 @@ from littletown.events.tournament import (
     Paired,
     TournamentBody,
     TournamentRecord,
+    formats_for,
     read_tournament_record,
 )
 
@@ -29,8 +31,8 @@ def first_record(opened: Opened, time: int, command: str = "") -> tuple[Tourname
 def next_record(
     tournament: Tournament, body: TournamentBody, time: int, command: str = ""
 ) -> tuple[TournamentRecord, bytes]:
-    # A pairing comes from `pair_round`, and checking it would only work it out again.
-    if not isinstance(body, Paired):
+    # A pairing by rule comes from `pair_round`, and checking it would only work it out again.
+    if not isinstance(body, Paired) or body.by_hand:
         check(tournament, body)
     record = TournamentRecord(
         tournament.id, tournament.length, time, command, tournament.head, body
@@ -66,6 +68,7 @@ def _check_link(record: TournamentRecord, seq: int, tournament: Tournament | Non
         # The versions come first, since a newer one may allow terms that this release refuses.
         check_version("format", record.body.format, len(TOURNAMENT_FORMATS))
         check_version("pairing", record.body.pairing, max(REGULATIONS))
+        check_version("rules", record.body.terms.rules, max(RULES))
         check_opening(record.body)
         id, prev = tournament_id(record.body.name), FIRST_PREV
     else:
@@ -81,7 +84,7 @@ def _check_link(record: TournamentRecord, seq: int, tournament: Tournament | Non
 
 def _readable(record: TournamentRecord, format: int) -> tuple[TournamentRecord, bytes]:
     """Decodes the record again, as only decoding checks its fields and a bad one ruins the log."""
-    line = encode(with_format(TOURNAMENT_FORMATS, record, format))
+    line = encode(with_format(formats_for(record.body), record, format))
     try:
         return msgspec.json.decode(line, type=TournamentRecord), line
     except msgspec.ValidationError as error:

@@ -1,18 +1,25 @@
 """What may be added to a tournament's log. The director and the audit ask the same questions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from littletown.aggregate.position.setup import check_clock
-from littletown.aggregate.tournament.pairing import pair_round, status
+from littletown.aggregate.tournament.model import Competitor
+from littletown.aggregate.tournament.pairing import status
+from littletown.aggregate.tournament.round_checks import (
+    check_pairing,
+    check_pause,
+    check_taking_back,
+)
 from littletown.aggregate.tournament.state import Tournament
 from littletown.aggregate.tournament.table import RoundTable, places_by
+from littletown.aggregate.tournament.table_games import is_decided
 from littletown.events import limits
 from littletown.events import tournament as stored
 from littletown.events.canonical import digest
 from littletown.events.errors import Conflict, InvalidInput, quoted
 from littletown.events.records import Result
 from littletown.events.text import check_name, check_text, name_key
-from littletown.events.tournament import Entrant, Terms, TournamentBody
+from littletown.events.tournament import Entrant, GameResult, Terms, TournamentBody
 
 
 def tournament_id(name: str) -> str:
@@ -32,6 +39,7 @@ def check_opening(opened: stored.Opened) -> None:
         if name_key(entrant.name) in seen:
             raise InvalidInput("duplicate-name", f"{entrant.name} is entered twice")
         seen.add(name_key(entrant.name))
+    _check_players(opened.entrants)
 
 
 def check(tournament: Tournament, body: TournamentBody) -> None:
@@ -46,10 +54,29 @@ def check(tournament: Tournament, body: TournamentBody) -> None:
                 _check_reason(body.reason)
             if tournament.players[_entered(tournament, body.name)].withdrawn:
                 raise Conflict("already-withdrawn", f"{body.name} has already withdrawn")
+        case stored.Renamed():
+            _check_renaming(tournament, body)
         case stored.Paired():
-            _check_pairing(body, pair_round(tournament))
+            if body.by_hand:
+                _check_reason(body.reason)
+            check_pairing(tournament, body)
+        case stored.Unpaired():
+            _check_reason(body.reason)
+            check_taking_back(tournament, body.round)
+        case stored.RoundPaused():
+            if body.reason:
+                _check_reason(body.reason)
+            check_pause(tournament, body.round, pausing=True)
+        case stored.RoundResumed():
+            check_pause(tournament, body.round, pausing=False)
         case stored.Played():
-            _check_games(_open(tournament.table(body.round, body.table)), body)
+            _check_played(tournament, _open(tournament.table(body.round, body.table)), body.games)
+        case stored.Stalled():
+            table = _open(tournament.table(body.round, body.table))
+            if table.stalled or not table.games:
+                raise Conflict("wrong-game", f"{table} has no game that was still going on")
+        case stored.Overruled():
+            _check_overruled(tournament, tournament.table(body.round, body.table), body.games)
         case stored.Reported():
             table = _open(tournament.table(body.round, body.table))
             _check_results(table, body.results, table.present)
@@ -95,6 +122,22 @@ def _check_terms(terms: Terms) -> None:
         raise InvalidInput("bad-rounds", f"a {terms.system} tournament has 1 to {most:,} rounds")
     if terms.cardboard and (terms.mirrored or terms.clock):
         raise InvalidInput("bad-terms", "games on cardboard can't have mirrored deals or clocks")
+    if terms.check_in is not None:
+        if terms.cardboard:
+            raise InvalidInput("bad-terms", "games on cardboard have no check-in")
+        if terms.mirrored:
+            cause = "each player's check-in changes the deal"
+            raise InvalidInput("bad-terms", f"mirrored tables can't have a check-in: {cause}")
+        if not 0 < terms.check_in <= limits.CHECK_IN_MS:
+            raise InvalidInput("bad-terms", "a check-in lasts from a millisecond to a year")
+
+
+def _check_players(entrants: Iterable[Entrant | Competitor]) -> None:
+    names: dict[str, str] = {}
+    for each in entrants:
+        if each.player and names.setdefault(each.player, each.name) != each.name:
+            both = f"{names[each.player]} and {each.name}"
+            raise InvalidInput("duplicate-player", f"{both} are the same player")
 
 
 def _check_count(entrants: int) -> None:
@@ -143,22 +186,19 @@ def _check_entry(tournament: Tournament, entrant: Entrant) -> None:
     known = tournament.find(entrant.name)
     if known is None:
         _check_count(len(tournament.players) + 1)
+        _check_players([*tournament.players.values(), entrant])
     elif not known.withdrawn:
         raise Conflict("duplicate-name", f"{known.name} is already in {tournament.name}")
-    elif (known.name, known.bot) != (entrant.name, entrant.bot):
+    elif Entrant(known.name, known.bot, known.player) != entrant:
         raise Conflict("duplicate-name", f"{known.name} can only return as they first entered")
 
 
-def _check_pairing(found: stored.Paired, expected: stored.Paired) -> None:
-    if found == expected:
-        return
-    difference = "its number, byes, games or count of tables differ"
-    for number, (one, other) in enumerate(zip(expected.tables, found.tables, strict=False), 1):
-        if one.players != other.players:
-            seated = ", ".join(map(quoted, other.players[:5]))
-            difference = f"table {number} should seat {', '.join(one.players)}, and seats {seated}"
-            break
-    raise Conflict("wrong-pairing", f"round {expected.round} is not paired by rule: {difference}")
+def _check_renaming(tournament: Tournament, renamed: stored.Renamed) -> None:
+    _check_tidy(renamed.to)
+    if _entered(tournament, renamed.name) == renamed.to:
+        raise Conflict("duplicate-name", f"{renamed.name} already has that name")
+    if (known := tournament.find(renamed.to)) and known.name != renamed.name:
+        raise Conflict("duplicate-name", f"{known.name} is already in {tournament.name}")
 
 
 def _open(table: RoundTable) -> RoundTable:
@@ -167,11 +207,29 @@ def _open(table: RoundTable) -> RoundTable:
     return table
 
 
-def _check_games(table: RoundTable, played: stored.Played) -> None:
-    if not table.games or tuple(game.game for game in played.games) != table.games:
+def _check_games(tournament: Tournament, table: RoundTable, games: Sequence[GameResult]) -> None:
+    if not table.games or tuple(game.game for game in games) != table.games:
         raise Conflict("wrong-game", f"these are not the games of {table}")
-    for game in played.games:
-        _check_results(table, game.results, table.players)
+    seats = sorted(table.seats) if tournament.regulations.records_conduct else []
+    for game in games:
+        if sorted(each.name for each in game.conduct) != seats:
+            raise InvalidInput("bad-result", f"it does not say rightly who took part at {table}")
+
+
+def _check_played(tournament: Tournament, table: RoundTable, games: Sequence[GameResult]) -> None:
+    _check_games(tournament, table, games)
+    for game in games:
+        if game.results or not is_decided(game):
+            _check_results(table, game.results, table.seats)
+
+
+def _check_overruled(
+    tournament: Tournament, table: RoundTable, games: Sequence[GameResult]
+) -> None:
+    _check_games(tournament, table, games)
+    moved = any(each.moves for game in games for each in game.conduct)
+    if not table.settled or table.archived or not moved:
+        raise Conflict("wrong-game", f"no ruling has ended a game with moves at {table}")
 
 
 def _check_results(table: RoundTable, results: Sequence[Result], players: Sequence[str]) -> None:

@@ -11,7 +11,7 @@ from littletown.aggregate.tournament.table import RoundTable
 from littletown.events.errors import NotFound, did_you_mean, quoted
 from littletown.events.records import Result
 from littletown.events.text import name_key
-from littletown.events.tournament import Terms
+from littletown.events.tournament import Penalised, Terms
 
 
 @dataclass(slots=True, eq=False)
@@ -21,9 +21,15 @@ class Competitor:
     seed: int
     name: str
     bot: str | None
+    player: str | None = None
     withdrawn: bool = False
+    annulled: bool = False
+    """Whether their results count for nobody, as after a withdrawal from a round robin."""
     byes: int = 0
+    penalties: list[Penalised] = field(default_factory=list)
     penalty: int = 0
+    tables: dict[int, RoundTable] = field(default_factory=dict)
+    """By round."""
     met: Counter[int] = field(default_factory=Counter)
     starts: int = 0
     """How much more often than their share they have started, in twelfths of a start."""
@@ -40,6 +46,12 @@ class Round:
     number: int
     tables: list[RoundTable]
     byes: tuple[str, ...]
+    seq: int
+    """The number of the record that paired it."""
+    by_hand: bool = False
+    paused: bool = False
+    pauses: int = 0
+    """How often it has been paused."""
 
     @property
     def open_tables(self) -> list[RoundTable]:
@@ -78,10 +90,16 @@ class Regulations(Struct, frozen=True, kw_only=True):
     """A table's places, from the games that were played at it."""
     table_points: Callable[[Sequence[Result], int], dict[str, int]]
     """The points for these results, at a table of this size."""
+    awards: Callable[["Progress", RoundTable], dict[str, int]]
+    """The points that a table adds to the standings, as things are now."""
     points: Callable[["Progress"], dict[str, int]]
     winner: Callable[["Progress", Sequence[Result]], str | None]
     """Who goes on from a knockout table with these results."""
     tallies: Callable[["Progress"], dict[str, Tally]]
+    criteria: tuple[str, ...]
+    """The name of each part of a tally's `merit`."""
+    records_conduct: bool
+    """Whether the log says what each player did in a game, and keeps overruled games."""
 
 
 class Progress:
@@ -107,9 +125,20 @@ class Progress:
         for round in self.rounds:
             yield from round.tables
 
-    def counted_games(self) -> list[str]:
-        """The games whose results were recorded, including any that was corrected afterwards."""
-        return [result.game for table in self.tables() for result in table.played]
+    @property
+    def paused(self) -> bool:
+        return bool(self.rounds and self.rounds[-1].paused and self.open_tables)
+
+    @property
+    def finished(self) -> bool:
+        if self.open_tables:
+            return False
+        over = self.stopped or len(self.rounds) == self.terms.rounds
+        return over or len(self.regulations.remaining(self)) < 2
+
+    def archived_games(self) -> list[str]:
+        """The games whose results were recorded, corrected or not, and those overruled."""
+        return [result.game for table in self.tables() for result in table.archived]
 
     def points(self) -> dict[str, int]:
         return self.regulations.points(self)

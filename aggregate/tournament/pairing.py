@@ -1,7 +1,9 @@
 """The next round. It follows from the log alone, down to the ids of its games."""
 
+from collections.abc import Sequence
 from typing import Literal
 
+from littletown.aggregate.tournament.model import Group
 from littletown.aggregate.tournament.state import Tournament
 from littletown.events.canonical import digest
 from littletown.events.errors import Conflict
@@ -14,13 +16,15 @@ def status(tournament: Tournament) -> Status:
     """It is `waiting` when the next round can be paired."""
     if tournament.open_tables:
         return "playing"
-    over = tournament.stopped or len(tournament.rounds) == tournament.terms.rounds
-    return (
-        "finished" if over or len(tournament.regulations.remaining(tournament)) < 2 else "waiting"
-    )
+    return "finished" if tournament.finished else "waiting"
 
 
 def pair_round(tournament: Tournament) -> Paired:
+    check_pairable(tournament)
+    return seated(tournament, tournament.regulations.pair(tournament))
+
+
+def check_pairable(tournament: Tournament) -> None:
     if waiting := tournament.open_tables:
         numbers = ", ".join(str(table.number) for table in waiting[:20])
         more = f" and {len(waiting) - 20} more" if len(waiting) > 20 else ""
@@ -31,12 +35,15 @@ def pair_round(tournament: Tournament) -> Paired:
         )
     if status(tournament) == "finished":
         raise Conflict("tournament-finished", f"{tournament.name} has finished")
-    groups = tournament.regulations.pair(tournament)
+
+
+def seated(tournament: Tournament, groups: Sequence[Group]) -> Paired:
+    """The next round with these tables. Whoever is left over has a bye."""
     tables = (
         Seating(tuple(player.name for player in group), _games(tournament, number, len(group)))
         for number, group in enumerate(groups, 1)
     )
-    byes = (player.name for player in tournament.regulations.byes(tournament, groups))
+    byes = (player.name for player in tournament.regulations.byes(tournament, list(groups)))
     return Paired(len(tournament.rounds) + 1, tuple(tables), tuple(byes))
 
 

@@ -1,13 +1,14 @@
 """A tournament's tables, standings and list, for a terminal."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
 from littletown.cli.render.page import Line, Page, terminal
 from littletown.events.goods import counted
 from littletown.projections.tournament_view import (
+    RatedStanding,
     TableSeat,
     TableView,
     TournamentSummary,
@@ -16,6 +17,7 @@ from littletown.projections.tournament_view import (
 from littletown.services.client.tournament_wire import Link
 
 _STANDINGS = ("#", "name", "points", "games", "wins", "opposition", "score", "rating", "")
+_OPEN = {"playing": "open", "paused": "paused", "needs-ruling": "needs a ruling"}
 
 
 def progress(tournament: TournamentSummary) -> str:
@@ -23,6 +25,8 @@ def progress(tournament: TournamentSummary) -> str:
     if tournament.status == "finished":
         return f"finished after {counted(tournament.round, 'round')}"
     if tournament.status == "playing":
+        if isinstance(tournament, TournamentView) and tournament.paused:
+            return f"{round} is paused"
         return f"playing {round}"
     return f"after {round}" if tournament.round else "not started"
 
@@ -39,11 +43,14 @@ def print_standings(view: TournamentView) -> None:
             f"{row.opposition:.2f}",
             row.score,
             f"{row.rating:.1f} ± {row.uncertainty:.1f}",
-            ", ".join(["withdrawn"] * row.withdrawn + [f"{-row.penalty:+}"] * bool(row.penalty)),
+            ", ".join(_remarks(row)),
         )
         for row in view.standings
     ]
     _table(page, _STANDINGS, rows, right=(0, 2, 3, 4, 5, 6, 7))
+    if view.champion:
+        how = " by walkover" if view.champion.walkover else ""
+        page.paragraph([(view.champion.name, "bold"), (f" wins{how}.", "")], indent=2)
     page.print()
 
 
@@ -52,6 +59,9 @@ def print_tables(view: TournamentView, *, rulings: bool = False) -> None:
     if view.tables:
         header = ("table", f"round {view.tables[0].round}, in turn order", "game", "result")
         _table(page, header, map(_table_row, view.tables), right=(0,))
+    for table in view.tables:
+        if table.note:
+            page.paragraph([(f"Table {table.table}: ", "bold"), (table.note, "")], indent=2, hang=2)
     if view.byes:
         page.paragraph([("Sitting out: ", "bold"), (", ".join(view.byes), "")], indent=2)
     if rulings and view.rulings:
@@ -85,13 +95,28 @@ def _titled(view: TournamentView) -> Page:
 
 def _table_row(table: TableView) -> tuple[object, ...]:
     players = ", ".join(map(_seat, table.players))
-    return table.table, players, " ".join(table.games), table.result or "open"
+    result = table.result or _OPEN[table.status]
+    return table.table, players, " ".join(table.games), result
+
+
+def _remarks(row: RatedStanding) -> Iterator[str]:
+    if row.withdrawn:
+        yield "withdrawn"
+    if row.penalty:
+        yield f"{-row.penalty:+}"
+    for count, noun in (row.byes, "bye"), (row.no_shows, "no-show"), (row.faults, "fault"):
+        if count:
+            yield counted(count, noun)
 
 
 def _seat(seat: TableSeat) -> str:
+    faults = [counted(seat.faults, "fault")] if seat.faults else []
     if seat.absent:
-        return f"{seat.name} (absent)"
-    return seat.name if seat.score is None else f"{seat.name} {seat.score} (+{seat.points})"
+        return f"{seat.name} ({', '.join(['absent', *faults])})"
+    if seat.score is None:
+        return seat.name
+    remarks = [f"+{seat.points}", *filter(None, [seat.left]), *faults]
+    return f"{seat.name} {seat.score} ({', '.join(remarks)})"
 
 
 def _table(

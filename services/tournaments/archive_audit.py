@@ -11,11 +11,15 @@ import msgspec
 from littletown.aggregate.tournament.chain import replay
 from littletown.aggregate.tournament.state import Tournament
 from littletown.events import limits
-from littletown.events.canonical import canonical_json
+from littletown.events.canonical import canonical_json, digest
 from littletown.events.errors import DamagedLog, LittleTownError, quoted
 from littletown.events.formats import check_version
 from littletown.events.records import Receipt
-from littletown.events.tournament import TOURNAMENT_FORMATS
+from littletown.events.tournament import (
+    TOURNAMENT_FORMATS,
+    TournamentReceipt,
+    read_tournament_record,
+)
 from littletown.projections.standings import Standing, standings
 from littletown.services.audit.keys import is_signed
 from littletown.services.files.archive import (
@@ -29,6 +33,7 @@ from littletown.services.files.archive import (
 )
 from littletown.services.files.decoding import decode_text
 from littletown.services.tournaments.game_audit import audit_games
+from littletown.services.tournaments.receipts import check_receipts
 from littletown.services.tournaments.report import ArchiveProblem, ArchiveReport, passed
 
 _MOST_PROBLEMS = 20
@@ -36,14 +41,21 @@ _LONGEST_RECORD = 4 * 1024 * 1024
 
 
 def verify_archive(
-    path: Path, *, receipts: Iterable[Receipt] = (), keys: Iterable[str] = (), jobs: int | None = 1
+    path: Path,
+    *,
+    receipts: Iterable[Receipt | TournamentReceipt] = (),
+    keys: Iterable[str] = (),
+    jobs: int | None = 1,
 ) -> ArchiveReport:
     """Audits every game, and recomputes every pairing and the standings.
 
     No fault in the file raises. With `keys`, the archive and each of its games must be signed by
-    one of them. `jobs` of None is one for each core.
+    one of them. `receipts` may be of its games or of its own log. `jobs` of None is one for
+    each core.
     """
     pinned = frozenset(key.strip().lower() for key in keys)
+    given = tuple(receipts)
+    of_games = [each for each in given if isinstance(each, Receipt)]
     part = None
     try:
         with open_archive(path) as archive:
@@ -51,7 +63,8 @@ def verify_archive(
             manifest = _signed_manifest(archive, pinned)
             part = LOG
             tournament = _replayed(archive, manifest)
-            reports, problems = audit_games(archive, tournament, tuple(receipts), pinned, jobs)
+            of_log = _agreed_receipts(archive, manifest, given, pinned)
+            reports, problems = audit_games(archive, tournament, of_games, pinned, jobs)
             problems += [*_wrong_standings(archive, tournament), *_stray_files(archive, tournament)]
     except LittleTownError as error:
         # A crashed worker is no fault of the archive, so it must not fail the audit.
@@ -72,6 +85,7 @@ def verify_archive(
         key=manifest.key,
         pinned=manifest.key in pinned,
         receipts=tuple(receipt for report in reports for receipt in report.receipts),
+        tournament_receipts=of_log,
         problems=tuple(problems[:_MOST_PROBLEMS]),
     )
     return report if problems else passed(report, tournament, reports)
@@ -120,6 +134,26 @@ def _replayed(archive: Archive, manifest: Manifest) -> Tournament:
     return tournament
 
 
+def _agreed_receipts(
+    archive: Archive,
+    manifest: Manifest,
+    given: Iterable[Receipt | TournamentReceipt],
+    keys: Collection[str],
+) -> tuple[TournamentReceipt, ...]:
+    """The receipts that are for this tournament's log. It raises if the log contradicts one."""
+    ours = {
+        each
+        for each in given
+        if isinstance(each, TournamentReceipt) and each.tournament == manifest.tournament
+    }
+    receipts = tuple(sorted(ours, key=lambda each: (each.seq, each.signature)))
+    if receipts:
+        lines = _lines(archive.read(LOG, limits.TOURNAMENT_LOG_BYTES))
+        hashes = [digest(read_tournament_record(line)[1]) for line in lines]
+        check_receipts(receipts, hashes, keys, manifest.key)
+    return receipts
+
+
 def _lines(data: bytes) -> Iterator[bytes]:
     file = io.BytesIO(data.removeprefix(b"\xef\xbb\xbf"))
     blank = 0
@@ -133,7 +167,7 @@ def _lines(data: bytes) -> Iterator[bytes]:
 
 def _stray_files(archive: Archive, tournament: Tournament) -> Iterator[ArchiveProblem]:
     """Files that the log doesn't name. They fail the audit, as a reader might trust them."""
-    known = {MANIFEST, LOG, STANDINGS, *map(game_member, tournament.counted_games())}
+    known = {MANIFEST, LOG, STANDINGS, *map(game_member, tournament.archived_games())}
     for name in sorted(archive.members.keys() - known):
         yield ArchiveProblem(
             "stray-file", "the tournament has no such file", quoted(name, 100)[1:-1]

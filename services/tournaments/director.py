@@ -4,7 +4,7 @@ The log is written first, and the games are then made to fit it. Each such step 
 with no effect, so after a crash the next command simply does what is left.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
 import structlog
@@ -15,21 +15,33 @@ from littletown.aggregate.tournament.decide import tournament_id
 from littletown.aggregate.tournament.pairing import pair_round
 from littletown.aggregate.tournament.state import Tournament
 from littletown.aggregate.tournament.table import RoundTable
-from littletown.aggregate.tournament.table_games import check_game, game_result
+from littletown.aggregate.tournament.table_games import check_game, conduct, game_result, is_decided
 from littletown.events.errors import (
     Conflict,
     DamagedLog,
     IllegalMove,
+    NewerFormat,
     NotFound,
     did_you_mean,
     quoted,
 )
-from littletown.events.tournament import Opened, Paired, Played
+from littletown.events.tournament import (
+    Mishap,
+    Opened,
+    Overruled,
+    Paired,
+    Played,
+    Stalled,
+    TournamentReceipt,
+    Unpaired,
+)
 from littletown.services.bots import is_code
 from littletown.services.referee import Referee, Seats
 from littletown.services.store.directory import Directory
 from littletown.services.store.tournaments import Decide, TournamentLogs
+from littletown.services.tournaments import rulings
 from littletown.services.tournaments.links import SeatToken
+from littletown.services.tournaments.receipts import entrant_receipts
 
 logger = structlog.get_logger()
 
@@ -57,6 +69,9 @@ class Director:
 
     async def catch_up(self, id: str) -> Tournament:
         tournament = await self.logs.load(id)
+        for table in tournament.taken_back.tables if tournament.taken_back else ():
+            with suppress(DamagedLog):
+                await self._end(await self._games(tournament, table), "the pairing was taken back")
         for table in tournament.rounds[-1].tables if tournament.rounds else ():
             await self.take_in(tournament, table)
         return await self.logs.load(id)
@@ -67,18 +82,43 @@ class Director:
         await self.logs.append(id, decide, command)
         return await self.catch_up(id)
 
-    async def pair(self, id: str) -> Tournament:
+    async def pair(
+        self, id: str, pairing: Callable[[Tournament], Paired] = pair_round
+    ) -> Tournament:
         """Pairs the next round and makes its games. Of two who ask at once, one is refused."""
         before = len((await self.catch_up(id)).rounds)
 
         def decide(tournament: Tournament) -> Paired:
             if len(tournament.rounds) != before:
                 raise Conflict("round-paired", f"someone else has just paired round {before + 1}")
-            return pair_round(tournament)
+            return pairing(tournament)
 
         tournament = await self.logs.append(id, decide)
         await self.make_games(tournament)
         return tournament
+
+    async def take_back(self, id: str, reason: str, command: str | None = None) -> Tournament:
+        """Takes back the latest pairing and aborts its games, unless somebody has moved."""
+        tournament = await self.catch_up(id)
+        checked = tournament.round().seq if tournament.rounds else None
+        begun = None
+        for table in tournament.rounds[-1].tables if tournament.rounds else ():
+            if _has_moves(await self._games(tournament, table)):
+                begun = table
+                break
+
+        def decide(now: Tournament) -> Unpaired:
+            if now.round().seq != checked:
+                raise Conflict("round-paired", "someone else has just changed the pairing")
+            if begun:
+                raise Conflict("round-begun", f"{begun} has begun, so the pairing stands")
+            return rulings.taking_back(now, reason)
+
+        await self.logs.append(id, decide, command)
+        return await self.catch_up(id)
+
+    async def receipts(self, id: str, name: str) -> list[TournamentReceipt]:
+        return entrant_receipts(*await self.logs.lines(id), name, self.referee.key)
 
     async def make_games(self, tournament: Tournament) -> None:
         for table in tournament.open_tables:
@@ -96,6 +136,8 @@ class Director:
     async def game(self, tournament: Tournament, table: RoundTable, id: str) -> Log:
         """One of the table's games, which is made now if it is not there yet."""
         if log := await self._existing(tournament, table, id):
+            if not table.settled:
+                await self._follow_rulings(tournament, table, log)
             return log
         # The first game is the only place that keeps a mirrored deal's secret.
         first = None if id == table.games[0] else await self.game(tournament, table, table.games[0])
@@ -106,33 +148,33 @@ class Director:
             secret=first.table.created.secret if first else None,
             mirrors=table.mirrors,
             tournament=tournament.id,
+            players=tournament.player_ids(table),
+            check_in=tournament.check_in(table),
         )
         return await self.game(tournament, table, id)
 
     async def take_in(self, tournament: Tournament, table: RoundTable) -> None:
         """Counts the table if its games have ended, or ends its games if it was settled first."""
-        if table.played:
+        if table.archived:
             return
         try:
-            found = [await self._existing(tournament, table, id) for id in table.games]
+            logs = await self._games(tournament, table)
+            if table.settled:
+                return await self._overrule(tournament, table, logs)
+            for log in logs:
+                await self._follow_rulings(tournament, table, log)
         except DamagedLog as error:
             # The other tables go on, and the director can still rule on this one.
             logger.warning("table not counted", table=table.number, cause=error.message)
+            if not isinstance(error, NewerFormat):
+                await self._stall(tournament, table, "damaged")
             return
-        logs = list(filter(None, found))
-        if table.settled:
-            for log in logs:
-                if log.table.status != "finished":
-                    with suppress(Conflict):
-                        await self.referee.abort(log.id, _WHY_ENDED[table.source or ""])
-            return
-        results = tuple(filter(None, map(game_result, logs)))
-        if results and len(results) == len(table.games):
-            played = Played(table.round, table.number, results)
-            await self.logs.append(
-                tournament.id,
-                lambda now: None if now.table(table.round, table.number).settled else played,
-            )
+        ended = tuple(filter(None, (game_result(tournament, log) for log in logs)))
+        if not all(map(is_decided, ended)):
+            await self._stall(tournament, table, "aborted")
+        elif ended and len(ended) == len(table.games):
+            played = Played(table.round, table.number, ended)
+            await self._record(tournament, table, played, unless=lambda now: now.settled)
 
     async def issue_tokens(
         self, tournament: Tournament, names: Collection[str] | None = None
@@ -148,21 +190,76 @@ class Director:
         for table, people in seated:
             chosen = [name for name in people if wanted is None or name in wanted]
             for game in table.games if chosen else ():
-                tokens = await self._seats.issue(game, chosen)
-                issued += [SeatToken(table.number, game, name, tokens[name]) for name in chosen]
+                tokens = await self._seats.issue(game, [table.seat_of(name) for name in chosen])
+                issued += [
+                    SeatToken(table.number, game, n, tokens[table.seat_of(n)]) for n in chosen
+                ]
         return issued
 
     async def _existing(self, tournament: Tournament, table: RoundTable, id: str) -> Log | None:
-        """The game with its time-outs written and its absent players resigned, if it was made."""
+        """The game with its time-outs written, if it was made."""
         try:
             log = await self.referee.settle(id)
-            check_game(tournament, table, id, log.table.created)
         except NotFound:
             return None
-        for name in () if table.settled else _still_seated(log, table.absent):
-            with suppress(IllegalMove):
-                await self.referee.resign(id, name)
+        check_game(tournament, table, id, log.table.created)
         return log
+
+    async def _games(self, tournament: Tournament, table: RoundTable) -> list[Log]:
+        return [log for id in table.games if (log := await self._existing(tournament, table, id))]
+
+    async def _follow_rulings(self, tournament: Tournament, table: RoundTable, log: Log) -> None:
+        """Takes absent players out of an open table's game, and pauses it with its round."""
+        for seat in _still_seated(log, table):
+            with suppress(IllegalMove):
+                await self.referee.forfeit(log.id, seat, "the director ruled them absent")
+        round = tournament.rounds[-1] if tournament.rounds else None
+        playing = log.table.status != "finished"
+        if round and round.pauses and playing and round.paused != bool(log.table.paused):
+            act = self.referee.pause if round.paused else self.referee.resume
+            # The key makes it happen once, so the operator can still pause or resume one game.
+            with suppress(Conflict):
+                await act(log.id, key=f"round pause {round.pauses} {round.paused}")
+
+    async def _overrule(self, tournament: Tournament, table: RoundTable, logs: list[Log]) -> None:
+        """Ends the games of a table that a ruling settled, and keeps them if they have moves."""
+        why = _WHY_ENDED.get(table.source or "")
+        if why is None:
+            return
+        await self._end(logs, why)
+        if not (tournament.regulations.records_conduct and _has_moves(logs)):
+            return
+        # A deal stays secret until all its mirrors have ended, even those not made yet.
+        await self._end([await self.game(tournament, table, id) for id in table.games], why)
+        ended = [game_result(tournament, log) for log in await self._games(tournament, table)]
+        kept = Overruled(table.round, table.number, tuple(filter(None, ended)))
+        await self._record(tournament, table, kept, unless=lambda now: bool(now.archived))
+
+    async def _end(self, logs: list[Log], why: str) -> None:
+        for log in logs:
+            if log.table.status != "finished":
+                with suppress(Conflict):
+                    await self.referee.abort(log.id, why)
+
+    async def _stall(self, tournament: Tournament, table: RoundTable, cause: Mishap) -> None:
+        if not (table.settled or table.stalled):
+            stalled = Stalled(table.round, table.number, cause)
+            await self._record(tournament, table, stalled, lambda t: t.settled or bool(t.stalled))
+
+    async def _record(
+        self,
+        tournament: Tournament,
+        table: RoundTable,
+        body: Played | Stalled | Overruled,
+        unless: Callable[[RoundTable], bool],
+    ) -> None:
+        """Someone else may have been quicker, or have taken the pairing back."""
+
+        def decide(now: Tournament) -> Played | Stalled | Overruled | None:
+            current = now.current(table)
+            return None if current is None or unless(current) else body
+
+        await self.logs.append(tournament.id, decide)
 
 
 _WHY_ENDED = {
@@ -178,12 +275,17 @@ def people_at(tournament: Tournament, table: RoundTable) -> list[str]:
 
 
 def bots_at(tournament: Tournament, table: RoundTable) -> dict[str, str]:
-    return {name: bot for name in table.present if (bot := tournament.players[name].bot)}
+    """By the names of their seats in the table's games."""
+    return {table.seat_of(n): bot for n in table.present if (bot := tournament.players[n].bot)}
 
 
-def _still_seated(log: Log, names: Iterable[str]) -> list[str]:
+def _has_moves(logs: list[Log]) -> bool:
+    return any(each.moves for log in logs for each in conduct(log.records))
+
+
+def _still_seated(log: Log, table: RoundTable) -> list[str]:
     state = log.table.state
     if state is None or log.table.status != "playing":
         return []
     gone = {state.players[seat].name for seat in state.withdrawn}
-    return [name for name in names if name not in gone]
+    return [seat for seat in map(table.seat_of, table.absent) if seat not in gone]

@@ -14,7 +14,7 @@ from littletown.services.tournaments.director import Director
 
 
 async def write_archive(director: Director, id: str) -> bytes:
-    """Only games that were counted go in. They and their mirrors have ended, so none is secret."""
+    """Only counted and overruled games go in. They and their mirrors have ended, so none is secret."""
     referee = director.referee
     tournament, lines = await director.logs.lines(id)
     # All of this is taken before the next `await`, after which the tournament may have moved on.
@@ -23,7 +23,7 @@ async def write_archive(director: Director, id: str) -> bytes:
     )
     signed = replace(manifest, signature=referee.key.sign(manifest.message))
     rows = msgspec.json.format(msgspec.json.encode(standings(tournament)))
-    games = tournament.counted_games()
+    games = tournament.archived_games()
 
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as zipped:

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from littletown.aggregate.tournament.state import Tournament
 from littletown.aggregate.tournament.table import RoundTable
-from littletown.aggregate.tournament.table_games import check_game
+from littletown.aggregate.tournament.table_games import check_game, conduct
 from littletown.events import limits
 from littletown.events.errors import DamagedLog, LittleTownError
 from littletown.events.records import Created, Receipt
-from littletown.events.tournament import GameResult
+from littletown.events.tournament import Conduct, GameResult
 from littletown.services.audit import Report
 from littletown.services.audit.batch import audit_all
 from littletown.services.audit.report import refused
@@ -28,9 +28,10 @@ def audit_games(
 ) -> tuple[list[Report], list[ArchiveProblem]]:
     reports: dict[str, Report] = {}
     starts: dict[str, Created] = {}
+    conducts: dict[str, tuple[Conduct, ...]] = {}
 
     def sources() -> Iterator[tuple[str, bytes]]:
-        for game in tournament.counted_games():
+        for game in tournament.archived_games():
             try:
                 data = archive.read(game_member(game), limits.GAME_FILE_BYTES)
             except DamagedLog as error:
@@ -38,6 +39,8 @@ def audit_games(
                 continue
             if created := _first_record(data):
                 starts[game] = created
+            if tournament.regulations.records_conduct:
+                conducts[game] = _conduct(data)
             yield game, data
 
     for report in audit_all(sources(), receipts=receipts, keys=sorted(keys), jobs=jobs):
@@ -45,7 +48,7 @@ def audit_games(
 
     problems = []
     for table in tournament.tables():
-        for counted in table.played:
+        for counted in table.archived:
             report, file = reports[counted.game], game_member(counted.game)
             if failure := report.failure:
                 problems.append(ArchiveProblem(failure.code, str(failure), file, failure.seq))
@@ -54,6 +57,9 @@ def audit_games(
             try:
                 check_game(tournament, table, counted.game, created)
                 _check_counted(table, counted, report)
+                if conducts.get(counted.game, ()) != counted.conduct:
+                    cause = f"its players did not do what is recorded for {table}"
+                    raise DamagedLog("wrong-result", cause)
                 if starts.get(table.games[0], created).secret != created.secret:
                     raise DamagedLog("wrong-game", f"it has another deal than the rest of {table}")
             except DamagedLog as error:
@@ -70,8 +76,17 @@ def _first_record(data: bytes) -> Created | None:
     return body if isinstance(body, Created) else None
 
 
+def _conduct(data: bytes) -> tuple[Conduct, ...]:
+    """Nothing for a game that can't be read. Its audit reports the cause."""
+    try:
+        return conduct(record for record, _ in open_export(data).records)
+    except (LittleTownError, LookupError):
+        return ()
+
+
 def _check_counted(table: RoundTable, counted: GameResult, report: Report) -> None:
-    if report.status != "finished" or report.forks or report.key is None:
+    ending = "finished" if counted.results else "aborted"
+    if report.status != ending or report.forks or report.key is None:
         raise DamagedLog("wrong-game", f"it is not a whole, signed game, and {table} counts it")
     if (report.game, report.head) != (counted.game, counted.hash):
         raise DamagedLog("wrong-game", f"it is not the log that was counted for {table}")

@@ -10,7 +10,8 @@ from littletown.aggregate.tournament.pairing import status
 from littletown.aggregate.tournament.state import Tournament
 from littletown.events.goods import counted
 from littletown.events.records import Receipt
-from littletown.projections.tournament_view import in_words
+from littletown.events.tournament import TournamentReceipt
+from littletown.projections.rulings import rulings
 from littletown.services.audit import Note, Report
 
 
@@ -43,6 +44,7 @@ class ArchiveReport(Struct, frozen=True, kw_only=True):
     proved: tuple[Note, ...] = ()
     not_proved: tuple[Note, ...] = ()
     rulings: tuple[str, ...] = ()
+    tournament_receipts: tuple[TournamentReceipt, ...] = ()
 
 
 def passed(report: ArchiveReport, tournament: Tournament, games: Sequence[Report]) -> ArchiveReport:
@@ -50,23 +52,29 @@ def passed(report: ArchiveReport, tournament: Tournament, games: Sequence[Report
         report,
         ok=True,
         status="finished" if status(tournament) == "finished" else "unfinished",
-        rulings=tuple(in_words(record.body) for record in tournament.decisions),
+        rulings=tuple(ruling.text for ruling in rulings(tournament)),
     )
     return replace(
-        report, proved=tuple(_proved(report)), not_proved=tuple(_not_proved(report, games))
+        report,
+        proved=tuple(_proved(report, tournament)),
+        not_proved=tuple(_not_proved(report, games)),
     )
 
 
-def _proved(report: ArchiveReport) -> Iterator[Note]:
+def _proved(report: ArchiveReport, tournament: Tournament) -> Iterator[Note]:
     if report.games:
         games = counted(report.games, "game")
         yield Note("games", f"the audit of {games}, each made for the table that counts it")
-    yield Note("pairings", f"the pairing of {counted(report.rounds, 'round')}, by the rules")
+    by_rule = counted(sum(not round.by_hand for round in tournament.rounds), "round")
+    yield Note("pairings", f"the pairing of {by_rule}, by the rules")
     yield Note("standings", "the standings, from the results and the director's decisions")
     whose = "the key that you pinned" if report.pinned else f"the key {report.key}"
     yield Note("signed", f"nothing was changed or cut off since it was signed by {whose}")
     if report.receipts:
         yield Note("receipts", f"the games agree with {counted(len(report.receipts), 'receipt')}")
+    if report.tournament_receipts:
+        receipts = counted(len(report.tournament_receipts), "receipt")
+        yield Note("tournament-receipts", f"the pairings and results agree with {receipts}")
 
 
 def _not_proved(report: ArchiveReport, games: Sequence[Report]) -> Iterator[Note]:
@@ -80,10 +88,10 @@ def _not_proved(report: ArchiveReport, games: Sequence[Report]) -> Iterator[Note
     if report.rulings:
         decisions = counted(len(report.rulings), "decision")
         yield Note("rulings", f"the facts behind {decisions} of the director")
-    if report.games:
-        yield Note(
-            "no-nonces", "that the operator did not choose the deals: no player added a nonce"
-        )
+    if bare := sum(not game.nonces for game in games):
+        where = "" if bare == report.games else f" in {counted(bare, 'game')}"
+        cause = f"no player added a nonce{where}"
+        yield Note("no-nonces", f"that the operator did not choose the deals: {cause}")
     trusted = [game.on_trust for game in games]
     if lost := sum(each.timeouts + each.faults + each.resignations for each in trusted):
         what = f"time-outs, bots' faults and resignations ({lost} in all)"

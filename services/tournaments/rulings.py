@@ -1,8 +1,11 @@
 """What happens on the day, from the director's words to the record's body."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+
+from msgspec.structs import replace
 
 from littletown.aggregate.tournament.decide import results_from
+from littletown.aggregate.tournament.pairing import check_pairable, seated
 from littletown.aggregate.tournament.state import Tournament
 from littletown.events import limits
 from littletown.events import tournament as stored
@@ -10,11 +13,13 @@ from littletown.events.errors import InvalidInput
 from littletown.events.text import check_name, check_text
 
 
-def late_entry(tournament: Tournament, name: str, bot: str | None = None) -> stored.Entered:
-    """A returning entrant is found by name, and keeps the bot that they first entered with."""
+def late_entry(
+    tournament: Tournament, name: str, bot: str | None = None, player: str | None = None
+) -> stored.Entered:
+    """A returning entrant is found by name, and keeps their bot and their player's id."""
     if known := tournament.find(check_name(name)):
-        return stored.Entered(stored.Entrant(known.name, bot or known.bot))
-    return stored.Entered(stored.Entrant(check_name(name), bot))
+        return stored.Entered(stored.Entrant(known.name, bot or known.bot, known.player))
+    return stored.Entered(stored.Entrant(check_name(name), bot, player))
 
 
 def withdrawal(tournament: Tournament, name: str, reason: str = "") -> stored.Left:
@@ -59,6 +64,40 @@ def correction(
 
 def early_end(reason: str) -> stored.Stopped:
     return stored.Stopped(_reason(reason))
+
+
+def renaming(tournament: Tournament, name: str, to: str) -> stored.Renamed:
+    return stored.Renamed(tournament.player(name).name, check_name(to))
+
+
+def hand_pairing(
+    tournament: Tournament, tables: Sequence[Sequence[str]], byes: Collection[str], reason: str
+) -> stored.Paired:
+    """Each table is in turn order. The byes must be named, so that nobody gets one by a slip."""
+    check_pairable(tournament)
+    paired = seated(tournament, [[tournament.player(name) for name in table] for table in tables])
+    named = {tournament.player(name).name for name in byes}
+    if forgotten := [name for name in paired.byes if name not in named]:
+        more = f" and {len(forgotten) - 5} more" if forgotten[5:] else ""
+        who = ", ".join(forgotten[:5]) + more
+        raise InvalidInput("bad-pairing", f"give a table or a bye to {who}")
+    if extra := sorted(named - set(paired.byes)):
+        cause = "they have a table, or are no longer in the tournament"
+        raise InvalidInput("bad-pairing", f"{extra[0]} can't have a bye: {cause}")
+    return replace(paired, by_hand=True, reason=_reason(reason))
+
+
+def taking_back(tournament: Tournament, reason: str) -> stored.Unpaired:
+    """`Director.take_back` also checks that no game of the round has a move."""
+    return stored.Unpaired(tournament.round().number, _reason(reason))
+
+
+def pause(tournament: Tournament, reason: str = "") -> stored.RoundPaused:
+    return stored.RoundPaused(tournament.round().number, reason and _reason(reason))
+
+
+def resumption(tournament: Tournament) -> stored.RoundResumed:
+    return stored.RoundResumed(tournament.round().number)
 
 
 def _table_of(tournament: Tournament, round: int, scores: Mapping[str, int]) -> int:

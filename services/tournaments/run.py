@@ -64,7 +64,7 @@ class Run:
         attended = 0
         while True:
             tournament = await self.director.catch_up(self.id)
-            now, round = status(tournament), len(tournament.rounds)
+            now, round = status(tournament), tournament.rounds[-1].seq if tournament.rounds else 0
             if now == "finished" or (now == "playing" and attended == round):
                 return tournament
             if now == "waiting":
@@ -98,14 +98,16 @@ class Run:
     async def _attend(self, table: RoundTable) -> None:
         while True:
             tournament = await self.director.logs.load(self.id)
-            table = tournament.table(table.round, table.number)
+            if (current := tournament.current(table)) is None:
+                return None
+            table = current
             async with self._queue(tournament, table):
                 await self._play(tournament, table)
             if table.settled:
                 return await self.on_result(tournament)
             if not self.wait:
                 return None
-            pause = len(tournament.rounds[-1].tables) / _LOOKS_A_SECOND
+            pause = len(tournament.open_tables) / _LOOKS_A_SECOND
             await asyncio.sleep(max(_SHORTEST_PAUSE, pause))
 
     def _queue(
@@ -127,7 +129,8 @@ class Run:
                 # `take_in` reports it, and the director can rule on the table.
                 break
             bots = bots_at(tournament, table)
-            if playing.state and playing.status == "playing" and playing.state.player.name in bots:
+            running = playing.status == "playing" and not playing.paused
+            if playing.state and running and playing.state.player.name in bots:
                 await play_seats(
                     self.director.referee,
                     game,

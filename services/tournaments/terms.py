@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.setup import as_id, set_up
+from littletown.aggregate.rules import RULES
 from littletown.aggregate.tournament.decide import check_opening
 from littletown.aggregate.tournament.state import REGULATIONS
 from littletown.events.errors import InvalidInput, did_you_mean, quoted
@@ -51,6 +52,7 @@ def opening(
     mirrored: bool = False,
     cardboard: bool = False,
     clock: Clock | None = None,
+    check_in: int | None = None,
 ) -> Opened:
     chosen = as_system(system)
     # Any table may turn out smaller than a full one, so the pack must seat every size.
@@ -69,6 +71,8 @@ def opening(
         mirrored=mirrored,
         cardboard=cardboard,
         clock=clock,
+        check_in=check_in,
+        rules=max(RULES),
     )
     opened = Opened(1, max(REGULATIONS), check_name(name), terms, tuple(entrants))
     check_opening(opened)

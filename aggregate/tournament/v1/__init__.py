@@ -33,7 +33,10 @@ V1 = Regulations(
     withdraw=scoring.withdraw,
     match_results=scoring.match_results,
     table_points=scoring.points_for,
+    awards=scoring.awards,
     points=scoring.total_points,
     winner=knockout.winner,
     tallies=scoring.tallies,
+    criteria=("round", "points", "opposition", "wins", "score"),
+    records_conduct=False,
 )

@@ -48,13 +48,16 @@ def withdraw(tournament: Progress, name: str) -> None:
             tournament.regulations.forfeit(tournament, table, name)
 
 
+def awards(tournament: Progress, table: RoundTable) -> dict[str, int]:
+    return tournament.regulations.table_points(table.results, len(table.players))
+
+
 def total_points(tournament: Progress) -> dict[str, int]:
     # In a round robin everyone plays everyone, so sitting out a round costs nothing.
     bye = 0 if tournament.terms.system == "round-robin" else WIN
     points = {p.name: bye * p.byes - p.penalty for p in tournament.players.values()}
-    table_points = tournament.regulations.table_points
     for table in tournament.tables():
-        for name, won in table_points(table.results, len(table.players)).items():
+        for name, won in tournament.regulations.awards(tournament, table).items():
             points[name] += won
     return points
 
@@ -63,7 +66,7 @@ def tallies(tournament: Progress) -> dict[str, Tally]:
     """By points, then opposition, wins and score. A knockout goes first by the round reached."""
     points = tournament.points()
     opposition = _opposition(tournament, points)
-    reached = _reached(tournament)
+    reached = rounds_won(tournament)
     games: Counter[str] = Counter()
     wins: Counter[str] = Counter()
     score: Counter[str] = Counter()
@@ -96,7 +99,7 @@ def _opposition(tournament: Progress, points: dict[str, int]) -> Counter[str]:
     return Counter({name: 100 * sum(each) // len(each) for name, each in faced.items()})
 
 
-def _reached(tournament: Progress) -> Counter[str]:
+def rounds_won(tournament: Progress) -> Counter[str]:
     reached: Counter[str] = Counter()
     if tournament.terms.system == "knockout":
         for round in tournament.rounds:

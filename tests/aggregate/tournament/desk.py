@@ -10,10 +10,10 @@ from littletown.events.tournament import Entrant, Opened, Reported, Terms
 
 
 class Desk:
-    def __init__(self, entrants, system="swiss", table=2, rounds=None, seed=0, **terms):
+    def __init__(self, entrants, system="swiss", table=2, rounds=None, seed=0, version=1, **terms):
         names = [f"P{n}" for n in range(entrants)] if isinstance(entrants, int) else entrants
         terms = Terms(system, table, "base", "0" * 64, "1", rounds=rounds, **terms)
-        record, line = first_record(Opened(1, 1, "Cup", terms, tuple(map(Entrant, names))), 0)
+        record, line = first_record(Opened(1, version, "Cup", terms, tuple(map(Entrant, names))), 0)
         self.state = Tournament(record, line)
         self.lines = [line]
         self.random = Random(seed)

@@ -116,7 +116,7 @@ def test_no_record_can_be_changed_dropped_or_cut_off(files, verdict):
         ("standings.json", b'"points": 24', b'"points": 36', "wrong-standings"),
         ("standings.json", b'"points": 24', b'"points": 36, "points": 24', "duplicate-key"),
         ("manifest.json", b'"records":15', b'"records":14', "bad-signature"),
-        ("manifest.json", b'"format":1', b'"format":2', "newer-format"),
+        ("manifest.json", b'"format":1', b'"format":3', "newer-format"),
     ],
 )
 def test_one_altered_value_fails(files, verdict, name, old, new, code):
