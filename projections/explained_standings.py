@@ -48,7 +48,9 @@ def rated_standings(tournament: Tournament) -> tuple[RatedStanding, ...]:
         no_shows = sum(row.name in table.absent for table in tables)
         faults = sum(each.faults for table in tables for each in table.conduct(row.name))
         sentences = list(_sentences(tournament, player, forfeit_wins, no_shows, faults))
-        tie_break = below and _tie_break(tournament, tallies[row.name], tallies[below.name])
+        tie_break = (
+            _tie_break(tournament, tallies[row.name], tallies[below.name]) if below else None
+        )
         if tie_break:
             sentences.append(f"Ahead of {below.name}: {_AHEAD_BY[tie_break]}.")
         explained.append(

@@ -156,11 +156,12 @@ class Director:
     async def take_in(self, tournament: Tournament, table: RoundTable) -> None:
         """Counts the table if its games have ended, or ends its games if it was settled first."""
         if table.archived:
-            return
+            return None
         try:
             logs = await self._games(tournament, table)
             if table.settled:
-                return await self._overrule(tournament, table, logs)
+                await self._overrule(tournament, table, logs)
+                return
             for log in logs:
                 await self._follow_rulings(tournament, table, log)
         except DamagedLog as error:
@@ -168,7 +169,7 @@ class Director:
             logger.warning("table not counted", table=table.number, cause=error.message)
             if not isinstance(error, NewerFormat):
                 await self._stall(tournament, table, "damaged")
-            return
+            return None
         ended = tuple(filter(None, (game_result(tournament, log) for log in logs)))
         if not all(map(is_decided, ended)):
             await self._stall(tournament, table, "aborted")

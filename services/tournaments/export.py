@@ -14,7 +14,7 @@ from littletown.services.tournaments.director import Director
 
 
 async def write_archive(director: Director, id: str) -> bytes:
-    """Only counted and overruled games go in. They and their mirrors have ended, so none is secret."""
+    """Counted and overruled games go in. They and their mirrors have ended, so none is secret."""
     referee = director.referee
     tournament, lines = await director.logs.lines(id)
     # All of this is taken before the next `await`, after which the tournament may have moved on.

@@ -18,7 +18,7 @@ from littletown.services.files.exports import json_entries
 def entrant_receipts(
     tournament: Tournament, lines: Sequence[bytes], name: str, key: Key
 ) -> list[TournamentReceipt]:
-    """One for each pairing that seated the entrant or gave them a bye, and each record of their tables."""
+    """One for each pairing that names the entrant, and for each record about their tables."""
     player = tournament.player(name)
     seqs = []
     for round in tournament.rounds:
@@ -54,7 +54,7 @@ def read_tournament_receipts(path: Path) -> list[TournamentReceipt]:
 def check_receipts(
     receipts: Iterable[TournamentReceipt], hashes: Sequence[str], keys: Collection[str], signer: str
 ) -> None:
-    """`hashes` are of the log's records, `keys` are the pinned ones, and `signer` signed the log."""
+    """`hashes` are of the log's records, `keys` are pinned, and `signer` signed the log."""
     for receipt in receipts:
         seq, which = receipt.seq, f"the receipt for record {receipt.seq}"
         message = tournament_receipt_message(receipt.tournament, seq, receipt.hash)

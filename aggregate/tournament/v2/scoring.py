@@ -12,7 +12,7 @@ _AVERAGE = WIN // 2
 
 
 def withdraw(tournament: Progress, name: str) -> None:
-    """Leaving an unfinished round robin annuls one's results, or the schedule would pick who gains."""
+    """In an unfinished round robin it annuls their results, or the schedule would favour some."""
     if tournament.terms.system == "round-robin" and not tournament.finished:
         tournament.players[name].annulled = True
     V1.withdraw(tournament, name)
@@ -94,7 +94,7 @@ def _opposition(tournament: Progress, points: dict[str, int]) -> Counter[str]:
 
 
 def _knockout_merit(tournament: Progress) -> dict[str, tuple[int, int, int]]:
-    """Whoever got furthest without withdrawing leads. A withdrawal is last among those of its round."""
+    """Whoever got furthest without withdrawing leads. A withdrawal is last within its round."""
     if tournament.terms.system != "knockout":
         return dict.fromkeys(tournament.players, (0, 0, 0))
     won = rounds_won(tournament)

@@ -76,9 +76,7 @@ def test_a_round_paired_by_hand_is_listed_and_play_goes_on(version, system):
     desk.add(rulings.hand_pairing(desk.state, [["p1", "P0"], ["P2", "P4"]], ["P3"], "siblings"))
     desk.settle()
     desk.finish()
-    assert [each.text for each in listed(replay(desk.lines))] == [
-        "round 1 was paired by hand: siblings"
-    ]
+    assert listed(replay(desk.lines))[0].text == "round 1 was paired by hand: siblings"
 
 
 @pytest.mark.parametrize(

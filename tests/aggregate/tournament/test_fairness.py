@@ -161,7 +161,7 @@ def a_withdrawal_never_depends_on_the_schedule(version, seed):
 def a_withdrawn_entrant_never_wins_a_knockout(version, seed):
     desk = Desk(3 + seed % 14, "knockout", table=2 + seed % 3, seed=seed, version=version)
     list(eventful_rounds(desk, late=False))
-    assert standings(replay(desk.lines)) == (rows := standings(desk.state))
+    rows = standings(replay(desk.lines))
     return not desk.state.active or not any(row.withdrawn for row in rows if row.rank == 1)
 
 

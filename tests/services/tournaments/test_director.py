@@ -5,9 +5,10 @@ from itertools import count
 
 import pytest
 
+from littletown.aggregate.rules import default_move
 from littletown.aggregate.tournament.pairing import status
 from littletown.events import Conflict, Forbidden, NotFound
-from littletown.events.records import Clock, Dealt, Resigned
+from littletown.events.records import Clock, Dealt, Forfeited
 from littletown.events.tournament import ClockSet
 from littletown.projections.standings import standings
 from littletown.services.bots import play_seats
@@ -113,14 +114,17 @@ async def test_a_mirrored_deal_is_sealed_until_all_its_games_have_ended(director
     assert {f"games/{first}.jsonl", f"games/{second}.jsonl"} < set((await exported()).namelist())
 
 
-async def test_a_no_show_ends_a_game_of_two_and_resigns_from_a_larger_one(director):
+async def test_a_no_show_ends_a_game_of_two_and_forfeits_a_larger_one(director):
     cup = await open_cup(director, "A B C D E", table=3, rounds=1)
     three, two = (await director.pair(cup.id)).open_tables
     for table in (three, two):
         await director.decide(cup.id, lambda t, name=table.players[0]: rulings.no_show(t, name))
     assert (await director.referee.load(two.games[0])).table.aborted == "the table was forfeited"
     log = await director.referee.load(three.games[0])
-    assert sum(isinstance(record.body, Resigned) for record in log.records) == 1
+    assert sum(isinstance(record.body, Forfeited) for record in log.records) == 1
+    while log.table.state.player.name != three.players[2]:
+        await director.referee.move(log.id, str(default_move(log.table.state)))
+        log = await director.referee.load(log.id)
     await director.referee.resign(log.id, three.players[1])
     won = points(await director.catch_up(cup.id))
     assert [won[name] for name in (*three.players, *two.players)] == [0, 6, 12, 0, 12]
