@@ -76,7 +76,7 @@ def a_point_for_each_point_scored(results, size):
 
 @pytest.fixture
 def version_2(monkeypatch):
-    """Undo it to be an older release again."""
+    """Stands in for the real version 2 of the formats and the regulations."""
     rules = replace(RULES[1], version=2, final_scores=a_prize_for_the_last_seat)
     regulations = replace(REGULATIONS[1], table_points=a_point_for_each_point_scored)
     monkeypatch.setitem(RULES, 2, rules)
@@ -120,6 +120,7 @@ def cup(pairing=None):
     """Ada beats Bo by 3 to 2, and Cy loses to Di by 40 to 50. The last record needs format 2."""
     entrants = [Entrant(name) for name in ("Ada", "Cy", "Di", "Bo")]
     opened = opening("Cup", entrants, "swiss", PACK, cardboard=True)
+    opened = replace(opened, terms=replace(opened.terms, rules=1))
     record, line = first_record(replace(opened, pairing=pairing or opened.pairing), 0)
     tournament, lines = Tournament(record, line), [line]
 
@@ -236,7 +237,8 @@ def test_an_older_release_calls_each_newer(version_2):
     games = [write_export(new_game()), write_export(resigned())]
     tournaments = [cup()[:-1], cup(pairing=1)]
     version_2.undo()
-    version_2.delitem(GAME_FORMATS, 2)
+    for table in GAME_FORMATS, TOURNAMENT_FORMATS, REGULATIONS:
+        version_2.delitem(table, 2)
     exports._read_pack.cache_clear()
     assert [audit(data).failure.code for data in games] == ["newer-format"] * 2
     for lines in tournaments:

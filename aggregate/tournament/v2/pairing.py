@@ -40,6 +40,12 @@ def _with_forfeits(tournament: Progress) -> Progress:
         for seat, name in enumerate(() if tournament.terms.mirrored else table.players):
             adjusted.players[name].starts -= 12 * (seat == 0) - 12 // size
             adjusted.players[name].earliness -= size - 1 - 2 * seat
+    if tournament.terms.system == "swiss":
+        # Among equal points, whoever has won by forfeit ranks last, and so is the one paired down.
+        by_forfeits = sorted(
+            adjusted.players.values(), key=lambda p: p.byes - tournament.players[p.name].byes
+        )
+        adjusted.players = {player.name: player for player in by_forfeits}
     return adjusted
 
 

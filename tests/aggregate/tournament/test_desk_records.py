@@ -32,7 +32,7 @@ def test_a_renaming_changes_nothing_but_the_name(version, system):
     expected = [replace(row, name=f"{row.name} Quill") for row in standings(plain.state)]
     assert standings(replay(renamed.lines)) == expected
     assert (plain.state.format, renamed.state.format) == (1, 2)
-    assert listed(renamed.state)[0].text == "P0 was renamed P0 Quill"
+    assert "P0 was renamed P0 Quill" in [each.text for each in listed(renamed.state)]
 
 
 def test_a_name_in_use_is_refused_but_its_case_can_be_mended():

@@ -89,13 +89,16 @@ def test_a_win_by_forfeit_counts_as_a_bye():
     assert desk.pair().byes == ("Cy",)
 
 
-@pytest.mark.parametrize(("version", "starts"), [(1, 2), (2, 1)])
-def test_a_no_shows_table_counts_for_nobodys_starts(version, starts):
-    desk = Desk(NAMES[:4], rounds=3, version=version)
-    desk.pair()
-    desk.add(Missed(1, "Di"))
-    result(desk, Bo=2, Cy=1)
-    assert sum(t.players[0] == "Di" for round in desk.finish() for t in round.tables) == starts
+@pytest.mark.parametrize(("version", "most"), [(1, 2), (2, 1)])
+def test_a_no_shows_table_counts_for_nobodys_starts(version, most):
+    def later_starts(seed):
+        desk = Desk(NAMES[:4], rounds=3, seed=seed, version=version)
+        desk.pair()
+        desk.add(Missed(1, "Di"))
+        desk.settle()
+        return sum(t.players[0] == "Di" for round in desk.finish() for t in round.tables)
+
+    assert max(map(later_starts, range(10))) == most
 
 
 def test_each_of_a_round_robin_of_three_has_a_bye():

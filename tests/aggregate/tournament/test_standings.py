@@ -171,7 +171,7 @@ def test_a_pairing_that_the_director_chose_fails_the_replay():
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [(b'"format":1', b'"format":2'), (b'"pairing":1', b'"pairing":2'), (b"opened", b"merged")],
+    [(b'"format":1', b'"format":3'), (b'"pairing":1', b'"pairing":3'), (b"opened", b"merged")],
 )
 def test_a_newer_log_is_never_half_read(old, new):
     with pytest.raises(NewerFormat):
