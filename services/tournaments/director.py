@@ -156,7 +156,7 @@ class Director:
     async def take_in(self, tournament: Tournament, table: RoundTable) -> None:
         """Counts the table if its games have ended, or ends its games if it was settled first."""
         if table.archived:
-            return None
+            return
         try:
             logs = await self._games(tournament, table)
             if table.settled:
@@ -169,7 +169,7 @@ class Director:
             logger.warning("table not counted", table=table.number, cause=error.message)
             if not isinstance(error, NewerFormat):
                 await self._stall(tournament, table, "damaged")
-            return None
+            return
         ended = tuple(filter(None, (game_result(tournament, log) for log in logs)))
         if not all(map(is_decided, ended)):
             await self._stall(tournament, table, "aborted")

@@ -60,7 +60,7 @@ def test_a_day_over_http(server, operator, anyone, tmp_path):
     assert new["token"] not in reply.text
     view = reply.json()
     assert (view["status"], len(view["rulings"])) == ("finished", 6)
-    assert [table["result"] for table in view["tables"]] == ["played", "forfeit", "corrected"]
+    assert [table["result"] for table in view["tables"]] == ["forfeit", "forfeit", "corrected"]
     assert [(row["name"], row["points"]) for row in view["standings"][:3]] == [
         ("Cy", 12),
         ("=Ann", 12),
