@@ -22,6 +22,7 @@ from littletown.events.tournament import (
 )
 from littletown.projections.standings import Standing, standings
 from littletown.services.audit.keys import is_signed
+from littletown.services.audit.seats import Pins
 from littletown.services.files.archive import (
     LOG,
     MANIFEST,
@@ -45,13 +46,14 @@ def verify_archive(
     *,
     receipts: Iterable[Receipt | TournamentReceipt] = (),
     keys: Iterable[str] = (),
+    players: Pins | None = None,
     jobs: int | None = 1,
 ) -> ArchiveReport:
     """Audits every game, and recomputes every pairing and the standings.
 
     No fault in the file raises. With `keys`, the archive and each of its games must be signed by
-    one of them. `receipts` may be of its games or of its own log. `jobs` of None is one for
-    each core.
+    one of them. `receipts` may be of its games or of its own log. A pin in `players` binds each game
+    with a seat of that name. `jobs` of None is one for each core.
     """
     pinned = frozenset(key.strip().lower() for key in keys)
     given = tuple(receipts)
@@ -64,7 +66,7 @@ def verify_archive(
             part = LOG
             tournament = _replayed(archive, manifest)
             of_log = _agreed_receipts(archive, manifest, given, pinned)
-            reports, problems = audit_games(archive, tournament, of_games, pinned, jobs)
+            reports, problems = audit_games(archive, tournament, of_games, pinned, players, jobs)
             problems += [*_wrong_standings(archive, tournament), *_stray_files(archive, tournament)]
     except LittleTownError as error:
         # A crashed worker is no fault of the archive, so it must not fail the audit.

@@ -14,6 +14,7 @@ from littletown.events.tournament import Conduct, GameResult
 from littletown.services.audit import Report
 from littletown.services.audit.batch import audit_all
 from littletown.services.audit.report import refused
+from littletown.services.audit.seats import Pins
 from littletown.services.files.archive import Archive, game_member
 from littletown.services.files.exports import open_export
 from littletown.services.tournaments.report import ArchiveProblem
@@ -24,6 +25,7 @@ def audit_games(
     tournament: Tournament,
     receipts: Sequence[Receipt],
     keys: Collection[str],
+    players: Pins | None,
     jobs: int | None,
 ) -> tuple[list[Report], list[ArchiveProblem]]:
     reports: dict[str, Report] = {}
@@ -43,7 +45,9 @@ def audit_games(
                 conducts[game] = _conduct(data)
             yield game, data
 
-    for report in audit_all(sources(), receipts=receipts, keys=sorted(keys), jobs=jobs):
+    for report in audit_all(
+        sources(), receipts=receipts, keys=sorted(keys), players=players, jobs=jobs
+    ):
         reports[report.source] = replace(report, proved=(), not_proved=())
 
     problems = []
