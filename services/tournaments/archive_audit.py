@@ -52,8 +52,8 @@ def verify_archive(
     """Audits every game, and recomputes every pairing and the standings.
 
     No fault in the file raises. With `keys`, the archive and each of its games must be signed by
-    one of them. `receipts` may be of its games or of its own log. A pin in `players` binds each game
-    with a seat of that name. `jobs` of None is one for each core.
+    one of them. `receipts` may be of its games or of its own log. A pin in `players` binds each
+    game with a seat of that name. `jobs` of None is one for each core.
     """
     pinned = frozenset(key.strip().lower() for key in keys)
     given = tuple(receipts)

@@ -2,6 +2,8 @@
 
 from copy import copy
 
+from msgspec.structs import replace
+
 from littletown.aggregate.tournament.model import Competitor, Group, Progress
 from littletown.aggregate.tournament.v1 import V1
 from littletown.aggregate.tournament.v1.seating import in_turn_order, spread
@@ -30,6 +32,8 @@ def _with_forfeits(tournament: Progress) -> Progress:
     It is worked out for each pairing, because a correction can undo a forfeit.
     """
     adjusted = copy(tournament)
+    # A win by forfeit already has its points, and must not get them again as a bye.
+    adjusted.regulations = replace(tournament.regulations, points=lambda _: tournament.points())
     adjusted.players = {name: copy(player) for name, player in tournament.players.items()}
     for table in tournament.tables():
         if not table.absent:
