@@ -14,6 +14,9 @@ def doctor(
     games: Annotated[
         bool, typer.Option("--games", help="Also audit every stored game and tournament.")
     ] = False,
+    write: Annotated[
+        bool, typer.Option("--write", help="Also store an empty entry, to prove that writes work.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Say what is wrong with this set-up. Warnings alone leave the exit code at 0."""
@@ -21,7 +24,7 @@ def doctor(
 
     async def visit() -> list["Finding"]:
         findings = []
-        async for finding in examine(settings(), games=games):
+        async for finding in examine(settings(), games=games, write=write):
             findings.append(finding)
             if not as_json:
                 say(f"{finding.level:<7}  {finding.text}")

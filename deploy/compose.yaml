@@ -15,6 +15,9 @@ x-nats: &nats
   <<: *confined
   image: nats:2.15-alpine
   command: [nats-server, --config, /etc/littletown/nats/cluster.conf]
+  # Lame duck mode: the server hands over the streams that it leads, and then its clients.
+  stop_signal: SIGUSR2
+  stop_grace_period: 45s
   configs:
     - {source: server, target: /etc/littletown/nats/server.conf}
     - {source: cluster, target: /etc/littletown/nats/cluster.conf}
@@ -50,6 +53,9 @@ x-referee: &referee
     LITTLETOWN_NATS_REPLICAS: "3"
     LITTLETOWN_OPERATOR_TOKEN: ${LITTLETOWN_OPERATOR_TOKEN:?}
     LITTLETOWN_KEY_FILE: /run/secrets/referee.key
+    # Rate limits go by the address that a proxy reports. One on the host comes from Docker's gateway.
+    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-172.16.0.0/12,192.168.0.0/16}
+  stop_grace_period: 30s
   secrets:
     - {source: key, target: referee.key}
   tmpfs: [/tmp]

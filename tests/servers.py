@@ -90,6 +90,17 @@ class NatsServer:
         self.process.kill()
         self.process.wait(60)
 
+    def reload(self, old, new):
+        """Changes some words of its configuration while it runs."""
+        config, log = self.folder / "server.conf", self.folder / "server.log"
+        config.write_text(config.read_text().replace(old, new))
+        reloads = log.read_text().count("Reloaded server configuration")
+        self.process.send_signal(signal.SIGHUP)
+        deadline = time.monotonic() + 60
+        while log.read_text().count("Reloaded server configuration") == reloads:
+            assert time.monotonic() < deadline, log.read_text()
+            time.sleep(0.005)
+
     def pause(self):
         self.process.send_signal(signal.SIGSTOP)
         # A signal only asks, and the server may answer until all its threads stop.

@@ -17,6 +17,8 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
+      # Longer than server.conf's lame duck period.
+      terminationGracePeriodSeconds: 60
       securityContext:
         runAsNonRoot: true
         runAsUser: 10002
@@ -59,6 +61,11 @@ spec:
             - {name: client, containerPort: 4222}
             - {name: cluster, containerPort: 6222}
             - {name: monitor, containerPort: 8222}
+          # Lame duck mode hands over the streams that it leads, so play needn't wait for an election.
+          # SIGTERM follows as soon as the hook returns, so it waits until the server has gone.
+          lifecycle:
+            preStop:
+              exec: {command: [sh, -c, "kill -USR2 1 && sleep 45"]}
           # Ready only once its replicas have caught up, so that an upgrade keeps a majority.
           readinessProbe:
             httpGet: {path: /healthz, port: monitor}

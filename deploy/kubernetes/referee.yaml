@@ -12,6 +12,7 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
+      terminationGracePeriodSeconds: 45
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001
@@ -39,15 +40,26 @@ spec:
               valueFrom:
                 secretKeyRef: {name: passwords, key: LITTLETOWN_OPERATOR_TOKEN}
             - {name: LITTLETOWN_KEY_FILE, value: /etc/littletown/referee.key}
+            # Rate limits go by the address that these proxies report. Narrow it to your ingress's.
+            - {name: FORWARDED_ALLOW_IPS, value: "10.0.0.0/8,172.16.0.0/12,192.168.0.0/16"}
           ports:
             - {name: http, containerPort: 8000}
+          # The service goes on sending requests for a moment after a pod is told to stop.
+          lifecycle:
+            preStop:
+              exec: {command: [sleep, "10"]}
+          # The port opens only once NATS has answered.
+          startupProbe:
+            tcpSocket: {port: http}
+            periodSeconds: 2
+            failureThreshold: 90
+          # Only reads: a full store is full for every referee, and they must still show the games.
           readinessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: "/healthz?only=reads", port: http}
             timeoutSeconds: 5
           # Not /healthz: that fails while NATS is away, which a restart doesn't mend.
           livenessProbe:
             tcpSocket: {port: http}
-            initialDelaySeconds: 30
           resources:
             requests: {cpu: 500m, memory: 512Mi}
           securityContext:

@@ -1,6 +1,7 @@
 """Where games are kept and how to reach them: from flags, then the environment, then defaults."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -26,6 +27,9 @@ class Settings:
     nats_key: Path | None = None
     # None means three on a cluster and one on a single server.
     nats_replicas: int | None = None
+    # For a server with `handshake_first`, which sends no greeting until TLS is up.
+    nats_tls_first: bool = False
+    nats_domain: str | None = None
 
     @property
     def servers(self) -> list[str]:
@@ -81,6 +85,8 @@ def load_settings(
         nats_cert=path("nats_cert"),
         nats_key=path("nats_key"),
         nats_replicas=_replicas(text("nats_replicas")),
+        nats_tls_first=_tls_first(text("nats_tls_first")),
+        nats_domain=_domain(text("nats_domain")),
     )
     if given:
         raise TypeError(f"unknown settings: {', '.join(given)}")
@@ -110,6 +116,25 @@ def _replicas(text: str | None) -> int | None:
             f"LITTLETOWN_NATS_REPLICAS is a number from 1 to {_MOST_REPLICAS}, not {quoted(text)}",
         )
     return int(text)
+
+
+def _tls_first(text: str | None) -> bool:
+    word = (text or "0").strip().lower()
+    if word not in ("1", "true", "0", "false"):
+        raise InvalidInput(
+            "bad-setting", f"LITTLETOWN_NATS_TLS_FIRST is 1 or 0, not {quoted(word)}"
+        )
+    return word in ("1", "true")
+
+
+def _domain(text: str | None) -> str | None:
+    name = (text or "").strip()
+    if name and not re.fullmatch(r"[\w-]{1,64}", name):
+        raise InvalidInput(
+            "bad-setting",
+            f"LITTLETOWN_NATS_DOMAIN is a name of letters, digits, - and _, not {quoted(name)}",
+        )
+    return name or None
 
 
 def _split(url: str) -> tuple[str, dict[str, str]]:

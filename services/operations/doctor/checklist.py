@@ -9,12 +9,18 @@ from littletown.services.operations.doctor.finding import Finding, finding_of
 from littletown.services.operations.doctor.machine import check_data_dir, check_key, check_privacy
 from littletown.services.operations.doctor.records import check_games, check_recent
 from littletown.services.operations.doctor.servers import check_ports, check_servers
+from littletown.services.operations.doctor.trials import try_play
 from littletown.services.runtime.settings import Settings
 from littletown.services.store.broker import open_journal
 
 
-async def examine(settings: Settings, *, games: bool = False) -> AsyncIterator[Finding]:
-    """With `games`, it also audits all that is stored. It writes no record and makes no key."""
+async def examine(
+    settings: Settings, *, games: bool = False, write: bool = False
+) -> AsyncIterator[Finding]:
+    """With `games`, it also audits all that is stored. It writes no record and makes no key.
+
+    With `write`, it adds a probe to the journal, which alone shows a stream that is frozen.
+    """
     for finding in (*check_data_dir(settings), *check_key(settings)):
         yield finding
         if (finding.level, finding.code) == ("problem", "bad-data-dir"):
@@ -27,6 +33,8 @@ async def examine(settings: Settings, *, games: bool = False) -> AsyncIterator[F
                 *await _check_each_server(settings),
                 *await check_recent(journal, existing_public_keys(settings.data_dir)),
             ):
+                yield finding
+            async for finding in try_play(journal, write=write):
                 yield finding
             if games:
                 async for finding in check_games(journal):

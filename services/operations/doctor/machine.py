@@ -29,7 +29,7 @@ def check_data_dir(settings: Settings) -> Iterator[Finding]:
     free = shutil.disk_usage(nearest).free
     text = f"the data directory {folder} has {size_text(free)} free"
     if free < _LITTLE_ROOM and not settings.servers:
-        yield Finding("warning", "little-room", f"{text}; moves are refused once it is full")
+        yield Finding("warning", "little-room", f"{text}; moves are refused before it is full")
     else:
         yield Finding("ok", "data-dir", text)
 

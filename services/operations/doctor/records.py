@@ -26,11 +26,19 @@ async def check_recent(journal: Journal, keys: list[str]) -> list[Finding]:
 
 def _check_signers(entries: list[Entry], keys: list[str]) -> Iterator[Finding]:
     signers = set(filter(None, map(signer_of, entries)))
-    if others := sorted(signers - set(keys)):
+    if signers and not keys:
+        yield Finding(
+            "warning",
+            "key-missing",
+            f"recent moves were signed with {', '.join(sorted(signers))}, and there is no key "
+            "here; put that key back, or the next referee makes one that players don't know",
+        )
+    elif others := sorted(signers - set(keys)):
         yield Finding(
             "warning",
             "other-key",
             f"recent moves were signed with {', '.join(others)}, which is not the key here; "
+            "if this one was made anew, put the old one back, and "
             "give all referees the same one with LITTLETOWN_KEY_FILE",
         )
 

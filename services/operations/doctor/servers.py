@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from littletown.events import limits
 from littletown.services.operations.doctor.finding import Finding, size_text
 from littletown.services.store.broker.condition import Condition
+from littletown.services.store.broker.versions import known_fault, version_text
 
 _NEARLY_FULL = 0.8
 _FULL = 0.95
@@ -35,16 +36,11 @@ async def _listens(url: str) -> bool:
 
 
 def check_servers(condition: Condition) -> Iterator[Finding]:
-    version = ".".join(map(str, condition.version))
-    if condition.version >= (2, 10):
+    version = version_text(condition.version)
+    if fault := known_fault(condition.version, condition.replicas):
+        yield Finding("problem", *fault)
+    elif condition.version >= (2, 10):
         yield Finding("ok", "nats", f"nats-server {version} answers")
-    elif condition.replicas > 1:
-        yield Finding(
-            "problem",
-            "old-cluster",
-            f"a cluster of nats-server {version} can lose acknowledged moves when its servers "
-            "are killed; upgrade them to a current release",
-        )
     else:
         yield Finding(
             "warning",

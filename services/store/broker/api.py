@@ -21,6 +21,10 @@ NOT_A_CLUSTER = 10074
 WRONG_LAST = 10071
 _WRITE_IN_FLIGHT = 10164
 _FULL = {10002, 10023, 10028, 10047, 10077}
+_ACCOUNT_LIMITS = {10026: "max_consumers", 10027: "max_streams"}
+_NEEDS_MAX_BYTES = 10113
+# What our streams share where an account requires a size for each, but has no limit in all.
+_DEFAULT_STORAGE_BYTES = 1024**3
 _NO_JETSTREAM = {10039, 10076}
 _TOO_LARGE = {10054, 10097}
 # The server turned the request away before it tried anything.
@@ -64,6 +68,21 @@ class _Got(Reply):
     message: _Stored | None = None
 
 
+class _Limits(msgspec.Struct):
+    max_storage: int = -1
+    storage_max_stream_bytes: int = -1
+
+
+class _Tier(msgspec.Struct):
+    limits: _Limits
+
+
+class Account(Reply):
+    storage: int = 0
+    limits: _Limits = msgspec.field(default_factory=_Limits)
+    tiers: dict[str, _Tier] | None = None
+
+
 R = TypeVar("R", bound=Reply)
 
 
@@ -71,7 +90,7 @@ async def ask_once(link: NatsLink, operation: str, request: dict[str, Any], kind
     payload = msgspec.json.encode(request) if request else b""
     # Only a read of one message is cheap enough to resend while an election goes on.
     insist = kind is _Got and link.unsettled
-    reply = await link.request(f"$JS.API.{operation}", payload, insist=insist)
+    reply = await link.request(link.api_prefix + operation, payload, insist=insist)
     return msgspec.json.decode(reply, type=kind)
 
 
@@ -102,11 +121,26 @@ async def find_or_make(link: NatsLink, config: dict[str, Any], kind: type[R]) ->
     while True:
         info = await ask(link, f"STREAM.INFO.{config['name']}", {}, kind)
         if info.error and info.error.err_code == NO_STREAM:
+            if link.disk:
+                link.disk.check_room()
             info = await ask(link, f"STREAM.CREATE.{config['name']}", config, kind)
+        if info.error and info.error.err_code == _NEEDS_MAX_BYTES and "max_bytes" not in config:
+            config = config | {"max_bytes": await _share_bytes(link, config), "discard": "new"}
+            continue
         raced = info.error and info.error.err_code in (NO_STREAM, _NAME_IN_USE)
         if not raced or time.monotonic() > deadline:
             return info
         await asyncio.sleep(PAUSE)
+
+
+async def _share_bytes(link: NatsLink, config: dict[str, Any]) -> int:
+    """A size for a stream. The journal leaves room for two editions of the directory."""
+    account, replicas = await ask(link, "INFO", {}, Account), int(config.get("num_replicas", 1))
+    limits = ((account.tiers or {}).get(f"R{replicas}") or account).limits
+    total = limits.max_storage // replicas if limits.max_storage > 0 else _DEFAULT_STORAGE_BYTES
+    share = total * (8 if config["name"] == STREAM else 1) // 10
+    most = limits.storage_max_stream_bytes
+    return min(share, most) if most > 0 else share
 
 
 async def get(link: NatsLink, **query: str | int) -> Entry | None:
@@ -126,6 +160,10 @@ def refusal(link: NatsLink, fault: Fault) -> LittleTownError:
         return Unreachable(
             "store-full", f"{link.where} has no room to store more ({said}); nothing was written"
         )
+    if limit := _ACCOUNT_LIMITS.get(fault.err_code):
+        return Unreachable(
+            "store-full", f"{link.where} answered {said}; raise the account's {limit}"
+        )
     if fault.err_code in _NO_JETSTREAM:
         return no_jetstream(link)
     if fault.err_code in _TOO_LARGE:
@@ -136,7 +174,8 @@ def refusal(link: NatsLink, fault: Fault) -> LittleTownError:
 def no_jetstream(link: NatsLink) -> Unreachable:
     return Unreachable(
         "no-jetstream",
-        f"{link.where} has no JetStream for this account; start nats-server with --jetstream",
+        f"{link.where} has no JetStream for this account; start nats-server with --jetstream, "
+        "or check LITTLETOWN_NATS_DOMAIN",
     )
 
 

@@ -1,21 +1,27 @@
-"""nats-py's client, with a fast path for incoming messages.
+"""nats-py's client, with a fast path for incoming messages, and made to outlast refusals.
 
 A referee takes in four messages for each move. The client parses the headers of each, queues it
 and wakes a task for it, which costs as much as deciding and signing the move do together.
 
 The fast path uses private names, so pyproject.toml bounds the version. Where the client lacks
-`_process_msg` or `_id`, messages arrive through its documented callback.
+`_process_msg` or `_id`, messages arrive through its documented callback. Where it lacks
+`_process_err`, it closes for good on a refusal, which the health check then reports.
 """
 
 import contextlib
 from collections.abc import AsyncIterator, Callable
+from typing import Any
 
 import msgspec
+from nats import errors
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.aio.subscription import Subscription
 
 _VERSION = b"NATS/1.0"
+# The server keeps the connection open after these two errors.
+FORBIDDEN = "permissions violation"
+TOO_MANY_SUBSCRIPTIONS = "maximum subscriptions exceeded"
 
 
 class Delivery(msgspec.Struct, gc=False):
@@ -75,6 +81,23 @@ class Connection(Client):
             receive(Delivery(subject.decode(), reply.decode(), data, headers or b""))
         else:
             await super()._process_msg(sid, subject, reply, data, headers)
+
+    async def reconnect(self) -> None:
+        """Drops the connection. The client makes another, and sends its subscriptions again."""
+        if self.is_connected:
+            await self._process_op_err(errors.StaleConnectionError())
+
+    async def _process_err(self, err_msg: str) -> None:
+        # The client's own method closes for good on most errors, however briefly they hold.
+        text = err_msg.strip("'").lower()
+        await self._error_cb(errors.Error(f"nats: {text}"))
+        if FORBIDDEN not in text and TOO_MANY_SUBSCRIPTIONS not in text:
+            await self.reconnect()
+
+    async def _process_info(self, info: dict[str, Any], initial_connection: bool = False) -> None:
+        # An account's own limit comes in a second greeting, where the client doesn't look for it.
+        self._max_payload = info.get("max_payload", self._max_payload)
+        await super()._process_info(info, initial_connection)
 
     async def _flush_pending(self, force_flush: bool = False) -> None:
         # uvloop raises this for a write to a connection whose loss the client is about to notice.

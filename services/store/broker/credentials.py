@@ -18,7 +18,9 @@ def connect_options(settings: Settings) -> dict[str, Any]:
     options: dict[str, Any] = {**settings.login}
     if settings.nats_creds:
         options |= _signer(settings.nats_creds)
-    if settings.nats_ca or settings.nats_cert:
+    if settings.nats_tls_first:
+        options["tls_handshake_first"] = True
+    if settings.nats_ca or settings.nats_cert or settings.nats_tls_first:
         options["tls"] = _tls(settings)
     return options
 

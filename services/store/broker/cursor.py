@@ -66,11 +66,12 @@ async def pull(
         if not await _create(link, name, pattern, after):
             return
         stack.push_async_callback(_delete, link, name)
+        next_batch = f"{link.api_prefix}CONSUMER.MSG.NEXT.{STREAM}.{name}"
         delivered = asked = 0
         while True:
             if not mailbox.messages:
                 if not asked:
-                    await client.publish(f"$JS.API.CONSUMER.MSG.NEXT.{STREAM}.{name}", _PULL, inbox)
+                    await client.publish(next_batch, _PULL, inbox)
                     asked = _BATCH_MESSAGES
                 if not mailbox.messages:
                     await mailbox.wait()

@@ -12,7 +12,7 @@ They use `flock` itself, since they must be shared, and handed on to a child pro
 import os
 import re
 import secrets
-import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -23,13 +23,19 @@ from pathlib import Path
 from typing import Self
 
 from littletown.events.errors import InvalidInput, Unreachable, quoted
+from littletown.services.store.broker.disk import Disk
 from littletown.services.store.broker.program import find_server, server_version
+from littletown.services.store.broker.versions import admit
 
 if sys.platform != "win32":
     import fcntl
 
 # A large store that was not closed cleanly is checked before the server listens.
 _WAIT_SECONDS = 120
+# 2.9 ignores SIGTERM once a write has failed.
+_STOP_SECONDS = 1.0
+_WRITE_ERROR = re.compile("critical write error|no space left|out of (space|.*resources)", re.I)
+_PID = re.compile(r"^\[(\d+)\] ", re.M)
 _LISTENING = re.compile(r"Listening for client connections on (127\.0\.0\.1:\d+)\s")
 _TOKEN = re.compile(r'token: "(\w+)"')
 # Paths are relative, so nothing in the data directory's name needs quoting.
@@ -48,6 +54,8 @@ jetstream {{
 class EmbeddedServer:
     """While this context is open, the server is at `url` and takes `token`."""
 
+    disk: Disk
+
     def __init__(self, data_dir: Path) -> None:
         self.url = ""
         self.token = ""
@@ -64,6 +72,7 @@ class EmbeddedServer:
         try:
             with self._explained():
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self.disk = Disk(self._folder)
                 self._users = self._open("users.lock")
                 with self._gate():
                     self._wait(lambda: _lock(self._users, fcntl.LOCK_SH), "stop")
@@ -100,15 +109,45 @@ class EmbeddedServer:
             if not self._running():
                 self._start(program)
             self.url = self._address()
-            token = _TOKEN.search((self._folder / "server.conf").read_text())
-            self.token = token[1] if token else ""
+            self.token = self._stored_token()
+
+    def stop_if_stuck(self, *, certain: bool) -> bool:
+        """Stops a server that has left a request unanswered, if a failed write is the cause.
+
+        Only a restart mends that. Unless the caller is `certain`, it needs a sign of the failure,
+        since the server may merely be slow.
+        """
+        with self._explained(), self._gate():
+            # Each start has its own token, so a new one means that another command did this.
+            if not self._running() or self._stored_token() != self.token:
+                return False
+            log = (self._folder / "server.log").read_text(errors="replace")
+            # On a full disk, the log may have had no room for the error.
+            stuck = certain or _WRITE_ERROR.search(log) or self.disk.is_exhausted()
+            if not stuck or not (pid := _PID.search(log)):
+                return False
+            with suppress(ProcessLookupError):
+                os.kill(int(pid[1]), signal.SIGTERM)
+                try:
+                    self._wait(lambda: not self._running(), "stop", _STOP_SECONDS)
+                except Unreachable:
+                    os.kill(int(pid[1]), signal.SIGKILL)
+            self._wait(lambda: not self._running(), "stop")
+            return True
+
+    def _stored_token(self) -> str:
+        token = _TOKEN.search((self._folder / "server.conf").read_text())
+        return token[1] if token else ""
 
     def _start(self, program: Path) -> None:
-        sync = "sync_interval: always" if server_version(program) >= (2, 10) else ""
+        version = server_version(program)
+        self.disk.prepare_start()
+        admit(version, self._folder)
+        sync = "sync_interval: always" if version >= (2, 10) else ""
         with os.fdopen(self._open("server.conf", os.O_TRUNC), "w") as config:
             config.write(
                 _CONFIG.format(
-                    token=secrets.token_hex(32), room=self._store_limit_bytes(), sync=sync
+                    token=secrets.token_hex(32), room=self.disk.store_limit_bytes, sync=sync
                 )
             )
         with suppress(FileNotFoundError):
@@ -130,11 +169,6 @@ class EmbeddedServer:
                 start_new_session=True,
             )
         threading.Thread(target=process.wait, daemon=True).start()
-
-    def _store_limit_bytes(self) -> int:
-        """The store's size limit. The default ignores what is stored, so it shrinks with use."""
-        used = sum(file.stat().st_size for file in self._folder.rglob("*.blk"))
-        return used + shutil.disk_usage(self._folder).free * 9 // 10 + 1
 
     def _address(self) -> str:
         """Reads the port from the log. The server picks it, so that nothing can take it first."""
@@ -169,7 +203,7 @@ class EmbeddedServer:
     def _open(self, name: str, flags: int = 0) -> int:
         return os.open(self._folder / name, os.O_RDWR | os.O_CREAT | flags, 0o600)
 
-    def _wait(self, done: Callable[[], bool], what: str, seconds: int = _WAIT_SECONDS) -> None:
+    def _wait(self, done: Callable[[], bool], what: str, seconds: float = _WAIT_SECONDS) -> None:
         start = time.monotonic()
         while not done():
             waited = time.monotonic() - start

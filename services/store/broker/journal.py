@@ -11,7 +11,7 @@ from contextlib import aclosing
 
 import msgspec
 
-from littletown.events.errors import Conflict, InvalidInput, Unreachable
+from littletown.events.errors import Conflict, Unreachable
 from littletown.services.store.broker import api, bulk_copy, stream
 from littletown.services.store.broker.condition import Condition, examine
 from littletown.services.store.broker.cursor import pull
@@ -23,6 +23,7 @@ from littletown.services.store.broker.entry import (
     full_subject,
     message_size,
 )
+from littletown.services.store.broker.health import Health
 from littletown.services.store.broker.link import TIMEOUT, NatsLink, NoAnswer, NoListener
 
 # Reading a few messages one by one costs as much as making a consumer. Many is about one game.
@@ -45,6 +46,7 @@ class Journal:
         self.connection = link.client
         self.replicas = replicas
         self.link = link
+        self.health = Health(link)
 
     async def append(
         self, subject: str, data: bytes, *, after: int, headers: Mapping[str, str] | None = None
@@ -58,7 +60,10 @@ class Journal:
         if headers:
             check_headers(headers)
             guarded.update(headers)
-        self.check_size(message_size(data, headers))
+        size = message_size(data, headers)
+        self.check_size(size)
+        if self.health.frozen:
+            await self.health.check_writes()
 
         # When a 2.9 cluster refuses a write to a new subject, its replicas count that in memory.
         # One that is killed forgets the count, stores that many messages again, and disagrees
@@ -96,17 +101,37 @@ class Journal:
                 maybe_stored = True
             except NoListener:
                 pass
-            except Unreachable:
+            except Unreachable as error:
                 if not maybe_stored:
                     raise
+                if error.code == "store-full":
+                    return await self._stored_earlier(name, data, after, error)
                 # With no server at all there is no election to wait for, only a quick restart.
                 deadline = min(deadline, time.monotonic() + TIMEOUT)
             else:
                 if fault and not fault.passing and not fault.in_the_way:
-                    raise api.refusal(self.link, fault)
+                    refusal = api.refusal(self.link, fault)
+                    self.health.refused(refusal, size)
+                    raise refusal
             if time.monotonic() > deadline:
+                if maybe_stored:
+                    await self.health.unanswered()
                 raise self._unknown() if maybe_stored else api.leaderless(self.link)
             await asyncio.sleep(api.PAUSE)
+
+    async def _stored_earlier(self, name: str, data: bytes, after: int, full: Unreachable) -> int:
+        """Settles a write that went unanswered as the embedded server's disk filled."""
+        try:
+            # Until the server has been restarted, the write may still be waiting inside it.
+            async with asyncio.timeout(api.PATIENCE):
+                while self.link.ignored.is_set() or not self.connection.is_connected:
+                    await asyncio.sleep(api.PAUSE)
+            winner = await self._next(name, after)
+        except (Unreachable, TimeoutError):
+            raise self._unknown() from None
+        if winner and winner.data == data:
+            return winner.sequence
+        raise full
 
     async def extend(self, entries: Sequence[Entry], *, after: int) -> None:
         """Store copies of `entries` in their order, if the whole journal ends at `after`."""
@@ -115,11 +140,7 @@ class Journal:
 
     def check_size(self, size: int) -> None:
         if size > self.connection.max_payload:
-            raise InvalidInput(
-                "too-large",
-                f"this takes {size:,} bytes and {self.link.where} allows "
-                f"{self.connection.max_payload:,} in a message; raise its max_payload",
-            )
+            raise self.link.too_large(size)
 
     def _guard(self, after: int) -> dict[str, str]:
         """Optimistic locking: NATS refuses the write unless the subject still ends at `after`."""
@@ -130,10 +151,7 @@ class Journal:
         return self.on_old_cluster()
 
     def on_old_cluster(self) -> bool:
-        if self.replicas == 1:
-            return False
-        version = self.connection.connected_server_version
-        return (version.major, version.minor) < (2, 10)
+        return self.replicas > 1 and self.link.version < (2, 10)
 
     def _unknown(self) -> Unreachable:
         return Unreachable(
@@ -183,14 +201,17 @@ class Journal:
         """The matching entries past `after`, and each new one as it comes, exactly once."""
         return self._for_ever(full_pattern(pattern), after)
 
+    async def check(self) -> None:
+        """Raises the `Unreachable` that a move would meet now, as far as that is known."""
+        await self.health.check_reads()
+        await self.health.check_writes()
+
     async def healthy(self) -> bool:
-        """Whether the stream has a leader that answers now."""
-        if not self.connection.is_connected:
-            return False
         try:
-            return not (await api.ask_once(self.link, stream.INFO, {}, stream.Info)).error
-        except (NoAnswer, NoListener, Unreachable):
+            await self.check()
+        except Unreachable:
             return False
+        return True
 
     async def condition(self) -> Condition:
         return await examine(self.link)

@@ -11,8 +11,15 @@ from typing import Any
 
 from nats import errors
 
-from littletown.events.errors import Unreachable, quoted
-from littletown.services.store.broker.connection import Connection, Delivery
+from littletown.events.errors import InvalidInput, Unreachable, quoted
+from littletown.services.store.broker.connection import (
+    FORBIDDEN,
+    TOO_MANY_SUBSCRIPTIONS,
+    Connection,
+    Delivery,
+)
+from littletown.services.store.broker.disk import Disk
+from littletown.services.store.broker.versions import Version
 
 # How long one request may take, in seconds.
 TIMEOUT = 2.0
@@ -23,6 +30,9 @@ _RESEND_SECONDS = 0.4
 # How long a cluster may go on electing leaders after a request went unanswered.
 _ELECTION_SECONDS = 10.0
 _COMMAND_RECONNECTS = 100
+_RESUBSCRIBE_SECONDS = 5.0
+# The subjects that our streams store.
+_STORED = ("littletown.log.", "littletown.directory.")
 
 # The standard logger, because structlog is slow to import; `configure_logs` routes it there.
 _log = logging.getLogger("littletown.broker")
@@ -37,10 +47,19 @@ class NoListener(Exception):
 
 
 class NatsLink:
-    def __init__(self, where: str) -> None:
+    """`disk` is the embedded server's. `domain` is JetStream's, if it lies beyond a leaf node."""
+
+    def __init__(self, where: str, *, domain: str | None = None, disk: Disk | None = None) -> None:
         self.client = Connection()
         self.where = where
+        self.disk = disk
+        self.api_prefix = f"$JS.{domain}.API." if domain else "$JS.API."
         self.lost = asyncio.Event()
+        self.ignored = asyncio.Event()
+        """Set when JetStream leaves a request unanswered on a live connection."""
+        self.over_limit: Unreachable | None = None
+        """Set while the server has refused a subscription of this connection."""
+        self._resubscribing: asyncio.Task[None] | None = None
         self.had_jetstream = False
         # Kept, because asking for the running loop costs a system call.
         self._loop = asyncio.get_running_loop()
@@ -81,9 +100,17 @@ class NatsLink:
 
     async def close(self) -> None:
         self._closing = True
-        with contextlib.suppress(errors.Error, OSError):
-            async with asyncio.timeout(TIMEOUT):
-                await self.client.close()
+        if self._resubscribing:
+            self._resubscribing.cancel()
+        # In a task, because a client that is closed while it reconnects raises CancelledError.
+        closing = asyncio.wait_for(self.client.close(), TIMEOUT)
+        await asyncio.gather(closing, return_exceptions=True)
+
+    @property
+    def version(self) -> Version:
+        """That of the one server that we are connected to."""
+        version = self.client.connected_server_version
+        return version.major, version.minor, version.patch
 
     @property
     def unsettled(self) -> bool:
@@ -107,6 +134,8 @@ class NatsLink:
         """
         if not self.client.is_connected:
             await self.wait_until_connected()
+        if self.disk and subject.startswith(_STORED):
+            self.disk.check_room()
         loop, inbox = self._loop, f"{self._inbox}.{next(self._numbers)}"
         reply: asyncio.Future[Delivery] = loop.create_future()
         self._waiting[inbox] = subject, reply, loop.time() + TIMEOUT
@@ -119,9 +148,13 @@ class NatsLink:
             message = await reply
             if message.head and message.status.startswith("503"):
                 raise NoListener
+        except errors.MaxPayloadError:
+            raise self.too_large(len(payload)) from None
         except errors.Error:
-            raise self.down() from None
+            raise self.lost_error() from None
         except (NoAnswer, NoListener):
+            if self.client.is_connected and subject.startswith((self.api_prefix, *_STORED)):
+                self.ignored.set()
             self._unsettled_until = time.monotonic() + _ELECTION_SECONDS
             raise
         finally:
@@ -141,7 +174,7 @@ class NatsLink:
         deadline = time.monotonic() + _GRACE_SECONDS
         while not self.client.is_connected:
             if self.client.is_closed or time.monotonic() > deadline:
-                raise self.down()
+                raise self.lost_error()
             await asyncio.sleep(0.02)
 
     @contextlib.contextmanager
@@ -155,14 +188,32 @@ class NatsLink:
     def down(self, why: str = "the connection was lost") -> Unreachable:
         return Unreachable("nats-down", f"can't reach {self.where}: {why}")
 
+    def lost_error(self) -> Unreachable:
+        """`nats-down`, since a refusal may pass as an outage does, but with its reason."""
+        if self._failure and self._failure.code != "nats-down":
+            return Unreachable("nats-down", str(self._failure))
+        return self.down()
+
+    def too_large(self, size: int) -> InvalidInput:
+        return InvalidInput(
+            "too-large",
+            f"this takes {size:,} bytes and {self.where} allows "
+            f"{self.client.max_payload:,} in a message; raise its max_payload",
+        )
+
     def _refusal(self, error: Exception) -> Unreachable:
-        text = str(error).removeprefix("nats: ")
+        text = str(error).removeprefix("nats: ").strip("'")
         if "authorization" in text.lower() or "authentication" in text.lower():
             return Unreachable(
                 "nats-refused",
                 f"{self.where} refused the credentials; give them in the URL, or set "
                 "LITTLETOWN_NATS_CREDS, LITTLETOWN_NATS_TOKEN, or LITTLETOWN_NATS_USER and "
                 "LITTLETOWN_NATS_PASSWORD",
+            )
+        if "maximum" in text.lower():
+            return Unreachable(
+                "nats-refused",
+                f"{self.where} says {quoted(text, 200)}; raise that limit",
             )
         if isinstance(error, ssl.SSLError | errors.SecureConnWantedError):
             return Unreachable(
@@ -171,7 +222,10 @@ class NatsLink:
                 "check LITTLETOWN_NATS_CA, LITTLETOWN_NATS_CERT and LITTLETOWN_NATS_KEY",
             )
         if isinstance(error, TimeoutError):
-            return self.down("it doesn't answer as a NATS server would")
+            return self.down(
+                "it doesn't answer as a NATS server would; "
+                "if it expects TLS first, set LITTLETOWN_NATS_TLS_FIRST=1"
+            )
         if isinstance(error, ConnectionRefusedError) or "Connect call failed" in text:
             return self.down("nothing is listening there")
         return self.down(quoted(text, 200))
@@ -182,21 +236,39 @@ class NatsLink:
             waiting[1].set_result(message)
 
     async def _on_error(self, error: Exception) -> None:
+        _log.debug("NATS client: %r", error)
+        text, cause = str(error).lower(), self._refusal(error)
+        if FORBIDDEN in text:
+            self._on_forbidden(text)
+        elif TOO_MANY_SUBSCRIPTIONS in text and self.client.is_connected:
+            if not self.over_limit:
+                _log.warning("%s", cause)
+                self.over_limit = cause
+                self._resubscribing = asyncio.create_task(self._resubscribe())
         # Keep a refusal as the cause: it says more than the connection reset that follows it.
-        if not self._failure or self._failure.code == "nats-down":
-            self._failure = self._refusal(error)
-        text = str(error).lower()
-        if "permissions violation" not in text:
-            _log.debug("NATS client: %r", error)
-            return
+        elif not self._failure or self._failure.code == "nats-down":
+            self._failure = cause
+            # On the first connection the caller gets the error itself.
+            if self._inbox and cause.code != "nats-down":
+                _log.warning("%s", cause)
+
+    async def _resubscribe(self) -> None:
+        """The server doesn't say which subscription it refused, so all are sent again."""
+        await asyncio.sleep(_RESUBSCRIBE_SECONDS)
+        await self.client.reconnect()
+
+    def _on_forbidden(self, text: str) -> None:
         # The server drops a forbidden request without a reply, and says so only here.
-        _log.info("NATS client: %s", error)
+        _log.info("NATS client: %s", text)
         for subject, reply, _ in self._waiting.values():
             if f'"{subject.lower()}"' in text or f'"{self._inbox.lower()}.*"' in text:
                 why = f"{self.where} doesn't let these credentials use {subject}"
                 _fail(reply, Unreachable("nats-refused", why))
 
     async def _on_lost(self) -> None:
+        self.over_limit = None
+        if self._resubscribing:
+            self._resubscribing.cancel()
         if not self._closing:
             _log.info("lost the connection to %s", self.where)
             self.lost.set()
@@ -207,6 +279,7 @@ class NatsLink:
 
     async def _on_back(self) -> None:
         _log.info("connected again to %s", self.where)
+        self._failure = None
         self.lost.clear()
 
 

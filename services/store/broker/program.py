@@ -13,6 +13,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from littletown.events.errors import InvalidInput, Unreachable, quoted
+from littletown.services.store.broker.versions import Version
 
 _OLDEST = (2, 9)
 # Debian installs it here, off an ordinary user's PATH.
@@ -47,7 +48,7 @@ def find_server() -> Path:
     return program
 
 
-def server_version(program: Path) -> tuple[int, int]:
+def server_version(program: Path) -> Version:
     name = quoted(str(program), 200)
     try:
         said = subprocess.run(
@@ -55,9 +56,9 @@ def server_version(program: Path) -> tuple[int, int]:
         ).stdout
     except (OSError, subprocess.TimeoutExpired):
         said = b""
-    if not (found := re.search(rb"nats-server\D+(\d+)\.(\d+)", said)):
+    if not (found := re.search(rb"nats-server\D+(\d+)\.(\d+)\.(\d+)", said)):
         raise _missing(f"{name} doesn't run as a nats-server")
-    version = int(found[1]), int(found[2])
+    version = int(found[1]), int(found[2]), int(found[3])
     if version < _OLDEST:
         raise Unreachable(
             "no-nats-server",

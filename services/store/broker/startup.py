@@ -4,14 +4,17 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
 from littletown.events.errors import LittleTownError
 from littletown.services.runtime.settings import Settings
+from littletown.services.store.broker import api
 from littletown.services.store.broker.credentials import connect_options
 from littletown.services.store.broker.embedded import EmbeddedServer
 from littletown.services.store.broker.journal import Journal
 from littletown.services.store.broker.link import NatsLink
-from littletown.services.store.broker.stream import ensure_stream
+from littletown.services.store.broker.stream import INFO, ensure_stream
+from littletown.services.store.broker.versions import known_fault
 
 _log = logging.getLogger("littletown.broker")
 
@@ -24,25 +27,51 @@ async def open_journal(settings: Settings, *, lasting: bool = False) -> AsyncIte
     """
     async with AsyncExitStack() as stack:
         if servers := settings.servers:
-            link = NatsLink(f"NATS at {', '.join(servers)}")
+            link = NatsLink(f"NATS at {', '.join(servers)}", domain=settings.nats_domain)
             stack.push_async_callback(link.close)
             options = connect_options(settings)
             if "tls" in options:
                 # Otherwise the client would speak in the clear to a server that offers no TLS.
                 servers = [server.replace("nats://", "tls://") for server in servers]
             await link.connect(servers, options, lasting=lasting)
-            replicas = await ensure_stream(link, settings.nats_replicas)
+            journal = Journal(link, await ensure_stream(link, settings.nats_replicas))
         else:
             server = stack.enter_context(EmbeddedServer(settings.data_dir))
-            link = NatsLink("the embedded NATS server")
+            link = NatsLink("the embedded NATS server", disk=server.disk)
             stack.push_async_callback(link.close)
             await link.connect([server.url], {"token": lambda: server.token}, lasting=lasting)
             stack.callback(asyncio.create_task(_revive(server, link)).cancel)
-            replicas = await ensure_stream(link, 1)
-        journal = Journal(link, replicas)
-        if lasting and journal.on_old_cluster():
-            _log.warning("a cluster of nats-server 2.9 can lose acknowledged moves; upgrade it")
+            journal = Journal(link, 1)
+            stack.callback(asyncio.create_task(_unstick(server, journal)).cancel)
+            await ensure_stream(link, 1)
+        if lasting and (fault := known_fault(link.version, journal.replicas)):
+            _log.warning("%s", fault[1])
         yield journal
+
+
+async def _unstick(server: EmbeddedServer, journal: Journal) -> None:
+    """Stop a server that a failed write has left stuck, so that `_revive` starts it again."""
+    link = journal.link
+    stop = partial(asyncio.to_thread, server.stop_if_stuck)
+    while await link.ignored.wait():
+        try:
+            if await stop(certain=journal.health.frozen) or (
+                await _hangs(link) and await stop(certain=True)
+            ):
+                _log.warning("restarting the embedded NATS server, which could not write")
+        except LittleTownError as error:
+            _log.warning("%s", error)
+        link.ignored.clear()
+
+
+async def _hangs(link: NatsLink) -> bool:
+    """Whether JetStream stays silent on a live connection. 2.9 does, and logs nothing."""
+    reconnects = link.client.stats["reconnects"]
+    try:
+        await api.ask(link, INFO, {}, api.Reply)
+    except LittleTownError:
+        return link.client.is_connected and link.client.stats["reconnects"] == reconnects
+    return False
 
 
 async def _revive(server: EmbeddedServer, link: NatsLink) -> None:

@@ -43,6 +43,8 @@ async def test_a_new_set_up_is_sound_and_is_left_as_it_was(settings, journal):
         ({}, {}),
         ({"version": (2, 9, 25)}, {"old-cluster": "problem"}),
         ({"version": (2, 9, 25), "clustered": False, "replicas": 1}, {"old-nats": "warning"}),
+        ({"version": (2, 10, 21)}, {"bad-nats": "problem"}),
+        ({"version": (2, 10, 23)}, {}),
         ({"max_payload": 2**20}, {"small-payload": "warning"}),
         ({"behind": ["n1"]}, {"replica-behind": "warning"}),
         ({"behind": ["n1"], "absent": ["n1"]}, {"replica-away": "problem"}),
@@ -82,6 +84,8 @@ async def test_a_referee_with_another_key_and_a_fast_clock(settings, journal):
     log = await other.put(random_log(moves=0))
     assert await visit(settings, games=True) == {}
     await other.move(log.id, "gather C2")
+    assert await visit(settings) == {"key-missing": "warning", "clock-skew": "warning"}
+    load_key(settings.data_dir)
     assert await visit(settings) == {"other-key": "warning", "clock-skew": "warning"}
 
 
