@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from functools import partial
 
 from littletown.events.errors import LittleTownError
 from littletown.services.runtime.settings import Settings
@@ -52,7 +51,10 @@ async def open_journal(settings: Settings, *, lasting: bool = False) -> AsyncIte
 async def _unstick(server: EmbeddedServer, journal: Journal) -> None:
     """Stop a server that a failed write has left stuck, so that `_revive` starts it again."""
     link = journal.link
-    stop = partial(asyncio.to_thread, server.stop_if_stuck)
+
+    async def stop(*, certain: bool) -> bool:
+        return await asyncio.to_thread(server.stop_if_stuck, certain=certain)
+
     while await link.ignored.wait():
         try:
             if await stop(certain=journal.health.frozen) or (
@@ -65,12 +67,11 @@ async def _unstick(server: EmbeddedServer, journal: Journal) -> None:
 
 
 async def _hangs(link: NatsLink) -> bool:
-    """Whether JetStream stays silent on a live connection. 2.9 does, and logs nothing."""
-    reconnects = link.client.stats["reconnects"]
+    """Whether JetStream stays silent while the server takes connections. 2.9 does, and logs nothing."""
     try:
         await api.ask(link, INFO, {}, api.Reply)
     except LittleTownError:
-        return link.client.is_connected and link.client.stats["reconnects"] == reconnects
+        return link.client.is_connected
     return False
 
 

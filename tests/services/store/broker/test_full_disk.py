@@ -99,7 +99,7 @@ async def test_a_server_that_met_the_full_disk_is_restarted(overtaken, small):
 
 async def test_it_is_restarted_though_there_is_room_again(overtaken, small, monkeypatch):
     journal, writing = overtaken
-    monkeypatch.setattr(api, "PATIENCE", 1.0)
+    monkeypatch.setattr(api, "PATIENCE", 0)
     (small / "filler").unlink()
     with suppress(Unreachable):
         await writing
