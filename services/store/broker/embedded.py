@@ -111,15 +111,15 @@ class EmbeddedServer:
             self.url = self._address()
             self.token = self._stored_token()
 
-    def stop_if_stuck(self, *, certain: bool) -> bool:
+    def stop_if_stuck(self, token: str, *, certain: bool) -> bool:
         """Stops a server that has left a request unanswered, if a failed write is the cause.
 
         Only a restart mends that. Unless the caller is `certain`, it needs a sign of the failure,
         since the server may merely be slow.
         """
         with self._explained(), self._gate():
-            # Each start has its own token, so a new one means that another command did this.
-            if not self._running() or self._stored_token() != self.token:
+            # Each start has its own token, so a new one means that it has been restarted.
+            if not self._running() or self._stored_token() != token:
                 return False
             log = (self._folder / "server.log").read_text(errors="replace")
             # On a full disk, the log may have had no room for the error.

@@ -3,9 +3,9 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
-from littletown.events.errors import LittleTownError
+from littletown.events.errors import LittleTownError, Unreachable
 from littletown.services.runtime.settings import Settings
 from littletown.services.store.broker import api
 from littletown.services.store.broker.credentials import connect_options
@@ -52,13 +52,14 @@ async def _unstick(server: EmbeddedServer, journal: Journal) -> None:
     """Stop a server that a failed write has left stuck, so that `_revive` starts it again."""
     link = journal.link
 
-    async def stop(*, certain: bool) -> bool:
-        return await asyncio.to_thread(server.stop_if_stuck, certain=certain)
+    async def stop(token: str, *, certain: bool) -> bool:
+        return await asyncio.to_thread(server.stop_if_stuck, token, certain=certain)
 
     while await link.ignored.wait():
+        token = server.token
         try:
-            if await stop(certain=journal.health.frozen) or (
-                await _hangs(link) and await stop(certain=True)
+            if await stop(token, certain=journal.health.frozen) or (
+                await _hangs(link) and await stop(token, certain=True)
             ):
                 _log.warning("restarting the embedded NATS server, which could not write")
         except LittleTownError as error:
@@ -67,11 +68,14 @@ async def _unstick(server: EmbeddedServer, journal: Journal) -> None:
 
 
 async def _hangs(link: NatsLink) -> bool:
-    """Whether JetStream stays silent while the server takes connections. 2.9 does, and logs nothing."""
+    """Whether JetStream stays silent on a server that is up. 2.9 does, and logs nothing."""
     try:
         await api.ask(link, INFO, {}, api.Reply)
     except LittleTownError:
-        return link.client.is_connected
+        # Such a server stops answering pings too, so the client may be connecting again.
+        with suppress(Unreachable):
+            await link.wait_until_connected()
+            return True
     return False
 
 
