@@ -43,13 +43,15 @@ class Writer:
         self._store = store
         self._key = key
 
-    def owed(self, log: Log, now: int | None = None) -> Draft[Record] | None:
+    def owed(self, log: Log) -> Draft[Record] | None:
         """The next record that the referee owes: a deal, time-out, default move or seal."""
-        now = max(self.now(), log.table.time) if now is None else now
-        if act := procedure.owed(log.table, now):
-            record = log.draft(act, now, signer=self._key)
-            return Draft(record, encode(record))
-        return None
+        now = max(self.now(), log.table.time)
+        act = procedure.owed(log.table, now)
+        return self._own_draft(log, act, now) if act else None
+
+    def _own_draft(self, log: Log, act: Act, now: int) -> Draft[Record]:
+        record = log.draft(act, now, signer=self._key)
+        return Draft(record, encode(record))
 
     async def write(
         self,
@@ -71,8 +73,8 @@ class Writer:
             nonlocal proposed
             table = log.table
             now = max(self.now(), table.time)
-            if owed := self.owed(log, now):
-                return owed
+            if owed := procedure.owed(table, now):
+                return self._own_draft(log, owed, now)
             act, signed = propose(table), None
             if signature or table.keys:
                 signed = check_act(table, act, signature, new_key=new_key, sent=sent)

@@ -96,9 +96,8 @@ class GameStore:
     async def players(self, game: str) -> Mapping[str, str]:
         """The id of the player in each seat that has one here. An imported game has none."""
         chain = self._chain(game)
-        if not chain.whole:
-            await self.load(game)
-        return {} if chain.imported else chain.log.table.players
+        log = chain.log if chain.whole else await self.load(game)
+        return {} if chain.imported else log.table.players
 
     async def put(
         self,
