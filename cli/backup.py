@@ -21,7 +21,7 @@ def backup(
         Path, typer.Argument(metavar="FILE", readable=False, help="The file to write; - is stdout.")
     ],
 ) -> None:
-    """Write all games, packs and tournaments to one file. Play can go on meanwhile."""
+    """Write all games, players, packs and tournaments to one file. Play can go on meanwhile."""
     from littletown.services.audit.keys import existing_public_keys, key_file
     from littletown.services.operations.backup import back_up
     from littletown.services.store.broker import open_journal
@@ -80,4 +80,5 @@ def restore(
 
 def _described(contents: "Contents") -> str:
     counts = {"game": contents.games, "tournament": contents.tournaments, "pack": contents.packs}
+    counts |= {"player": contents.players} if contents.players else {}
     return listed(counted(count, noun) for noun, count in counts.items())

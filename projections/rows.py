@@ -36,6 +36,7 @@ class GameRow(Row):
     moves: int
     started: Time
     ended: Time
+    private: bool = False
 
 
 class PlayerRow(Row):
@@ -60,6 +61,7 @@ class PlayerRow(Row):
     points_building_end: int = 0
     points_card_end: int = 0
     points_coins: int = 0
+    player: str | None = None
 
 
 class MoveRow(Row):
@@ -150,6 +152,20 @@ class RoundRow(Row):
     seat: int
     name: str
     score: int
+
+
+class ProfileRow(Struct, gc=False):
+    """A player of the store. It belongs to no game, so it is not among a game's `Rows`."""
+
+    player: str
+    name: str
+    created: Time
+    rating: float
+    uncertainty: float
+    games: int
+    wins: int
+    ties: int
+    losses: int
 
 
 class Rows(Struct):

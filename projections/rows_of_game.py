@@ -48,6 +48,8 @@ def game_rows(log: Log, *, relatives_ended: bool) -> Rows:
             ]
         elif shown == "masked":
             _mask(rows)
+    for seat in rows.players:
+        seat.player = table.players.get(seat.name)
     rows.games = [_game(log, shown, len(rows.moves), log.records[own].time)]
     return rows
 
@@ -72,6 +74,7 @@ def _game(log: Log, shown: Shown, moves: int, started: int) -> GameRow:
         moves=moves,
         started=started or None,
         ended=(table.time or None) if table.status == "finished" else None,
+        private=created.private,
     )
 
 

@@ -69,7 +69,7 @@ class Cache:
     """The cached tables. Hold the folder's lock to use it. If its files changed, it is rebuilt."""
 
     def __init__(self, folder: Path, database: Database) -> None:
-        self._folder, self._database = folder, database
+        self.folder, self._database = folder, database
         self._batch = Batch(folder / _BATCH)
         self._stale: set[str] = set()
         self._changed = False
@@ -85,7 +85,7 @@ class Cache:
 
     def _stored(self) -> _Manifest | None:
         try:
-            check, _, data = (self._folder / _MANIFEST).read_bytes().partition(b"\n")
+            check, _, data = (self.folder / _MANIFEST).read_bytes().partition(b"\n")
             manifest = msgspec.json.decode(data, type=_Manifest)
             sound = check == digest(data).encode() and manifest.shape == _shape()
             if sound and all(self._checksum(s.name) == s.checksum for s in manifest.segments):
@@ -140,8 +140,8 @@ class Cache:
             segments.append(self._write(small, self._batch))
         self._manifest.segments = segments
         data = msgspec.json.encode(self._manifest)
-        write_whole(self._folder / _MANIFEST, digest(data).encode() + b"\n" + data)
-        self._batch, self._stale, self._changed = Batch(self._folder / _BATCH), set(), False
+        write_whole(self.folder / _MANIFEST, digest(data).encode() + b"\n" + data)
+        self._batch, self._stale, self._changed = Batch(self.folder / _BATCH), set(), False
         self._sweep()
 
     def create_views(self) -> None:
@@ -153,7 +153,7 @@ class Cache:
     def _write(self, old: list[_Segment], new: Batch | None = None) -> _Segment:
         """A segment with what is still good of the `old` ones, and the `new` games."""
         name = secrets.token_hex(8)
-        (self._folder / name).mkdir()
+        (self.folder / name).mkdir()
         stale = f"(SELECT unnest(string_split({literal(' '.join(self._stale))}, ' ')))"
         # A batch is small, so more threads would only slow it down.
         self._database.execute("SET threads = 1")
@@ -171,7 +171,7 @@ class Cache:
         return _Segment(name, frozenset(games | new.games if new else games), self._checksum(name))
 
     def _file(self, segment: str, table: str) -> Path:
-        return self._folder / segment / f"{table}.parquet"
+        return self.folder / segment / f"{table}.parquet"
 
     def _checksum(self, segment: str) -> int:
         checksum = 0
@@ -182,7 +182,7 @@ class Cache:
     def _sweep(self) -> None:
         """Removes replaced segments, and whatever a killed command left."""
         wanted = {segment.name for segment in self._manifest.segments}
-        for path in self._folder.iterdir():
+        for path in self.folder.iterdir():
             if path.is_dir() and path.name not in wanted and path.name != SPILL:
                 shutil.rmtree(path)
 

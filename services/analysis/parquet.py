@@ -6,8 +6,20 @@ from pathlib import Path
 import duckdb
 
 from littletown.events.errors import InvalidInput
-from littletown.services.analysis.schema import TABLES, Database, from_parquet, literal
+from littletown.services.analysis.schema import (
+    COLUMNS,
+    PROFILES,
+    TABLES,
+    Database,
+    from_parquet,
+    literal,
+    no_rows,
+    parquet_columns,
+)
 from littletown.services.files.walk import GAME_ENDINGS
+
+# Tables that an earlier release wrote lack these columns, and have no `profiles`.
+_ADDED_COLUMNS = {"private", "player"}
 
 
 def parquet_folder(path: Path) -> Path | None:
@@ -24,8 +36,11 @@ def has_logs(folder: Path) -> bool:
 
 
 def read_parquet(database: Database, folder: Path) -> None:
-    for table in TABLES:
+    for table in COLUMNS:
         path = folder / f"{table}.parquet"
+        if table == PROFILES and not path.exists():
+            database.execute(f"CREATE VIEW {table} AS {no_rows(table)}")
+            continue
         if not path.is_file():
             raise InvalidInput(
                 "bad-parquet",
@@ -33,7 +48,8 @@ def read_parquet(database: Database, folder: Path) -> None:
                 "`littletown export --format parquet` writes",
             )
         try:
-            database.execute(f"CREATE VIEW {table} AS {from_parquet(table, [path])}")
+            lacking = _ADDED_COLUMNS - parquet_columns(database, path)
+            database.execute(f"CREATE VIEW {table} AS {from_parquet(table, [path], lacking)}")
         except duckdb.Error as error:
             cause = str(error).splitlines()[0]
             raise InvalidInput("bad-parquet", f"{path} is not our {table} table: {cause}") from None
@@ -46,11 +62,17 @@ def write_parquet(database: Database, folder: Path, game: str | None = None) -> 
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.absolute(), prefix=".littletown-") as drafts:
-            for table in TABLES:
-                rows = f"FROM {table}" + (f" WHERE game = {literal(game)}" if game else "")
+            for table in COLUMNS:
+                rows = _rows_of(table, game) if game else f"FROM {table}"
                 draft = literal(Path(drafts, f"{table}.parquet"))
                 database.execute(f"COPY ({rows}) TO {draft} (FORMAT parquet, COMPRESSION zstd)")
             for file in list(Path(drafts).iterdir()):
                 file.replace(folder / file.name)
     except OSError as error:
         raise InvalidInput("unwritable", f"can't write {folder}: {error.strerror}") from None
+
+
+def _rows_of(table: str, game: str) -> str:
+    if table == PROFILES:
+        return f"FROM {table} WHERE player IN (SELECT player {_rows_of('players', game)})"
+    return f"FROM {table} WHERE game = {literal(game)}"

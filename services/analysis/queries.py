@@ -10,7 +10,7 @@ import duckdb
 import msgspec
 
 from littletown.events.errors import InvalidInput
-from littletown.services.analysis.schema import TABLES, Database
+from littletown.services.analysis.schema import COLUMNS, Database
 from littletown.services.files.spreadsheet import write_csv
 
 _ROWS_AT_ONCE = 10_000
@@ -59,7 +59,7 @@ def _rows(database: Database) -> Iterator[list[Any]]:
 def _wrong(message: str) -> InvalidInput:
     return InvalidInput(
         "bad-sql",
-        f"{message.rstrip()}\nThe tables are read-only: {', '.join(TABLES)}. "
+        f"{message.rstrip()}\nThe tables are read-only: {', '.join(COLUMNS)}. "
         "`DESCRIBE games` lists a table's columns.",
     )
 

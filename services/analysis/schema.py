@@ -1,6 +1,7 @@
 """The row types as SQL, and a DuckDB that keeps to this machine."""
 
 import glob
+from collections.abc import Container
 from pathlib import Path
 from typing import Any, NamedTuple, get_args, get_type_hints
 
@@ -9,7 +10,7 @@ from msgspec import NODEFAULT
 from msgspec.structs import fields
 
 from littletown.events.errors import InvalidInput, quoted
-from littletown.projections.rows import Rows, Time
+from littletown.projections.rows import ProfileRow, Rows, Time
 
 Database = duckdb.DuckDBPyConnection
 SPILL = "spill"
@@ -41,6 +42,9 @@ def _sql_type(hint: Any) -> str:
 
 
 TABLES = {table.name: _columns(get_args(table.type)[0]) for table in fields(Rows)}
+"""The tables that games fill."""
+PROFILES = "profiles"
+COLUMNS = TABLES | {PROFILES: _columns(ProfileRow)}
 
 
 def connect(scratch: Path) -> Database:
@@ -58,13 +62,13 @@ def connect(scratch: Path) -> Database:
 
 
 def no_rows(table: str) -> str:
-    return f"SELECT {', '.join(f'NULL::{c.type} AS {c.name}' for c in TABLES[table])} LIMIT 0"
+    return f"SELECT {', '.join(f'NULL::{c.type} AS {c.name}' for c in COLUMNS[table])} LIMIT 0"
 
 
 def from_json(table: str, path: Path) -> str:
     """A query for the rows in a file that has one row's JSON on each line."""
     stored, values = [], []
-    for name, type, default in TABLES[table]:
+    for name, type, default in COLUMNS[table]:
         stored.append(f"'{name}': '{'BIGINT' if type == 'TIMESTAMP' else type}'")
         value = f"t.{name}" if default is None else f"coalesce(t.{name}, {default})"
         values.append(f"{f'epoch_ms({value})' if type == 'TIMESTAMP' else value} AS {name}")
@@ -74,10 +78,20 @@ def from_json(table: str, path: Path) -> str:
     )
 
 
-def from_parquet(table: str, paths: list[Path]) -> str:
-    typed = ", ".join(f"t.{name}::{type} AS {name}" for name, type, _ in TABLES[table])
+def from_parquet(table: str, paths: list[Path], lacking: Container[str] = ()) -> str:
+    """The columns that the files are `lacking` get their defaults."""
+    typed = ", ".join(
+        f"{f't.{name}' if name not in lacking else 'NULL' if default is None else default}"
+        f"::{type} AS {name}"
+        for name, type, default in COLUMNS[table]
+    )
     files = ", ".join(map(_one_file, paths))
     return f"SELECT {typed} FROM read_parquet([{files}], hive_partitioning = false) t"
+
+
+def parquet_columns(database: Database, path: Path) -> set[str]:
+    described = database.execute(f"DESCRIBE FROM read_parquet({_one_file(path)})")
+    return {name for name, *_ in described.fetchall()}
 
 
 def literal(path: Path | str) -> str:

@@ -19,7 +19,7 @@ from littletown.events.errors import InvalidInput, NotFound
 from littletown.services.analysis.cache import Cache
 from littletown.services.analysis.intake import Intake, Track
 from littletown.services.analysis.parquet import has_logs, parquet_folder, read_parquet
-from littletown.services.analysis.schema import SPILL, Database, connect
+from littletown.services.analysis.schema import PROFILES, SPILL, Database, connect, no_rows
 from littletown.services.analysis.sources import Files
 from littletown.services.runtime.settings import Settings
 
@@ -102,18 +102,21 @@ def _from_logs(
 async def _load_logs(
     settings: Settings, path: Path | None, database: Database, cache: Cache, track: Track
 ) -> Tables:
+    profiles = no_rows(PROFILES)
     async with AsyncExitStack() as stack:
         if path is not None:
             intake = Intake(cache, stack.enter_context(Files(path, cache.items)))
         else:
+            from littletown.services.analysis.profiles import profiles_query
             from littletown.services.analysis.store_source import StoreSource
             from littletown.services.store.broker import open_journal
 
-            intake = Intake(
-                cache, StoreSource(await stack.enter_async_context(open_journal(settings)))
-            )
+            journal = await stack.enter_async_context(open_journal(settings))
+            intake = Intake(cache, StoreSource(journal))
+            profiles = await profiles_query(journal, settings.data_dir, cache.folder)
         await intake.run(track)
     cache.create_views()
+    database.execute(f"CREATE VIEW {PROFILES} AS {profiles}")
     return Tables(database, len(cache.loaded), sorted(intake.left_out.values()), intake.read)
 
 

@@ -48,6 +48,7 @@ class Contents(Struct):
     games: int = 0
     tournaments: int = 0
     packs: int = 0
+    players: int = 0
 
 
 class _Census:
@@ -60,11 +61,12 @@ class _Census:
     def count(self, subject: str) -> None:
         self.contents.entries += 1
         kind = subject.partition(".")[0]
-        if kind in ("game", "tournament", "pack") and subject not in self._seen:
+        if kind in ("game", "tournament", "pack", "player") and subject not in self._seen:
             self._seen.add(subject)
             self.contents.games += kind == "game"
             self.contents.tournaments += kind == "tournament"
             self.contents.packs += kind == "pack"
+            self.contents.players += kind == "player"
 
 
 class BackupWriter:

@@ -13,6 +13,7 @@ from littletown.services.audit.keys import Key
 from littletown.services.operations.backup import Backup, back_up, open_backup, restore
 from littletown.services.operations.backup.file import BackupWriter
 from littletown.services.referee import Referee
+from littletown.services.referee.players import Players
 from littletown.services.runtime.settings import load_settings
 from littletown.services.server.access import OperatorToken
 from littletown.services.server.jobs import running
@@ -23,6 +24,8 @@ from tests.games import random_log
 from tests.servers import NatsServer
 from tests.services.store.broker.steps import refusal
 from tests.services.store.broker.test_faults import ITS_ACK, THE_WRITE, wired
+from tests.services.store.directory.rows import seated_game
+from tests.services.tables import play
 
 ODD = [
     Entry("odd.a", 1, b"", {}),
@@ -198,6 +201,21 @@ async def test_nothing_stored_depends_on_positions(journal, tmp_path):
         await restored(new, path)
         assert await OperatorToken(new).hash() == await operator.hash()
         assert await Directory(new).page() == await Directory(journal).page()
+
+
+async def test_players_come_back_with_their_tokens_and_records(journal, tmp_path):
+    players, referee = Players(journal), Referee(journal, Key())
+    ada, bob = await players.create("Ada", ref="u17"), await players.create("Bob")
+    replaced = await players.replace_token(bob.player.id)
+    await play(referee, await seated_game(referee, {"Red": ada.player.id, "Blue": bob.player.id}))
+    assert (await back_up(journal, tmp_path / "backup")).players == 2
+    async with open_journal(load_settings(tmp_path / "new")) as new:
+        await restored(new, tmp_path / "backup")
+        holders = [await Players(new).holder(each.token) for each in (ada, bob, replaced)]
+        assert holders == [ada.player, None, replaced.player]
+        page = await Directory(new).players()
+        assert page == await Directory(journal).players()
+        assert [(each.ref, each.record.games) for each in page.players] == [(None, 1), ("u17", 1)]
 
 
 async def test_the_directory_of_an_earlier_store_is_replaced(settings, tmp_path):

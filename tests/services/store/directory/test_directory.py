@@ -15,27 +15,12 @@ from littletown.services.store.directory.stream import STREAM
 from littletown.services.store.game_chain import LENGTH
 from tests.games import random_log
 from tests.servers import NatsServer, current_server
-from tests.services.store.directory.rows import stored_rows
+from tests.services.store.directory.rows import ids, stored_rows
 from tests.services.tables import new_game, play
-
-
-@pytest.fixture
-def referee(journal):
-    return Referee(journal, Key())
 
 
 def another(referee):
     return Directory(referee.journal)
-
-
-async def ids(directory, limit=50, **filters):
-    found, after = [], None
-    while True:
-        page = await directory.page(limit=limit, after=after, **filters)
-        assert len(page.games) == limit or page.next is None
-        found += [row.game for row in page.games]
-        if (after := page.next) is None:
-            return found
 
 
 async def test_games_are_listed_at_once_by_status_and_player(referee):
