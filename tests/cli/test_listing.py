@@ -9,4 +9,4 @@ def test_the_flags_filter_and_the_operator_sees_hidden_games(cli):
     assert (ids("--forks"), ids("--no-forks")) == ([fork], [game])
     assert ids("--tournament", "Cup") == ids("--since", "2999-01-01") == []
     assert cli("list", "--search", "%").err == "No game fits.\n"
-    assert "is not a time" in cli("list", "--since", "yesterday", code=2).err
+    assert "is not a time" in cli("list", "--since", "yesterday", code=1).err
