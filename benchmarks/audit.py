@@ -10,10 +10,11 @@ from benchmarks.baselines import eventsourcing_loads
 from benchmarks.figures import Figure, rates, report
 from littletown.aggregate.game import procedure
 from littletown.aggregate.game.log import Log
+from littletown.aggregate.game.signing import signature_for
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.rules import legal_moves
-from littletown.events.records import VARIANTS
+from littletown.events.records import PLAYER, VARIANTS
 from littletown.services.audit import audit
 from littletown.services.audit.keys import Key
 from littletown.services.files.exports import read_export, write_export
@@ -34,7 +35,7 @@ def measure(quick: bool) -> list[Figure]:
         paths = [Path(name, "few" if n < few else "rest", f"{n:012}.jsonl") for n in range(many)]
         for seed, path in enumerate(paths):
             path.parent.mkdir(exist_ok=True)
-            path.write_bytes(write_export(_signed_game(seed, key)))
+            path.write_bytes(write_export(_game(seed, key)))
         exports = [path.read_bytes() for path in paths[: rounds * each]]
         peaks = _peak(Path(name, "few")), _peak(Path(name))
     memory = Figure(
@@ -46,25 +47,30 @@ def measure(quick: bool) -> list[Figure]:
     return [*_speed(exports, key, rounds), memory]
 
 
-def _signed_game(seed: int, key: Key) -> Log:
+def _game(seed: int, key: Key, *, signed: bool = False) -> Log:
     """Played at random, in each variant and with each number of players in turn."""
     chance, variant = random.Random(seed), VARIANTS[seed % 3]
     pack, now = default_pack(variant), 1_767_225_600_000
     setup = set_up(pack, ["Red", "Blue", "Green", "Gold"][: 2 + seed // 3 % 3], variant)
     log = Log.create(chance.randbytes(6).hex(), setup, pack, chance.randbytes(32).hex(), time=now)
+    signers = {PLAYER + name: Key() for name in setup.players if signed}
     while log.table.state and not log.table.sealed:
         now += 1000
         move = chance.choice(legal_moves(log.table.state))
-        log.write(procedure.moving(log.table, move), now, chance.randbytes(16).hex())
+        act = procedure.moving(log.table, move)
+        signature = signature_for(signers[act[0]], log.table, act) if signed else None
+        log.write(act, now, chance.randbytes(16).hex(), signature=signature)
         log.settle(now, key)
     return log
 
 
 def _speed(exports: list[bytes], key: Key, rounds: int) -> list[Figure]:
     to_read, to_audit = ([exports[n::rounds] for n in range(rounds)] for _ in range(2))
+    signed = [write_export(_game(10**6 + n, key, signed=True)) for n in range(len(exports) // 3)]
+    to_audit_signed = [signed[n::rounds] for n in range(rounds)]
 
-    def audit_some() -> int:
-        reports = [audit(data, keys=[key.public]) for data in to_audit.pop()]
+    def audit_some(batches: list[list[bytes]]) -> int:
+        reports = [audit(data, keys=[key.public]) for data in batches.pop()]
         assert all(each.status == "finished" for each in reports)
         return sum(each.records for each in reports)
 
@@ -72,10 +78,11 @@ def _speed(exports: list[bytes], key: Key, rounds: int) -> list[Figure]:
         jobs = {
             "eventsourcing": baseline,
             "read": lambda: sum(len(read_export(data).lines) for data in to_read.pop()),
-            "audit": audit_some,
+            "audit": lambda: audit_some(to_audit),
+            "signed": lambda: audit_some(to_audit_signed),
         }
         rate = rates(jobs, rounds)
-    return [
+    against_baseline = [
         Figure(
             f"{name}, against loading with `eventsourcing`",
             rate[job] / rate["eventsourcing"],
@@ -87,6 +94,12 @@ def _speed(exports: list[bytes], key: Key, rounds: int) -> list[Figure]:
             ("audit", "A full audit", 1),
         )
     ]
+    signed_audit = Figure(
+        "An audit of logs in which every move is signed, against unsigned ones",
+        rate["signed"] / rate["audit"],
+        f"{rate['signed']:,.0f} and {rate['audit']:,.0f} records a second",
+    )
+    return [*against_baseline, signed_audit]
 
 
 def _peak(folder: Path) -> float:

@@ -7,11 +7,18 @@ from contextlib import suppress
 import msgspec
 import pytest
 
-from littletown.aggregate.game.procedure import resigning
-from littletown.services.files.exports import write_export
+from littletown.aggregate.game.procedure import aborting, resigning
+from littletown.aggregate.packs.layers import builtin_pack
+from littletown.aggregate.tournament.chain import first_record, next_record, replay
+from littletown.aggregate.tournament.state import Tournament
+from littletown.events.tournament import Entrant, Penalised
+from littletown.services.files.archive import open_archive
+from littletown.services.files.exports import read_export, write_export
+from littletown.services.tournaments.terms import opening
 from tests.commands import LITTLETOWN, run, run_json
 from tests.games import DATA, REFERENCE
 from tests.services.audit.forging import (
+    ADA,
     KEY,
     LOGS,
     forged,
@@ -20,6 +27,7 @@ from tests.services.audit.forging import (
     stored,
     stored_log,
 )
+from tests.test_versions import archived
 
 
 @pytest.fixture
@@ -149,3 +157,89 @@ def test_diff_tells_a_forgery_and_another_deal_from_the_same_game(no_server, for
     assert "identical" in run("diff", honest, honest).stdout
     assert "the same move has other effects" in run("diff", honest, forgery).stdout
     assert "market" in run_json("diff", honest, LOGS / "clocked.jsonl")["setup"]
+
+
+def two_histories(folder):
+    """Both are legal and sealed by one key, and they part at record 9."""
+    other = stored_log("standard").prefix(9)
+    other.write(aborting(other.table, "rain"))
+    other.settle(signer=KEY)
+    (folder / "a.jsonl").write_bytes(stored("standard"))
+    (folder / "b.jsonl").write_bytes(write_export(other))
+    return other
+
+
+def test_two_histories_of_one_game_fail_and_two_copies_pass(no_server, tmp_path):
+    other = two_histories(tmp_path)
+    (tmp_path / "a-copy.jsonl").write_bytes(stored("standard"))
+    games = run_json("verify", tmp_path, code=1)["games"]
+    assert [game["ok"] for game in games] == [True, True, False]
+    failure = games[2]["failure"]
+    assert (failure["code"], failure["seq"]) == ("two-histories", 9)
+    assert games[0]["source"] in failure["message"]
+    # Anyone can seal another history with a key of their own, which proves nothing.
+    other = other.prefix(other.table.seq)
+    other.settle(signer=ADA)
+    (tmp_path / "b.jsonl").write_bytes(write_export(other))
+    assert run_json("verify", tmp_path)["passed"] == 3
+
+
+def test_two_receipts_for_one_record_fail_with_no_log(no_server, tmp_path):
+    def verify(second, code):
+        for name, receipt in (("a", first), ("b", second)):
+            (tmp_path / name).write_bytes(msgspec.json.encode(receipt))
+        return run("verify", "--receipt", "a", "--receipt", "b", code=code, cwd=tmp_path).stdout
+
+    first = receipt_for("standard", 9)
+    said = verify(KEY.receipt(first.game, 9, "0" * 64), 1)
+    assert f"record 9: the key {KEY.public} signed two different records" in said
+    assert "changed or made up" in verify(msgspec.structs.replace(first, hash="0" * 64), 1)
+    assert "No log was given" in verify(receipt_for("standard", 10), 0)
+    run("verify", "--receipt", tmp_path / "a", code=2)
+
+
+def test_a_pinned_player_binds_each_game_with_that_seat_and_must_have_one(no_server, tmp_path):
+    (tmp_path / "ada.key").write_bytes(f"{ADA.public.upper()}\r\n".encode("utf-16"))
+    logs = LOGS / "signed.jsonl", LOGS / "standard.jsonl"
+    found = run_json("verify", *logs, "--player", f"ada={tmp_path / 'ada.key'}")
+    assert [game["signed"] for game in found["games"]] == [["Ada", "Bo"], []]
+    said = run("verify", *logs, f"--player=Red={ADA.public}", f"--player=Al={ADA.public}", code=1)
+    assert "it is unsigned, and you pinned a key for Red" in said.stdout
+    assert "FAILED  the key pinned for 'Al'" in said.stdout
+    assert not run_json("verify", logs[0], f"--player=Al={ADA.public}", code=1)["ok"]
+    assert "NAME=KEY" in run("verify", logs[0], "--player", ADA.public, code=1).stderr
+
+
+def test_the_clock_records_are_listed(no_server):
+    said = run("verify", LOGS / "signed.jsonl").stdout.split("stepped in:\n")[1]
+    assert said.splitlines()[:6] == [
+        "  - Record 5: Zoë did not check in, and forfeits.",
+        "  - Record 8: The operator pauses the game.",
+        "  - Record 9: The operator adds 2 minutes to Bo's clock.",
+        "  - Record 10: The operator resumes the game.",
+        "  - Record 18: The server was away for 11 minutes, which costs nobody any time.",
+        "  - Record 22: The operator rules that Cy forfeits (left the hall).",
+    ]
+
+
+def test_a_pin_reaches_the_games_in_an_archive(no_server):
+    path = DATA / "tournaments" / "format-1.zip"
+    with open_archive(path) as archive:
+        name = read_export(archive.read(archive.games[0], 2**20)).table.created.setup.players[0]
+    found = run_json("verify", path, f"--player={name}={ADA.public}", code=1)
+    assert {problem["code"] for problem in found["archives"][0]["problems"]} == {"unsigned-act"}
+    assert run_json("verify", path, f"--player=Al={ADA.public}", code=1)["unmatched_players"]
+
+
+def test_of_two_archives_one_is_later_or_they_part(no_server, tmp_path):
+    entrants = [Entrant("Ada"), Entrant("Bo")]
+    first = first_record(opening("Cup", entrants, "swiss", builtin_pack("base"), cardboard=True), 0)
+    for name, fined in (("early", []), ("late", ["Ada"]), ("other", ["Bo"])):
+        after = [next_record(Tournament(*first), Penalised(n, 1, "late"), 0)[1] for n in fined]
+        lines = [first[1], *after]
+        assert archived(lines, tmp_path / name, format=replay(lines).format).ok
+    said = run("verify", "early", "late", "early", cwd=tmp_path).stdout
+    assert "it is later than early, which it continues by 1 record" in said
+    assert "late is later, and continues it by 1 record" in said
+    said = run("verify", "late", "early", "other", code=1, cwd=tmp_path).stdout
+    assert "record 1: it differs from that record in late" in said
