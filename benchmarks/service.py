@@ -75,6 +75,11 @@ class Bench:
         send = load.over_nats(self.journal)
         return await self.timed([load.play(sitting, send) for sitting in await self.sit()])
 
+    async def signed(self) -> Round:
+        sittings = [await load.sit_players(self.journal, OPERATOR, each) for each in self.scripts]
+        tables = [(each, await load.signing(self.journal, each)) for each in sittings]
+        return await self.timed(load.play(sitting, send) for sitting, send in tables)
+
     async def over_http(self) -> Round:
         tables = [(each, await load.Connection.open(self.port)) for each in await self.sit()]
         played = await self.timed(load.play(sitting, line.send) for sitting, line in tables)
@@ -107,11 +112,11 @@ class Bench:
         )
 
 
-def _share(front: str, rounds: list[Round], bare: list[Round], target: float) -> Figure:
+def _share(title: str, rounds: list[Round], against: list[Round], target: float) -> Figure:
     cuts = quantiles([each for round in rounds for each in round.seconds], n=100)
-    rate, base = (median(each.rate for each in side) for side in (rounds, bare))
+    rate, base = (median(each.rate for each in side) for side in (rounds, against))
     return Figure(
-        f"Accepted moves over {front} ÷ bare guarded publishes",
+        title,
         100 * rate / base,
         f"{rate:,.0f} and {base:,.0f} a second; p50 {cuts[49] * 1000:.0f} ms, "
         f"p99 {cuts[98] * 1000:.0f} ms; {median(each.cpu for each in rounds) * 1e6:.0f} µs of "
@@ -135,9 +140,14 @@ async def _measure(folder: Path, port: int, quick: bool) -> list[Figure]:
             nats.append(await bench.over_nats())
             http.append(await bench.over_http())
         after = bench.gauge("process_resident_memory_bytes")
+        signed, unsigned = [], []
+        for _ in range(3):
+            signed.append(await bench.signed())
+            unsigned.append(await bench.over_nats())
         return [
-            _share("NATS", nats, bare, 25),
-            _share("HTTP", http, bare, 10),
+            _share("Accepted moves over NATS ÷ bare guarded publishes", nats, bare, 25),
+            _share("Accepted moves over HTTP ÷ bare guarded publishes", http, bare, 10),
+            _share("Signed moves ÷ unsigned ones, over NATS", signed, unsigned, 65),
             Figure(
                 f"Memory after {tables * 10:,} finished games ÷ after {tables}",
                 after / before,

@@ -4,7 +4,7 @@ import asyncio
 import random
 import re
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
@@ -15,6 +15,8 @@ from littletown.aggregate.game.log import Log
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.rules import legal_moves
+from littletown.events.signatures import signed
+from littletown.services.audit.keys import Key
 from littletown.services.client import wire
 from littletown.services.store.broker import Journal
 from littletown.services.store.broker.link import NoAnswer
@@ -51,11 +53,22 @@ def script(seed: int) -> Script:
     return Script(seed, moves, log.lines[2:-1])
 
 
-async def sit(journal: Journal, operator: str, script: Script) -> Sitting:
-    asked = {"token": operator, "players": PLAYERS, "variant": "standard", "seed": script.seed}
+async def sit(
+    journal: Journal, operator: str, script: Script, seats: Sequence[object] = PLAYERS
+) -> Sitting:
+    asked = {"token": operator, "players": seats, "variant": "standard", "seed": script.seed}
     answer = await ask(journal, "create", asked)
     seated = msgspec.json.decode(answer, type=wire.Seated)
     return Sitting(script, seated.game, {seat.name: seat.token or "" for seat in seated.seats})
+
+
+async def sit_players(journal: Journal, operator: str, script: Script) -> Sitting:
+    """As `sit`, but each seat is a new player's, and has that player's token."""
+    made = [await ask(journal, "new_player", {"token": operator, "name": name}) for name in PLAYERS]
+    players = [msgspec.json.decode(each, type=wire.PlayerToken) for each in made]
+    seats = [wire.PlayerSeat(each.player) for each in players]
+    game = (await sit(journal, operator, script, seats)).game
+    return Sitting(script, game, {each.name: each.token for each in players})
 
 
 async def ask(journal: Journal, operation: str, asked: dict[str, object]) -> bytes:
@@ -71,6 +84,23 @@ def over_nats(journal: Journal) -> Send:
     def send(game: str, token: str, move: str, at: int) -> Awaitable[bytes]:
         asked = {"game": game, "token": token, "move": move, "at": at, "key": str(at)}
         return ask(journal, "move", asked)
+
+    return send
+
+
+async def signing(journal: Journal, sitting: Sitting) -> Send:
+    """Over NATS, for one game. A signature names the last record, so none is made beforehand."""
+    keys = {token: (name, Key()) for name, token in sitting.tokens.items()}
+    head: str = msgspec.json.decode(await ask(journal, "view", {"game": sitting.game}))["head"]
+
+    async def send(game: str, token: str, move: str, at: int) -> bytes:
+        nonlocal head
+        name, key = keys[token]
+        asked = {"game": game, "token": token, "move": move, "at": at, "key": str(at)}
+        signature = signed(key, "move", game, name, at, head, move)
+        answer = await ask(journal, "move", {**asked, "signature": signature})
+        head = answer.partition(b'"hash":"')[2][:64].decode()
+        return answer
 
     return send
 

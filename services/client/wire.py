@@ -234,7 +234,7 @@ class Announcements(Struct, frozen=True):
     """A part of the server's feed, over NATS. `next` is the following request's `after`."""
 
     events: list[Announcement]
-    next: str
+    next: str | None
 
 
 class StoredPack(Struct, frozen=True):

@@ -45,7 +45,7 @@ class Announcer:
         """Those past `after`. If there are none, it waits that many `seconds` for one."""
         async with self._reading(await self._directory.follow(after, reader=caller.reader)) as take:
             found = await take(seconds)
-        return Announcements(found, found[-1].id if found else after or "")
+        return Announcements(found, found[-1].id if found else after)
 
     @asynccontextmanager
     async def _reading(

@@ -10,9 +10,9 @@ from littletown.services.server.access import bad_token
 from littletown.services.server.caller import Caller
 from littletown.services.server.service import Service
 
-_LONGEST_WAIT_MS = 30_000
+_WAIT_MS = 1000
 
-_Wait = Annotated[int, Meta(ge=0, le=_LONGEST_WAIT_MS)]
+_Wait = Annotated[int, Meta(ge=100, le=30_000)]
 
 
 class Request(NamedTuple):
@@ -65,12 +65,12 @@ class _NewPack(_Plain):
 
 class _MyEvents(_Plain):
     after: dict[str, int] = {}
-    wait: _Wait = 0
+    wait: _Wait = _WAIT_MS
 
 
 class _Events(_Plain):
     after: str | None = None
-    wait: _Wait = 0
+    wait: _Wait = _WAIT_MS
 
 
 async def _about(service: Service, _: Request) -> wire.About:

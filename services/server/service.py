@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.rules import legal_moves
-from littletown.events.errors import Forbidden, NotFound
+from littletown.events.errors import DamagedLog, Forbidden, NotFound
 from littletown.events.records import Moved, Signature
 from littletown.projections.feed import Event, events
 from littletown.projections.view import View, view
@@ -31,6 +31,7 @@ from littletown.services.server.site import Site
 from littletown.services.server.tournaments import TournamentService
 from littletown.services.server.watch import Watch
 from littletown.services.store.directory import Directory
+from littletown.services.store.game_chain import LENGTH
 
 logger = structlog.get_logger()
 
@@ -82,11 +83,16 @@ class Service:
 
         Every request about a game comes through here, unless it is the operator's or a seat's own.
         """
-        log = await self.referee.settle(game)
+        try:
+            log = await self.referee.settle(game)
+        except DamagedLog:
+            if await self._may_be_hidden_from(caller, game):
+                raise _no_such_game(game) from None
+            raise
         if caller.operator or await self.viewer(caller, game):
             return log
         if await self.referee.is_hidden(log):
-            raise NotFound("no-such-game", f"there is no game {game}")
+            raise _no_such_game(game)
         if caller.game:
             raise Forbidden("wrong-game", f"this token is for a seat in the game {caller.game}")
         return log
@@ -215,16 +221,34 @@ class Service:
         return wire.StoredPack(pack.hash)
 
     async def _seat_of(self, caller: Caller, game: str) -> str:
-        if name := await self.viewer(caller, game):
-            return name
+        try:
+            if name := await self.viewer(caller, game):
+                return name
+        except DamagedLog:
+            pass  # `open` decides who is told of the damage.
         await self.open(caller, game)
         raise caller.refusal("seat-only", "the token of a seat in this game")
+
+    async def _may_be_hidden_from(self, caller: Caller, game: str) -> bool:
+        """For a log that can't be read, by its first line: it is private, or a fork."""
+        first = await self.referee.journal.first(f"game.{game}")
+        if first is None or caller.operator or caller.game == game:
+            return False
+        is_fork = LENGTH in first.headers and game.encode() not in first.data
+        if caller.player and f'"{caller.player}"'.encode() in first.data:
+            return is_fork
+        return is_fork or b'"private":true' in first.data
 
     async def _note_secrets_read(self, caller: Caller, log: Log, how: str) -> None:
         if caller.operator and not await self.referee.released(log):
             logger.warning(
                 f"secret game {how}", game=log.id, caller=caller.account, address=caller.address
             )
+
+
+def _no_such_game(game: str) -> NotFound:
+    """Word for word what the store says of a game that doesn't exist."""
+    return NotFound("no-such-game", f"there is no game {game}")
 
 
 def _signature(signed: wire.Signed | None) -> Signature | None:

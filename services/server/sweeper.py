@@ -22,7 +22,6 @@ _GRACE_MS = 2000
 """How long a record's own writer has to write what follows from it."""
 _RETRY_MS = 500
 _AT_ONCE = 64
-_STARTS_A_CLOCK = (b'"check_in":', b'"kind":"resumed"', b'"kind":"time_added"')
 
 logger = structlog.get_logger()
 
@@ -34,15 +33,15 @@ class Sweeper:
         self._due: dict[str, int] = {}
 
     def notice(self, entry: Entry) -> None:
-        subject, _, game = entry.subject.partition(".")
-        if subject != "game" or not (kind := milestone(entry)):
+        if not entry.subject.startswith("game."):
             return
+        game, kind = entry.subject.removeprefix("game."), milestone(entry)
         # A clock that has just started may have little time on it.
-        if kind == "dealt" or any(sign in entry.data for sign in _STARTS_A_CLOCK):
+        if kind == "dealt" or _starts_a_clock(entry.data):
             self._look_at(game, _TICK_MS)
         elif kind == "sealed":
             self._due.pop(game, None)
-        else:
+        elif kind:
             self._look_at(game, _GRACE_MS)
 
     async def recover(self) -> None:
@@ -77,6 +76,12 @@ class Sweeper:
     def _look_at(self, game: str, delay: int) -> None:
         time = self._referee.now() + delay
         self._due[game] = min(time, self._due.get(game, time))
+
+
+def _starts_a_clock(line: bytes) -> bool:
+    """Whether it is the operator's start of a check-in, end of a pause, or gift of time."""
+    signs = b'"check_in":', b'"kind":"resumed"', b'"kind":"time_added"'
+    return line.startswith(b'{"actor":"operator"') and any(sign in line for sign in signs)
 
 
 def _soonest_deadline(table: Table, now: int) -> int | None:

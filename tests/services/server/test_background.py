@@ -60,6 +60,34 @@ async def test_a_deadline_that_a_move_brought_nearer_is_kept(journal):
         await until(timed_out)
 
 
+async def test_a_check_in_runs_out_with_nobody_asking(referee, journal):
+    early = await new_game(referee, check_in=100)
+    async with running(Referee(journal, Key())):
+        # A note that looks like a record's kind must not hide the deadline.
+        late = await new_game(referee, check_in=100, metadata={"kind": "moved"})
+        for game in (early, late):
+            assert (await sealed(referee, game)).table.aborted == "nobody checked in"
+
+
+async def test_a_paused_clock_runs_out_only_after_it_is_resumed(referee, journal):
+    referee.now = time = Time()
+    async with running(Referee(journal, Key(), time)) as service:
+        game = await new_game(referee, clock=Clock(1000))
+        await referee.pause(game)
+        await referee.add_time(game, "Red", 1000)
+        time.now += 60_000
+        await service.referee.settle(game)
+        await referee.resume(game)
+
+        async def ticking():
+            time.now += 200
+            return "timed_out" in kinds(log := await referee.load(game)) and log
+
+        log = await until(ticking)
+    assert kinds(log)[2:6] == ["paused", "time_added", "resumed", "timed_out"]
+    assert log.records[5].time - log.records[4].time >= 2000
+
+
 async def test_a_seal_that_its_writer_never_wrote_is_written(referee, journal, monkeypatch):
     monkeypatch.setattr(sweeper, "_GRACE_MS", 10)
     whole = random_log()

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 
+import msgspec
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
@@ -13,6 +14,9 @@ from schemathesis.specs.openapi.checks import (
     response_schema_conformance,
     status_code_conformance,
 )
+
+from littletown.events.signatures import vouched
+from littletown.services.audit.keys import Key
 
 EXAMPLES = int(os.environ.get("TEST_SCHEMA_EXAMPLES", "5"))
 CHECKS = [
@@ -29,7 +33,15 @@ GOOD = {
     "/v1/games/{id}/abort": {"reason": "enough"},
     "/v1/games/{id}/tokens": {"name": "Blue"},
     "/v1/games/{id}/forks": {"at": 0},
+    "/v1/games/{id}/resign": {},
+    "/v1/games/{id}/clock": {"action": "pause"},
+    "/v1/players": {"name": "Ada"},
+    "/v1/players/{id}/name": {"name": "Bo"},
+    "/v1/me/keys": msgspec.to_builtins(vouched(Key(), Key().public)),
+    "/v1/packs": 'extends = "base"\nname = "short"\nrounds = 2',
 }
+# These never end, so only their headers are asked for. Their events are tested apart.
+ENDLESS = ("/v1/events", "/v1/me/events")
 
 
 def finished_game(shared):
@@ -47,13 +59,17 @@ def test_no_reply_is_a_server_error_or_breaks_the_schema(shared):
         entrants = [{"name": name} for name in "ABCD"]
         asked = {"name": "Schema Cup", "entrants": entrants, "format": "swiss"}
         tournament = http.post("/v1/tournaments", json=asked).json()["tournament"]
+        player, other = [http.post("/v1/players", json={"name": name}).json() for name in "AB"]
 
     def check(case, id, token):
         if id and "{id}" in case.path:
             case.path_parameters = {**(case.path_parameters or {}), "id": id}
         case.headers = {k: v for k, v in (case.headers or {}).items() if k != "Authorization"}
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        response = case.call_and_validate(headers=headers, checks=CHECKS, timeout=60)
+        checks = CHECKS
+        if case.path in ENDLESS:
+            case.method, checks = "HEAD", CHECKS[:3]
+        response = case.call_and_validate(headers=headers, checks=checks, timeout=60)
         statuses[case.operation.label].add(response.status_code)
 
     def explore(operation):
@@ -65,6 +81,10 @@ def test_no_reply_is_a_server_error_or_breaks_the_schema(shared):
         ids = [finished] if path.endswith("events") else [game, finished]
         if "tournaments" in path:
             ids = [tournament]
+        elif "players" in path:
+            ids = [other["player"]]
+        elif path.startswith("/v1/me/"):
+            token = player["token"]
         for id in ids:
             body = {"body": GOOD[path]} if not reads and path in GOOD else {}
             check(
@@ -85,5 +105,5 @@ def test_no_reply_is_a_server_error_or_breaks_the_schema(shared):
     for operation in schema.get_all_operations():
         explore(operation.ok())
     games = {label: found for label, found in statuses.items() if "tournaments" not in label}
-    assert len(games) >= 18
+    assert len(games) >= 30
     assert [label for label, found in games.items() if min(found) >= 300] == []
