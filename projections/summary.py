@@ -14,6 +14,7 @@ PAGE = 50
 LONGEST_PAGE = 200
 
 _UPDATES = (r.Moved, r.Created, r.Dealt, r.Forked, r.Aborted)
+_SHOWN_FACTS = frozenset({TurnPassed, Scored, RoundBegan, Withdrew, Ended})
 _TURN_LOSSES = (r.TimedOut, r.Faulted, r.Resigned, r.Forfeited)
 
 
@@ -163,6 +164,8 @@ def _fork_view(forked: r.Forked, record: r.Record) -> ForkView:
 
 def _with_facts(game: Summary, facts: tuple[Fact, ...], time: int) -> Summary:
     for fact in facts:
+        if type(fact) not in _SHOWN_FACTS:
+            continue
         if type(fact) is TurnPassed:
             game = replace(game, to_move=game.players[fact.seat].name)
         elif type(fact) is Scored:

@@ -1,7 +1,7 @@
 """The durable consumer that feeds the directory. All processes share it, and any one is enough."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import aclosing, suppress
 
 import msgspec
@@ -100,7 +100,7 @@ class Consumer:
                 return True
             sequence, _ = messages[-1].numbers
             if _is_unbroken(info, messages):
-                await take([_entry(message) for message in messages])
+                await take(_entries(messages))
             else:
                 await scan(self._journal, floor, sequence, take)
             # If this is lost the messages come again, and taking them twice changes nothing.
@@ -181,8 +181,20 @@ def _is_unbroken(before: _Info, messages: list[Delivery]) -> bool:
     )
 
 
-def _entry(message: Delivery) -> Entry:
-    subject = message.subject.removeprefix(PREFIX)
-    # Only this header matters here, and parsing those of every move would slow the referee.
-    headers = own_headers(message.head) if _LENGTH in message.head else {}
-    return Entry(subject, message.numbers[0], message.data, headers)
+def _entries(messages: list[Delivery]) -> list[Entry]:
+    """Every move passes here, so it parses no more of a message than it must."""
+    first, last = messages[0].numbers[0], messages[-1].numbers[0]
+    sequences: Iterable[int] = range(first, last + 1)
+    if last - first + 1 != len(messages):
+        sequences = (message.numbers[0] for message in messages)
+    start, none = len(PREFIX), dict[str, str]()
+    return [
+        Entry(
+            message.subject[start:],
+            sequence,
+            message.data,
+            # Only the first message of a fork or an import has headers that matter here.
+            own_headers(message.head) if _LENGTH in message.head else none,
+        )
+        for message, sequence in zip(messages, sequences, strict=True)
+    ]

@@ -14,7 +14,7 @@ CREATE TABLE IF NOT EXISTS tags (
     tag, status, first, log, PRIMARY KEY (tag, status, first, log)
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS endings (ending, tag, PRIMARY KEY (ending, tag)) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS logs_by_time ON logs (updated);
+CREATE INDEX IF NOT EXISTS logs_by_time ON logs (updated, first);
 """
 _ENDING_BYTES = 24
 _NEWEST = 2**62
@@ -25,7 +25,7 @@ Values = tuple[object, ...]
 
 
 class Filter(NamedTuple):
-    """`source` selects the `log` of each row that may pass `test`, newest first if `ordered`."""
+    """`source` selects `first` and `log` of what may pass `test`, newest first if `ordered`."""
 
     source: str
     source_values: Values
@@ -51,14 +51,14 @@ class Search:
         text = searchable(part)
         start = text[:_ENDING_BYTES]
         source = (
-            "SELECT log FROM endings CROSS JOIN tags USING (tag) "
+            "SELECT first, log FROM endings CROSS JOIN tags USING (tag) "
             "WHERE ending >= ? AND ending < ? AND status = ?"
         )
         values = (start, start + b"\xff", self._status)
         self._others.append(Filter(source, values, "instr(names, ?)", (text,)))
 
     def since(self, time_ms: int) -> None:
-        source = "SELECT id AS log FROM logs WHERE updated >= ?"
+        source = "SELECT first, id AS log FROM logs WHERE updated >= ?"
         self._others.append(Filter(source, (time_ms,), "updated >= ?", (time_ms,)))
 
     def count(self) -> int:
@@ -67,7 +67,7 @@ class Search:
 
     def place_of(self, subject: str) -> int | None:
         """Where a log stands in the list, if it passes the filters."""
-        only = Filter("SELECT id AS log FROM logs WHERE subject = ?", (subject,), "", ())
+        only = Filter("SELECT first, id AS log FROM logs WHERE subject = ?", (subject,), "", ())
         found = self._read(only, 1, _NEWEST, 1)
         return found[0].row.first if found else None
 
@@ -79,7 +79,7 @@ class Search:
         before = before or _NEWEST
         filters = self._filters(before)
         if limit is None:
-            return self._read(filters[0], -1, before, -1)
+            return self._read(filters[0], None, before, -1)
         budget = 2 * limit
         while True:
             most = budget * _COUNTED_PER_TESTED
@@ -90,7 +90,7 @@ class Search:
                 if len(found := self._read(in_order, budget, before, limit)) == limit:
                     return found
             if sizes[narrowest] < most:
-                return self._read(narrowest, -1, before, limit)
+                return self._read(narrowest, None, before, limit)
             budget *= 4
 
     def _filters(self, before: int) -> list[Filter]:
@@ -102,7 +102,7 @@ class Search:
             f"{' UNION '.join([one] * len(tags))} ORDER BY first DESC, log DESC",
             tuple(value for tag in tags for value in (tag, self._status, before)),
             f"EXISTS (SELECT 1 FROM tags WHERE tag IN ({', '.join('?' * len(tags))}) "
-            "AND status = ? AND tags.first = logs.first AND log = id)",
+            "AND status = ? AND tags.first = logs.first AND tags.log = id)",
             (*tags, self._status),
             ordered=True,
         )
@@ -111,20 +111,23 @@ class Search:
         query = f"SELECT count(*) FROM ({filter.source} LIMIT ?)"
         return int(self._db.execute(query, (*filter.source_values, most)).fetchone()[0])
 
-    def _read(self, along: Filter, budget: int, before: int, limit: int) -> list[Revision]:
+    def _read(self, along: Filter, budget: int | None, before: int, limit: int) -> list[Revision]:
         """The newest rows that pass all filters, among the first `budget` that `along` selects."""
         # A tag's index is exact, so its rows need no second test.
         tests = [each for each in self._filters(before) if not (each.ordered and each == along)]
+        source = along.source
+        if not along.ordered:
+            source = f"SELECT DISTINCT first, log FROM ({source}) ORDER BY first DESC"
+        # CROSS JOIN keeps the source's order. A second ORDER BY would test every row of it first.
         query = (
-            # NOT INDEXED makes SQLite start from the source, and look each row up by its id.
-            "SELECT subject, seq, data FROM logs NOT INDEXED "
-            f"WHERE id IN (SELECT log FROM ({along.source} LIMIT ?)) "
-            "AND first < ? AND started <= ? "
-            f"{''.join(f'AND {each.test} ' for each in reversed(tests))}"
-            "ORDER BY first DESC LIMIT ?"
+            f"SELECT subject, seq, data FROM ({source} LIMIT ?) CROSS JOIN logs ON id = log "
+            "WHERE logs.first < ? AND started <= ? "
+            f"{''.join(f'AND {each.test} ' for each in reversed(tests))} LIMIT ?"
         )
         tested = (value for each in reversed(tests) for value in each.test_values)
-        values = (*along.source_values, budget, before, self._complete, *tested, limit)
+        # SQLite keeps the order of a subquery only if that has a limit.
+        most = _NEWEST if budget is None else budget
+        values = (*along.source_values, most, before, self._complete, *tested, limit)
         return [Revision(*found) for found in self._db.execute(query, values)]
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import sqlite3
 import time
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from itertools import islice
@@ -180,8 +181,7 @@ class Upkeep:
 
 
 def _by_subject(entries: list[Entry]) -> dict[str, list[Entry]]:
-    logs: dict[str, list[Entry]] = {}
+    logs = defaultdict[str, list[Entry]](list)
     for entry in entries:
-        if entry.subject.startswith(KINDS):
-            logs.setdefault(entry.subject, []).append(entry)
-    return logs
+        logs[entry.subject].append(entry)
+    return {subject: own for subject, own in logs.items() if subject.startswith(KINDS)}
