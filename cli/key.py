@@ -1,5 +1,6 @@
 """`littletown key`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -26,6 +27,10 @@ def key(
             "older games are signed by the older keys."
         )
     keys = public_keys(data_dir)
-    if (path := key_file(data_dir)).stat().st_mode & 0o044:
-        tell(f"Warning: others can read {path}. Run `chmod 600` on it.")
+    warn_if_readable(key_file(data_dir))
     print(*keys if every else keys[:1], sep="\n")
+
+
+def warn_if_readable(path: Path) -> None:
+    if path.stat().st_mode & 0o044:
+        tell(f"Warning: others can read {path}. Run `chmod 600` on it.")

@@ -43,6 +43,8 @@ COMMANDS = {
     "join": ("Serve", "seats:join"),
     "resign": ("Serve", "seats:resign"),
     "abort": ("Serve", "seats:abort"),
+    "player": ("Serve", "player_app:app"),
+    "clock": ("Serve", "clock:clock"),
     "token": ("Serve", "seats:new_token"),
     "rebuild": ("Serve", "serve:rebuild"),
     "backup": ("Serve", "backup:backup"),

@@ -30,7 +30,7 @@ TokenOption = Annotated[
     typer.Option(
         "--token",
         metavar="TOKEN",
-        help="Your token there, a player's or a seat's. Or LITTLETOWN_TOKEN.",
+        help="Your token there. Or LITTLETOWN_TOKEN.",
         rich_help_panel="Remote",
     ),
 ]

@@ -90,9 +90,9 @@ def abort(
 
 def new_token(
     game: Annotated[
-        str | None, typer.Argument(metavar="[GAME]", help="A game's id or the start of one.")
+        str | None, typer.Argument(metavar="GAME", help="A game's id or the start of one.")
     ] = None,
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="The player.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="The player.")] = None,
     operator: Annotated[
         bool, typer.Option("--operator", help="Replace the stored operator token instead.")
     ] = False,

@@ -40,7 +40,6 @@ class RemoteBot:
         """Acts on each of one seat's views that calls for it, and gives the one at the end."""
         view = await anext(views)
         game, name, pack = view.game, view.viewer or "", await self._pack(view)
-        self.tell(f"Playing {name} in game {game}.")
         async with AsyncExitStack() as stack:
             thinker = Thinker(self._spec, game, name, pack, self._seconds)
             stack.push_async_callback(thinker.close)
@@ -66,9 +65,13 @@ class RemoteBot:
                 view = await anext(views)
         return view
 
+    def announce(self, view: View) -> None:
+        self.tell(f"Playing {view.viewer} in game {view.game}.")
+
     async def _followed(self, game: str) -> AsyncGenerator[View]:
         """The view now, and again whenever the game's feed shows that it is out of date."""
         view = await self.client.view(game)
+        self.announce(view)
         yield view
         async with aclosing(self.client.follow(game, after=view.seq)) as feed:
             async for event in feed:

@@ -57,10 +57,12 @@ async def play_all_games(
                     if game in running:
                         running[game][0].put(view, again=event.kind == "seated")
                     else:
+                        bot.announce(view)
                         views = _Views(view)
                         running[game] = views, asyncio.create_task(_play(bot, game, views))
-                elif game in running:
-                    await stop_all([running.pop(game)[1]])
+                elif event.kind == "ended":
+                    if game in running:
+                        await stop_all([running.pop(game)[1]])
                     on_end(view)
                     ended += 1
                     if ended == games:

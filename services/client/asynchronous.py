@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
@@ -13,7 +13,7 @@ from cachetools import LRUCache
 from littletown.aggregate.packs.checks import stored_pack
 from littletown.aggregate.packs.model import Pack
 from littletown.events.canonical import Signer
-from littletown.events.errors import Conflict, Forbidden, InvalidInput, NotFound, quoted
+from littletown.events.errors import Conflict, DamagedLog, Forbidden, InvalidInput, NotFound, quoted
 from littletown.events.records import Receipt, is_game_id
 from littletown.events.signatures import voucher_message
 from littletown.projections.feed import Event
@@ -319,12 +319,13 @@ class AsyncClient:
 
     async def _missed_ends(self, running: dict[str, str]) -> list[wire.PlayerEvent]:
         """The server's feed doesn't tell of games that ended while it was not connected."""
-        views = [(name, await self.view(game)) for game, name in running.items()]
-        return [
-            wire.PlayerEvent("ended", view.game, name, view, tournament=view.tournament)
-            for name, view in views
-            if view.status == "finished"
-        ]
+        ends = []
+        for game, name in running.items():
+            # One game that the server has lost must not end the feed of the others.
+            with suppress(NotFound, DamagedLog):
+                if (view := await self.view(game)).status == "finished":
+                    ends.append(wire.PlayerEvent("ended", game, name, view, None, view.tournament))
+        return ends
 
     async def _summaries(
         self, path: str, **query: str | int | None

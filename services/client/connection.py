@@ -231,7 +231,7 @@ class Connection:
             raise failure from None
         if isinstance(error, wire.TooFast):
             pause = min(error.seconds, self._patience)
-        if self._on_retry:
+        if self._on_retry and self._answered:
             self._on_retry(failure)
         await self._transport.sleep(pause)
 

@@ -62,6 +62,24 @@ def test_a_creation_is_not_repeated_at_a_server_that_ignores_its_key(shared, mon
     assert len(sent) == 1
 
 
+def test_a_creation_whose_answer_is_lost_is_made_once(shared, monkeypatch):
+    sent, retried = lose_answers(monkeypatch, 2), []
+    with shared.client(shared.operator, on_retry=retried.append) as operator:
+        seated = operator.create(["Once", "Only"], fixed_order=True)
+        assert (len(sent), [error.code for error in retried]) == (3, ["server-down"] * 2)
+        assert [row.game for row in operator.games(player="Once")] == [seated.game]
+    with shared.client(seated.seats[0].token) as once:
+        assert once.me().game == seated.game
+
+
+def test_a_lost_creation_is_not_repeated_at_another_referee_that_is_older(shared, monkeypatch):
+    older = shared.url.replace("127.0.0.1", "localhost")
+    sent = lose_answers(monkeypatch, 1, old=[older])
+    with Client([shared.url, older], shared.operator) as operator, pytest.raises(Unreachable):
+        operator.create(["Cy", "Di"])
+    assert len(sent) == 1
+
+
 def test_it_moves_on_from_a_referee_that_is_down(shared):
     down = f"http://127.0.0.1:{free_port()}"
     with Client([down, shared.url], shared.operator) as client:
@@ -152,15 +170,14 @@ def test_both_clients_have_the_same_methods():
 
 async def test_the_asyncio_client_follows_one_game_while_it_moves_in_it(shared):
     game, tokens = shared.create()
-    down, retried = f"http://127.0.0.1:{free_port()}", []
-    async with AsyncClient([down, shared.url], tokens["Red"], on_retry=retried.append) as red:
+    down = f"http://127.0.0.1:{free_port()}"
+    async with AsyncClient([down, shared.url], tokens["Red"], patience=0) as red:
 
         async def kinds():
             return [event.kind async for event in red.follow(game)]
 
         # All of these fail together at the first address, and all go on to the second.
         await asyncio.gather(*(red.view(game) for _ in range(4)))
-        assert [error.code for error in retried] == ["server-down"] * 4
         following = asyncio.create_task(kinds())
         await red.move(game, "gather B2")
         await red.resign(game)
