@@ -204,7 +204,8 @@ class Table(Struct):
             self._take_format_and_key(record)
         self.earlier_heads = ()
         self.seq, self.head, self.time, self.mover = record.seq, hash, record.time, mover
-        self._run_clock(turn, record.time)
+        if self.clock:
+            self._run_clock(turn, record.time)
 
     def _take_format_and_key(self, record: Record) -> None:
         """A move with neither skips this call, which would slow every fold."""

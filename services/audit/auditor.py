@@ -159,13 +159,14 @@ class _Walk:
                 raise _out_of_place(record, seq)
             if record.prev != table.head:
                 raise blame(before, record, _peek(records), self.receipts)
-            if type(record.body) is Forked and any(r.game == record.game for r in self.records):
+            kind = type(record.body)
+            if kind is Forked and any(r.game == record.game for r in self.records):
                 cause = "a fork has an id of its own"
                 raise Mismatch(seq, "wrong-game", cause, "a new id", shown(record.game))
             take(table, before, record, digest(line), commands)
             self.records.append(before := record)
             self.hashes.append(table.head)
-            if type(record.body) is not Moved or table.added_keys:
+            if kind is not Moved or table.added_keys:
                 self._note(record, table)
         return table
 

@@ -1,6 +1,5 @@
 """The records by which the operator or the referee stepped into a game."""
 
-from collections import Counter
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -37,13 +36,13 @@ def intervention(record: r.Record, table: Table) -> Intervention:
 
 
 def on_trust(interventions: Iterable[Intervention], unsigned_resignations: int) -> OnTrust:
-    kinds = Counter([each.kind for each in interventions])
+    kinds = [each.kind for each in interventions]
     return OnTrust(
-        timeouts=kinds["timed_out"],
-        faults=kinds["faulted"],
+        timeouts=kinds.count("timed_out"),
+        faults=kinds.count("faulted"),
         resignations=unsigned_resignations,
-        aborts=kinds["aborted"],
-        forfeits=kinds["forfeited"],
-        no_shows=kinds["no_show"],
-        outages=kinds["outage"],
+        aborts=kinds.count("aborted"),
+        forfeits=kinds.count("forfeited"),
+        no_shows=kinds.count("no_show"),
+        outages=kinds.count("outage"),
     )

@@ -1,6 +1,5 @@
 """Whose word each seat's acts are, and the keys that the auditor pins for the players."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from littletown.aggregate.game.table import AddedKey, Table
@@ -42,11 +41,12 @@ def seats_of(
 ) -> tuple[Seat, ...]:
     """`records` have passed their audit. It raises at the first act that a pin does not cover."""
     names = table.created.setup.players
-    pinned = {name: set(pins[name_key(name)]) for name in names if name_key(name) in pins}
+    pinned = {name: set(pins[key]) for name in names if pins and (key := name_key(name)) in pins}
     if pinned:
         _check_pins(records, pinned)
-    acts = Counter([record.actor for record in records])
-    signatures = [(r.actor, r.signature.key) for r in records if r.signature is not None]
+    actors = [record.actor for record in records]
+    may_be_signed = records if table.format > 1 else ()
+    signatures = [(r.actor, r.signature.key) for r in may_be_signed if r.signature is not None]
     seats = []
     for name in names:
         keys = [key for actor, key in signatures if actor == PLAYER + name]
@@ -54,7 +54,7 @@ def seats_of(
             Seat(
                 name=name,
                 player=table.players.get(name),
-                acts=acts[PLAYER + name],
+                acts=actors.count(PLAYER + name),
                 signed_acts=len(keys),
                 keys=tuple(dict.fromkeys(keys)),
                 added_keys=tuple(each.key for each in added if each.name == name),
