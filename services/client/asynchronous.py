@@ -1,6 +1,7 @@
 """The asyncio client for `littletown serve`. The blocking one runs this same code."""
 
 import secrets
+import threading
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import aclosing, suppress
 from functools import cached_property
@@ -61,6 +62,8 @@ class AsyncClient:
         self._signs = (self._server.token or "").startswith("player-") if sign is None else sign
         self._key_file, self._new_key = key_file, new_key
         self._views: LRUCache[str, View] = LRUCache(_REMEMBERED_VIEWS)
+        # Threads may share a blocking client, and even reading an LRUCache changes it.
+        self._views_lock = threading.Lock()
 
     async def __aenter__(self) -> Self:
         return self
@@ -216,7 +219,7 @@ class AsyncClient:
         """With no nonce it adds a random one, which is enough to make the deal fair to you."""
         asked = wire.Joining(secrets.token_hex(16) if nonce is None else nonce)
         if self._signs:
-            view = self._views.get(game) or await self.view(game)
+            view = self._remembered(game) or await self.view(game)
             signature = sign_act(self._key, "join", view, 0, asked.nonce)
             asked = wire.Joining(asked.nonce, signature, self._new_key)
         return await self._write(_game(game, "/join"), asked, wire.Recorded)
@@ -308,11 +311,16 @@ class AsyncClient:
 
     def _remember(self, view: View) -> None:
         if self._signs:
-            self._views[view.game] = view
+            with self._views_lock:
+                self._views[view.game] = view
+
+    def _remembered(self, game: str) -> View | None:
+        with self._views_lock:
+            return self._views.get(game)
 
     async def _seen_at(self, game: str, at: int) -> View:
         """The view after `at` moves that the caller was given, or else the server's."""
-        view = self._views.get(game)
+        view = self._remembered(game)
         if view is None or view.move != at or view.status == "waiting":
             view = await self.view(game)
         return await self.view(game, at) if 0 <= at < view.move else view
