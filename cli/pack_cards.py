@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from littletown.aggregate.packs.model import Board, Building, Card, Objective, Pack
+from littletown.aggregate.packs.names import card_names
 from littletown.aggregate.position.box import DECKS, buildings_in, objectives_in
 from littletown.events.cells import COLUMNS, ROWS
 from littletown.events.goods import counted, listed
@@ -19,6 +20,7 @@ from littletown.projections.describe import (
     describe_card,
     describe_cost,
     describe_objective,
+    describe_tag,
 )
 
 _WIDTH = 80
@@ -54,9 +56,9 @@ def _settings(pack: Pack) -> Iterator[str]:
     )
     yield (
         f"A toll is {counted(pack.toll, 'coin')}, and a resource costs {pack.resource_price}. "
-        f"An unfed worker loses {pack.hunger_penalty} vp."
+        f"An unfed worker loses {counted(pack.hunger_penalty, 'point')}."
     )
-    yield f"At the end: 1 vp per {counted(pack.coins_per_point, 'coin')}."
+    yield f"At the end: 1 point per {counted(pack.coins_per_point, 'coin')}."
     for row in pack.seating:
         has = [(row.workers, "worker"), (row.houses, "house"), (row.objectives, "objective")]
         yield f"{row.players} players: {listed(counted(*each) for each in has)} each."
@@ -73,7 +75,7 @@ def _sections(pack: Pack, variants: list[Variant]) -> Iterator[tuple[str, list[_
             for kind, level in DECKS:
                 deck = [card for card in artisans.cards if (card.kind, card.level) == (kind, level)]
                 heading = f"{variant.title()}: {kind.title()} {ROMAN[level]} ({cycling})"
-                yield heading, [*map(_card, deck)]
+                yield heading, [_card(card, card_names(pack, variant)[card.id]) for card in deck]
 
 
 def _board(board: Board) -> _Face:
@@ -86,23 +88,25 @@ def _building(building: Building) -> _Face:
     notes += ["starter"] if building.starter else []
     notes += ["Artisans only"] if building.expansion else []
     notes += [f"tags: {', '.join(building.tags)}"] if building.tags else []
-    lines = [f"cost: {describe_cost(building.cost)}", f"{building.vp} vp"]
+    lines = [f"cost: {describe_cost(building.cost)}", counted(building.vp, "point")]
     return _Face(building.id, [*lines, describe_building(building)], notes, building.stand_in)
 
 
 def _objective(objective: Objective) -> _Face:
-    needs = listed(f"{count} tagged {tag}" for tag, count in objective.needs.items())
+    needs = listed(
+        f"{count}+ buildings {describe_tag(tag)}" for tag, count in objective.needs.items()
+    )
     notes = [f"dealt if the market has {needs}"] if needs else []
     notes += ["Artisans only"] if objective.expansion else []
-    lines = [f"{objective.vp} vp", describe_objective(objective)]
+    lines = [counted(objective.vp, "point"), describe_objective(objective)]
     return _Face(objective.id, lines, notes, objective.stand_in)
 
 
-def _card(card: Card) -> _Face:
+def _card(card: Card, name: str) -> _Face:
     notes = [f"bears {counted(card.cubes, 'cube')}"] if card.cubes else []
     notes += [f"{card.copies} copies"] if card.copies > 1 else []
-    lines = [f"cost: {describe_cost(card.cost)}", f"{card.vp} vp", describe_card(card)]
-    return _Face(card.id, lines, notes, card.stand_in)
+    lines = [f"cost: {describe_cost(card.cost)}", counted(card.vp, "point"), describe_card(card)]
+    return _Face(f"{name} ({card.id})", lines, notes, card.stand_in)
 
 
 def _row(console: Console, faces: list[_Face]) -> Table:

@@ -4,13 +4,19 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from littletown.aggregate.packs.names import card_names
 from littletown.aggregate.position.box import Box
 from littletown.aggregate.position.grid import cells_in
 from littletown.aggregate.position.state import State
 from littletown.events.facts import Deck
 from littletown.events.goods import Goods, Resource
 from littletown.events.moves import Kind
-from littletown.projections.describe import describe_building, describe_card, describe_option
+from littletown.projections.describe import (
+    deck_name,
+    describe_building,
+    describe_card,
+    describe_option,
+)
 
 
 class LotView(Struct, frozen=True):
@@ -55,12 +61,16 @@ class CardView(Struct, frozen=True):
     options: tuple[str, ...]
     cubes: tuple[Resource, ...]
     takes_cubes: int
+    name: str = ""
 
 
 class DeckView(Struct, frozen=True):
+    """`name` is the deck's own, such as "Gather II"."""
+
     deck: Deck
     size: int
     top: CardView | None
+    name: str = ""
 
 
 def board_view(box: Box, id: str, state: State | None) -> BoardView:
@@ -87,9 +97,16 @@ def market_view(state: State) -> list[OfferView]:
 
 def decks_view(state: State) -> list[DeckView]:
     return [
-        DeckView(deck, len(cards), card_view(state.box, cards[0], ()) if cards else None)
+        DeckView(
+            deck, len(cards), card_view(state.box, cards[0], ()) if cards else None, deck_name(deck)
+        )
         for deck, cards in sorted(state.decks.items(), key=_gather_first)
     ]
+
+
+def card_name(box: Box, id: str) -> str:
+    """The id itself, if it is no card's."""
+    return card_names(box.pack, box.variant).get(id, id)
 
 
 def _gather_first(deck: tuple[Deck, object]) -> tuple[bool, Deck]:
@@ -109,6 +126,7 @@ def card_view(box: Box, id: str, cubes: tuple[Resource, ...]) -> CardView:
         options=tuple(describe_option(option, cubes) for option in card.options),
         cubes=cubes,
         takes_cubes=card.cubes,
+        name=card_name(box, id),
     )
 
 

@@ -1,6 +1,7 @@
 """Buildings, cards and objectives in a few words, worked out from their numbers."""
 
 from littletown.aggregate.packs.model import Amounts, Bonus, Building, Card, Objective, Option
+from littletown.aggregate.packs.tags import MEANINGS
 from littletown.events.goods import RESOURCES, Resource, counted
 
 ROMAN = ("", "I", "II", "III", "IV")
@@ -14,6 +15,11 @@ _PER = {
     "build_artisan": "Build artisan",
     "commonest_cube": "cube of your commonest kind",
 }
+
+
+def deck_name(deck: str) -> str:
+    kind, level = deck.split()
+    return f"{kind.title()} {ROMAN[int(level)]}"
 
 
 def describe_amounts(amounts: Amounts | None, cubes: tuple[Resource, ...] = ()) -> str:
@@ -30,7 +36,7 @@ def describe_amounts(amounts: Amounts | None, cubes: tuple[Resource, ...] = ()) 
     parts = [f"{count} {kind}" for kind, count in counts.items() if count] + unknown
     parts += [f"{amounts.any} any"] if amounts.any else []
     parts += [counted(amounts.coins, "coin")] if amounts.coins else []
-    parts += [f"{amounts.vp} vp"] if amounts.vp else []
+    parts += [counted(amounts.vp, "point")] if amounts.vp else []
     return ", ".join(parts)
 
 
@@ -71,6 +77,13 @@ def describe_card(card: Card, cubes: tuple[Resource, ...] = ()) -> str:
     return f"{options}; {_bonus('at the end', card.game_end)}" if card.game_end else options
 
 
+def describe_tag(tag: str) -> str:
+    """The words after "buildings" that pick out those with this tag."""
+    if tag not in MEANINGS:
+        return f"of the {tag.replace('-', ' ')} kind"
+    return f"that {MEANINGS[tag]}{' (not fields)' if tag == 'wheat' else ''}"
+
+
 def describe_objective(objective: Objective) -> str:
     least, most = objective.at_least, objective.at_most
     if least is None:
@@ -81,7 +94,7 @@ def describe_objective(objective: Objective) -> str:
         number = f"exactly {most}" if least == most else f"{least} to {most}"
     kind = f"{objective.kind.title()} " if objective.kind else ""
     level = f" of level {ROMAN[objective.level]} or above" if objective.level > 1 else ""
-    tag = f" tagged {objective.tag}" if objective.tag else ""
+    tag = f" {describe_tag(objective.tag)}" if objective.tag else ""
     return {
         "coins": f"hold {number} coins",
         "buildings": f"own {number} buildings{tag}",
@@ -100,4 +113,4 @@ def describe_objective(objective: Objective) -> str:
 
 
 def _bonus(when: str, bonus: Bonus) -> str:
-    return f"{when}: {bonus.vp} vp per {_PER[bonus.per]}"
+    return f"{when}: {counted(bonus.vp, 'point')} per {_PER[bonus.per]}"

@@ -1,8 +1,11 @@
 """What a pack's costs, effects and artisan cards may say."""
 
+import re
+
 from littletown.aggregate.packs.fault import PackFault, Place
 from littletown.aggregate.packs.limits import PackLimits
-from littletown.aggregate.packs.model import Amounts, Artisans, Card, Option
+from littletown.aggregate.packs.model import Amounts, Artisans, Card, Option, spelling_key
+from littletown.events.errors import quoted
 from littletown.events.goods import RESOURCES, counted, listed
 from littletown.events.moves import KINDS
 
@@ -14,6 +17,7 @@ _MAY_HOLD = {
 }
 _CUBES = ("cube1", "cube2")
 _PLAIN = Option()
+_NAME = re.compile(r"(?=.{1,30}$)[^\W\d_][^\W_]*(?:[ '’-][^\W_]+)*")
 
 
 def check_amounts(place: Place, key: str, amounts: Amounts | None, cubes: int = 0) -> None:
@@ -39,12 +43,32 @@ def check_cards(name: str, artisans: Artisans, most: PackLimits) -> None:
     section = (name, "cards")
     for card in artisans.cards:
         _check_card((*section, card.id), card, most.options)
+    _check_names(section, artisans.cards)
     for kind in KINDS:
         below = 0
         for level in (1, 2, 3, 4):
             deck = [card for card in artisans.cards if (card.kind, card.level) == (kind, level)]
             _check_deck(section, f"{kind} {level}", deck, below, most.deck_cards)
             below = deck[0].cubes
+
+
+def _check_names(section: Place, cards: tuple[Card, ...]) -> None:
+    """A scoresheet must be able to tell a name from the rest of a move, and from other cards."""
+    owners = {spelling_key(card.id): card.id for card in cards}
+    for card in cards:
+        if card.name is None:
+            continue
+        place = (*section, card.id, "name")
+        if not _NAME.fullmatch(card.name):
+            raise PackFault(
+                place,
+                f"{quoted(card.name)} is no name: one starts with a letter, and is up to 30 "
+                "letters and digits, with single spaces, hyphens or apostrophes between them",
+            )
+        if clause := {"cube", "buy"} & {*card.name.casefold().split()}:
+            raise PackFault(place, f"`{min(clause)}` would be read as part of a move")
+        if (owner := owners.setdefault(spelling_key(card.name), card.id)) != card.id:
+            raise PackFault(place, f"{quoted(card.name)} already means the card {owner}")
 
 
 def _check_deck(section: Place, name: str, deck: list[Card], cubes_below: int, limit: int) -> None:

@@ -3,6 +3,7 @@
 Entries are lists and not tables, because canonical JSON sorts keys and their order counts.
 """
 
+import unicodedata
 from functools import cached_property
 from typing import Annotated, Literal
 
@@ -105,6 +106,8 @@ class Objective(Stored, frozen=True):
 
 
 class Card(Stored, frozen=True):
+    """`name` is only there if the pack's author gave one. `card_names` has every card's."""
+
     id: str
     kind: Kind
     level: Annotated[int, Meta(ge=1, le=4)]
@@ -115,6 +118,12 @@ class Card(Stored, frozen=True):
     copies: Annotated[int, Meta(ge=1, le=99)] = 1
     cubes: Annotated[int, Meta(ge=0, le=2)] = 0
     stand_in: bool = False
+    name: str | None = None
+
+
+def spelling_key(text: str) -> str:
+    """A card's id or name as it is compared: without case, spaces or signs."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
 class Artisans(Stored, frozen=True):

@@ -3,8 +3,9 @@
 from littletown.cli.render.colours import player_colours, price, tinted
 from littletown.cli.render.page import Line, Page, glued
 from littletown.cli.render.players import card_title
+from littletown.events.goods import counted
 from littletown.projections.board import DeckView, LotView
-from littletown.projections.describe import ROMAN
+from littletown.projections.describe import deck_name
 from littletown.projections.view import View
 
 
@@ -13,7 +14,7 @@ def draw_market(page: Page, view: View) -> None:
         [
             [(offer.tile, "bold"), (glued(f" ×{offer.left}") if offer.left > 1 else "", "dim")],
             price(offer.cost),
-            tinted(f"{offer.vp} vp"),
+            tinted(counted(offer.vp, "point")),
             tinted(offer.text),
         ]
         for offer in view.market
@@ -49,11 +50,10 @@ def draw_decks(page: Page, view: View) -> None:
 
 def _deck(deck: DeckView) -> list[Line]:
     if deck.top is None:
-        title = f"{deck.deck[:-1].strip(' -').title()} {ROMAN[int(deck.deck[-1])]}"
-        return [[(glued(title), "dim")], [("empty", "dim")], [], [], []]
+        return [[(glued(deck_name(deck.deck)), "dim")], [("empty", "dim")], [], [], []]
     card = deck.top
     cost = price(card.cost)
     if card.takes_cubes and card.level <= card.takes_cubes:
         cost = [*cost, (", a cube", "")] if card.cost else [("a cube", "")]
-    name = [(card.id, "bold"), (glued(f" of {deck.size}"), "dim")]
-    return [card_title(card), name, cost, tinted(f"{card.vp} vp"), tinted(card.text)]
+    name = [(card.name or card.id, "bold"), (glued(f" of {deck.size}"), "dim")]
+    return [card_title(card), name, cost, tinted(counted(card.vp, "point")), tinted(card.text)]

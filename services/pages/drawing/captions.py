@@ -12,7 +12,8 @@ from littletown.services.pages.drawing.shapes import label, placed, use
 _SHORT = {
     r"(\d+) as cube (\d)": r"\1:cube\2",
     r"(\d+) coins?": r"\1:coins",
-    r"(\d+) (wood|stone|fish|wheat|any|vp)": r"\1:\2",
+    r"(\d+) points?": r"\1:vp",
+    r"(\d+) (wood|stone|fish|wheat|any)": r"\1:\2",
     r"\b1(:(?!vp))": r"\1",
     "→": ":arrow",
     r"\bgain ": "+ ",

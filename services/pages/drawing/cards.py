@@ -4,8 +4,10 @@ from functools import lru_cache
 
 from markupsafe import Markup
 
+from littletown.aggregate.packs.tags import MEANINGS
+from littletown.events.goods import listed
 from littletown.projections.board import CardView, DeckView, OfferView
-from littletown.projections.describe import ROMAN
+from littletown.projections.describe import ROMAN, deck_name
 from littletown.services.files.markup import Attribute, joined, tag
 from littletown.services.pages.drawing.buildings import building, title
 from littletown.services.pages.drawing.captions import Sign, caption, cost_line, effect_lines
@@ -62,7 +64,8 @@ def card(artisan: CardView | None) -> Markup:
             rect(1, 1, 78, 25, strong, rx=8),
             use(artisan.kind, 5, 3, 21),
             label(ROMAN[artisan.level], 39, 14, 16, "#fff"),
-            caption(effect_lines(artisan.text), 40, 51 if cubes else 59, 72, 44 if cubes else 60),
+            label(artisan.name, 40, 35, min(12, 124 / max(len(artisan.name), 1)), strong),
+            caption(effect_lines(artisan.text), 40, 57 if cubes else 67, 72, 31 if cubes else 49),
             rect(14, 74, 52, 19, "#fff", rx=5, stroke=strong) if cubes else None,
             caption([cubes] if cubes else [], 40, 83.5, 48, 18),
         ]
@@ -72,9 +75,8 @@ def card(artisan: CardView | None) -> Markup:
 @lru_cache(maxsize=1024)
 def deck(pile: DeckView) -> Markup:
     """The top card, with its price and points."""
-    kind, level = pile.deck.split()
     if pile.top is None:
-        return joined([card(None), label(f"{kind.title()} {ROMAN[int(level)]}", 40, 48, 13, _EDGE)])
+        return joined([card(None), label(deck_name(pile.deck), 40, 48, 13, _EDGE)])
     cost = cost_line(pile.top.cost)
     # A card keeps the cubes of the one it replaces, so only the first two levels ask for one.
     if pile.top.takes_cubes >= pile.top.level:
@@ -92,7 +94,9 @@ def deck(pile: DeckView) -> Markup:
 def tell_offer(tile: OfferView) -> str:
     left = f" ({tile.left} left)" if tile.left > 1 else ""
     effect = f" {_sentence(tile.text)}" if tile.text else ""
-    tags = f" Tagged {', '.join(tile.tags)}." if tile.tags else ""
+    # The usual tags only repeat the cost and the effect.
+    kinds = [tag.replace("-", " ") for tag in tile.tags if tag not in MEANINGS]
+    tags = f" It is of the {listed(kinds)} kind." if kinds else ""
     return f"{title(tile.tile)}{left}: costs {tile.cost} and scores {tile.vp}.{effect}{tags}"
 
 
@@ -101,12 +105,12 @@ def tell_card(artisan: CardView | None) -> str:
         return "blank."
     cubes = f" It bears {' and '.join(artisan.cubes)}." if artisan.cubes else ""
     effect = _sentence(artisan.text) + cubes
-    return f"{artisan.kind.title()} {ROMAN[artisan.level]} ({artisan.id}). {effect}"
+    return f"{artisan.name}, {artisan.kind.title()} {ROMAN[artisan.level]}. {effect}"
 
 
 def tell_deck(pile: DeckView) -> str:
     if pile.top is None:
-        return f"The {pile.deck} deck is empty."
+        return f"The {deck_name(pile.deck)} deck is empty."
     top = pile.top
     cube = " and a cube to put on it" if top.takes_cubes >= top.level else ""
     return f"{tell_card(top)} Costs {top.cost}{cube}, and scores {top.vp}. {pile.size} in the deck."

@@ -38,7 +38,7 @@ def test_every_built_in_effect_comes_down_to_icons():
     ("text", "signs"),
     [
         ("1 wheat → 4 coins", [Sign("", "wheat"), Sign("", "arrow"), Sign("4", "coins")]),
-        ("gain 11 wood, 1 vp", [Sign("+"), Sign("11", "wood"), Sign("1", "vp")]),
+        ("gain 11 wood, 1 point", [Sign("+"), Sign("11", "wood"), Sign("1", "vp")]),
     ],
 )
 def test_a_caption_keeps_the_numbers(text, signs):
