@@ -13,10 +13,14 @@ from litestar.openapi.spec import Components, SecurityScheme
 
 class _Renderer(JsonRenderPlugin):
     def render(self, request: Request[Any, Any, Any], openapi_schema: dict[str, Any]) -> bytes:
-        """Adds what Litestar leaves out: that a body with an unknown field is refused."""
+        """Adds what Litestar leaves out: unknown fields are refused, and no body stands for {}."""
         schemas = openapi_schema["components"]["schemas"]
         operations = (each for path in openapi_schema["paths"].values() for each in path.values())
-        names = _referred([operation.get("requestBody") for operation in operations])
+        bodies = [each["requestBody"] for each in operations if "requestBody" in each]
+        for body in bodies:
+            if shapes := _referred(body):
+                body["required"] = any(schemas[name].get("required") for name in shapes)
+        names = _referred(bodies)
         while names:
             schema = schemas[names.pop()]
             schema["additionalProperties"] = False

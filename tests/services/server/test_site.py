@@ -5,7 +5,7 @@ from littletown.events.errors import InvalidInput
 from littletown.services.server.packs import UPLOAD_BYTES
 from littletown.services.server.site import Site, read_site
 from tests.services.server.fronts import OverHttp, bearer
-from tests.serving import OPERATOR_TOKEN
+from tests.serving import OPERATOR_TOKEN, Served
 
 APP = "http://localhost:3000"
 ALLOWED = "access-control-allow-origin"
@@ -79,3 +79,13 @@ async def test_the_operators_export_is_logged_while_the_deal_is_secret(web):
         await web.get(f"/v1/games/{game}/log", headers=bearer(OPERATOR_TOKEN))
     [line] = [line for line in logs if line["event"] == "secret game exported"]
     assert (line["game"], line["caller"], line["address"]) == (game, "operator", "127.0.0.1")
+
+
+def test_serve_takes_its_settings_from_flags_and_variables(tmp_path):
+    env = {"LITTLETOWN_PUBLIC_URL": f"{APP}/", "LITTLETOWN_ALLOW_ORIGINS": f"http://[::1], {APP}"}
+    flags = "--open", "--max-forks", 0, "--max-players", 1
+    with Served(tmp_path, *flags, env=env) as served, served.http() as http:
+        made, refused = [http.post("/v1/players", json={"name": name}) for name in "AB"]
+        about = http.get("/v1/about", headers={"Origin": APP})
+    assert made.json()["link"].startswith(f"{APP}/me#token=player-")
+    assert (refused.status_code, about.json()["forks"], about.headers[ALLOWED]) == (429, False, APP)
