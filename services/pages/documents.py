@@ -1,6 +1,6 @@
 """Whole HTML pages, from the templates and the files in `static`."""
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from string import Template
 
@@ -32,13 +32,18 @@ def document(title: str, head: Markup, body: Markup) -> str:
     return page.substitute(title=escape(title), head=head, symbols=symbols(), body=body)
 
 
-@cache
-def served_page(name: str, styles: tuple[str, ...]) -> str:
-    """A page that is the same for every caller. Its script fetches the rest from the API."""
+@lru_cache(maxsize=64)
+def served_page(name: str, styles: tuple[str, ...], depth: int) -> str:
+    """A page that is the same for every caller. Its script fetches the rest from the API.
+
+    Its links are relative, so that it works under a proxy's path prefix. `depth` is how many
+    folders down its address is, and a template calls the way back up `$root`.
+    """
+    root = "../" * depth or "./"
     head = [
-        tag("link", rel="icon", href="/static/icon.svg"),
-        *(tag("link", rel="stylesheet", href=f"/static/{style}.css") for style in styles),
+        tag("link", rel="icon", href=f"{root}static/icon.svg"),
+        *(tag("link", rel="stylesheet", href=f"{root}static/{style}.css") for style in styles),
     ]
     if f"{name}.js" in static_files():
-        head.append(tag("script", type="module", src=f"/static/{name}.js"))
-    return document("Little Town", joined(head), template(name))
+        head.append(tag("script", type="module", src=f"{root}static/{name}.js"))
+    return document("Little Town", joined(head), template(name).replace("$root", root))

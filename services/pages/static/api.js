@@ -1,5 +1,7 @@
 // Requests to the API. A token travels only in the Authorization header.
 
+import { sitePath } from "./site.js";
+
 const PATIENCE = 20_000;
 const ATTEMPTS = 3;
 
@@ -34,7 +36,7 @@ export async function request(path, { token, body, key, signal } = {}) {
     ...(body && { "Content-Type": "application/json" }),
     ...(key && { "Idempotency-Key": key }),
   };
-  const response = await fetch(path, {
+  const response = await fetch(sitePath(path), {
     method: body ? "POST" : "GET",
     headers,
     body: body && JSON.stringify(body),

@@ -1,9 +1,8 @@
 // Follows a game's server-sent events, and takes up where it left off when the line drops.
 
-import { call, request } from "./api.js";
+import { call } from "./api.js";
+import { serverEvents } from "./server-events.js";
 
-// The server sends a comment well within this time, so silence means a dead connection.
-const SILENCE = 45_000;
 const LONGEST_WAIT = 5000;
 const BETWEEN_LOOKS = 2000;
 
@@ -45,36 +44,6 @@ async function* look(game, { after, token }) {
 }
 
 async function* listen(game, { after, token, onConnected }) {
-  const line = new AbortController();
-  const hangUp = () => line.abort();
-  let watchdog = setTimeout(hangUp, SILENCE);
-  window.addEventListener("offline", hangUp, { signal: line.signal });
-  document.addEventListener("visibilitychange", hangUp, { signal: line.signal });
-  try {
-    const options = { token: token(), signal: line.signal };
-    const response = await request(`${game}/events?after=${after()}`, options);
-    onConnected();
-    if (response.status === 204) {
-      yield { kind: "sealed", seq: after() };
-      return;
-    }
-    for await (const text of linesOf(response.body)) {
-      clearTimeout(watchdog);
-      watchdog = setTimeout(hangUp, SILENCE);
-      if (text.startsWith("data:")) yield JSON.parse(text.slice("data:".length));
-    }
-  } finally {
-    clearTimeout(watchdog);
-    hangUp();
-  }
-}
-
-async function* linesOf(body) {
-  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
-  let begun = "";
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    const lines = (begun + chunk.value).split("\n");
-    begun = lines.pop();
-    yield* lines;
-  }
+  const path = `${game}/events?after=${after()}`;
+  if (yield* serverEvents(path, token(), onConnected)) yield { kind: "sealed", seq: after() };
 }

@@ -1,8 +1,10 @@
 // "Fork from here": a new game that starts at the position on the table.
 
 import { call } from "./api.js";
-import { asOperator, field, openDialog, operatorField, playedBy, showSeats } from "./dialogs.js";
+import { field, openDialog } from "./dialogs.js";
 import { html } from "./dom.js";
+import { asOperator, operatorField } from "./operator.js";
+import { playedBy, showSeats } from "./seating.js";
 
 export function openFork({ view, released }) {
   const names = view.players.map((player) => player.name);

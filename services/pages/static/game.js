@@ -8,11 +8,12 @@ import { addMoments, choose, chosen, lastSeq, showHistory, startHistory } from "
 import { connected, deadEnd, disconnected, notify } from "./notice.js";
 import { showRecord } from "./record.js";
 import { act, openJoin } from "./seat.js";
+import { pageId, sitePath } from "./site.js";
 import { showParts, startTable } from "./table.js";
 import { forgetSeat, rememberSeat, seatToken, takeTokens } from "./tokens.js";
 import { offer, startTurns } from "./turn.js";
 
-const game = location.pathname.split("/")[2];
+const game = pageId();
 const path = `/v1/games/${game}`;
 
 let scene = null;
@@ -122,7 +123,7 @@ function feedLost(error) {
   else disconnected(error);
 }
 
-byId("home").href = "/";
+byId("home").href = sitePath("/");
 takeTokens(game);
 window.addEventListener("hashchange", () => takeTokens(game));
 startTable();

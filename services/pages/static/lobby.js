@@ -4,6 +4,7 @@ import { call, poll } from "./api.js";
 import { byId, html, icon, refill, titled } from "./dom.js";
 import { openNewGame, VARIANTS } from "./new-game.js";
 import { connected, disconnected } from "./notice.js";
+import { sitePath } from "./site.js";
 import { takeTokens } from "./tokens.js";
 
 const PAGE = 24;
@@ -28,7 +29,7 @@ function gameCard(game) {
   const kind = `${VARIANTS[game.variant]}${game.forked ? ", fork" : ""}`;
   return html(
     "a",
-    { href: `/games/${game.game}`, class: "panel" },
+    { href: sitePath(`/games/${game.game}`), class: "panel" },
     game.players.map(player),
     html("small", {}, `${kind} · ${standing(game)}`),
     game.created > 0 && html("small", {}, DATES.format(game.created)),
@@ -39,7 +40,7 @@ function tournamentCard({ tournament, name, format, entrants, status, round, rou
   const playing = `Round ${round}${rounds ? ` of ${rounds}` : ""}`;
   return html(
     "a",
-    { href: `/tournaments/${tournament}`, class: "panel" },
+    { href: sitePath(`/tournaments/${tournament}`), class: "panel" },
     html("span", { class: "line" }, html("bdi", {}, name)),
     html("small", {}, `${titled(format)} · ${entrants} entrants`),
     html("small", {}, { waiting: "Not begun", playing, finished: "Finished" }[status]),

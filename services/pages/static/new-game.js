@@ -1,16 +1,10 @@
 // The operator's form for a new game.
 
 import { call } from "./api.js";
-import {
-  asOperator,
-  field,
-  menu,
-  openDialog,
-  operatorField,
-  playedBy,
-  showSeats,
-} from "./dialogs.js";
+import { field, menu, openDialog } from "./dialogs.js";
 import { html } from "./dom.js";
+import { asOperator, operatorField } from "./operator.js";
+import { playedBy, showSeats } from "./seating.js";
 
 export const VARIANTS = { base: "Base game", standard: "Artisans", advanced: "Artisans, advanced" };
 const SEATS = [

@@ -1,6 +1,7 @@
 // Plain messages when something is wrong.
 
 import { byId, html, say } from "./dom.js";
+import { sitePath } from "./site.js";
 
 let lasting = "";
 let passing = "";
@@ -29,7 +30,7 @@ export function connected() {
 
 export function deadEnd(title, text) {
   connected();
-  const lobby = html("a", { href: "/" }, "Go to the lobby");
+  const lobby = html("a", { href: sitePath("/") }, "Go to the lobby");
   const panel = html(
     "div",
     { class: "panel dead-end" },

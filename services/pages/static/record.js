@@ -5,6 +5,7 @@ import { byId, html, refill, say } from "./dom.js";
 import { openFork } from "./fork.js";
 import { notify } from "./notice.js";
 import { downloadReceipts, openResign, receipts } from "./seat.js";
+import { sitePath } from "./site.js";
 import { download } from "./storage.js";
 import { knownSeats, seatLink } from "./tokens.js";
 
@@ -37,7 +38,7 @@ export function showRecord(newScene, running, changed) {
 
 function showLinks({ game, viewer, forked, tournament }) {
   const seats = knownSeats(game).filter(([name]) => name !== viewer);
-  const link = (href, ...text) => html("a", { href }, text);
+  const link = (path, ...text) => html("a", { href: sitePath(path) }, text);
   refill(
     byId("links"),
     seats.map(([name, token]) => link(seatLink(game, token), "Sit as ", html("bdi", {}, name))),

@@ -1,9 +1,10 @@
 // Tokens arrive after the `#` of a link, which a browser never sends to any server.
 
+import { siteLink } from "./site.js";
 import { thisBrowser, thisTab } from "./storage.js";
 
 /** Takes it out of the address too, so that a copied address gives nothing away. */
-function fromLink(name) {
+export function fromLink(name) {
   const fragment = new URLSearchParams(location.hash.slice(1));
   const token = fragment.get(name);
   if (token === null) return null;
@@ -22,7 +23,11 @@ export function takeTokens(game) {
 }
 
 export const seatToken = (game) => thisTab.get(`seat:${game}`);
-export const seatLink = (game, token) => `${location.origin}/games/${game}#token=${token}`;
+export const seatLink = (game, token) => siteLink(`/games/${game}#token=${token}`);
+/** The token of the player who uses this browser. It works at all of that player's seats. */
+export const playerToken = () => thisBrowser.get("player");
+export const keepPlayerToken = (token) => thisBrowser.set("player", token);
+export const playerLink = (token) => siteLink(`/me#token=${token}`);
 export const operatorToken = () => thisTab.get("operator");
 export const keepOperatorToken = (token) => thisTab.set("operator", token);
 

@@ -3,8 +3,9 @@
 import { call, poll } from "./api.js";
 import { byId, html, icon, refill, say, titled } from "./dom.js";
 import { connected, deadEnd, disconnected } from "./notice.js";
+import { pageId, sitePath } from "./site.js";
 
-const path = `/v1/tournaments/${location.pathname.split("/")[2]}`;
+const path = `/v1/tournaments/${pageId()}`;
 const RESULTS = {
   played: "finished",
   cardboard: "on cardboard",
@@ -58,7 +59,7 @@ function tableCard({ table, games, players, result }) {
     );
   const verb = result ? "Replay" : "Watch";
   const link = (game, index) =>
-    html("a", { href: `/games/${game}` }, games.length > 1 ? `Game ${index + 1}` : verb);
+    html("a", { href: sitePath(`/games/${game}`) }, games.length > 1 ? `Game ${index + 1}` : verb);
   return html(
     "li",
     { class: "panel" },
