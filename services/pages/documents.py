@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 from littletown.services.files.markup import joined, tag
 from littletown.services.pages.drawing.symbols import symbols
 
-GAME_STYLES = ("base", "game", "board", "mats", "tray", "history")
+GAME_STYLES = ("base", "game", "board", "mats", "tray", "history", "guide")
 
 
 @cache

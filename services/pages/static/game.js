@@ -4,6 +4,7 @@ import { call, pause } from "./api.js";
 import { setClocks } from "./clocks.js";
 import { byId, html } from "./dom.js";
 import { follow } from "./feed.js";
+import { showGuide } from "./guide.js";
 import { addMoments, choose, chosen, lastSeq, showHistory, startHistory } from "./history.js";
 import { connected, deadEnd, disconnected, notify } from "./notice.js";
 import { showRecord } from "./record.js";
@@ -94,6 +95,7 @@ function show(live) {
   }
   const names = view.players.map((player) => player.name).join(", ");
   document.title = `${choices.length ? "Your turn · " : ""}${names} · Little Town`;
+  showGuide({ scene, live, token: seatToken(game), refresh });
 }
 
 async function sendMove(move, at) {

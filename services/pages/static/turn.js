@@ -11,13 +11,22 @@ let trail = [];
 let send = null;
 let sending = false;
 let byKeyboard = false;
+let suggested = null;
 
 /** Starts afresh only in a new position, so that an update never undoes half a choice. */
 export function offer(newView, choices) {
   const same = view?.move === newView.move && trail.length > 0 && choices.length > 0;
   view = newView;
+  if (!same) suggested = null;
   if (!same) trail = choices.length ? [firstQuestion(choices)] : [];
   if (!sending) ask(!same);
+}
+
+/** Marks each click that leads to `move`, one of the choices on offer, until a move is made. */
+export function suggest(move) {
+  suggested = move;
+  trail = trail.slice(0, 1);
+  ask();
 }
 
 /** What a screen reader calls it. */
@@ -29,7 +38,7 @@ function rename(piece, words) {
 
 function clear() {
   for (const piece of document.querySelectorAll(".lit, .picked, .other")) {
-    piece.classList.remove("lit", "picked", "other", "standing");
+    piece.classList.remove("lit", "picked", "other", "standing", "suggested");
     rename(piece, piece.dataset.about);
     if (piece.parentElement === byId("cells")) piece.replaceChildren();
   }
@@ -62,6 +71,11 @@ function ask(moveFocus = true) {
     buttons.push(html("button", { class: kind, "data-pick": answer }, face));
   }
   byId("answers").append(...buttons);
+  for (const [answer, choices] of question.answers) {
+    if (!choices.some(({ move }) => move === suggested)) continue;
+    const marked = [...buttons, ...document.querySelectorAll(".lit")];
+    for (const each of marked) each.classList.toggle("suggested", each.dataset.pick === answer);
+  }
 
   const cell = document.querySelector(".cells .lit");
   if (cell && !document.querySelector(".cells .lit[tabindex='0']")) setTabStop(cell);
