@@ -166,7 +166,9 @@ async def fetch(link: NatsLink, consumer: str, count: int) -> list[Delivery]:
     request = msgspec.json.encode({"batch": count, "no_wait": True})
     with suppress(errors.Error, TimeoutError):
         async with link.client.inbox(receive) as inbox, asyncio.timeout(TIMEOUT):
-            await link.client.publish(f"$JS.API.CONSUMER.MSG.NEXT.{consumer}", request, inbox)
+            await link.client.publish(
+                f"{link.api_prefix}CONSUMER.MSG.NEXT.{consumer}", request, inbox
+            )
             await done.wait()
     return messages
 
