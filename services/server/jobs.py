@@ -8,7 +8,7 @@ from pathlib import Path
 
 import structlog
 
-from littletown.events.errors import LittleTownError
+from littletown.events.errors import LittleTownError, Unreachable
 from littletown.services.referee import Referee
 from littletown.services.runtime.tasks import stop_all
 from littletown.services.server.house_bots import play_house_seats
@@ -23,6 +23,9 @@ from littletown.services.store.directory import Directory
 # Each round writes a game's summary once, however many moves it had. Listings don't wait for it.
 _DIRECTORY_SECONDS = 2.0
 _RETRY_SECONDS = 1.0
+# A job that fails this often in a row fails the health check, until it has run for a while.
+_MOST_FAILURES = 3
+_RECOVERY_SECONDS = 15.0
 
 logger = structlog.get_logger()
 
@@ -62,7 +65,7 @@ async def running(
     async with AsyncExitStack() as stack:
         for listener in (service.access, service.feeds, service.player_feeds, directory, sweeper):
             stack.enter_context(watch.listening(listener.notice))
-        tasks = [asyncio.create_task(_persist(name, job)) for name, job in jobs.items()]
+        tasks = [asyncio.create_task(_persist(service, name, job)) for name, job in jobs.items()]
         stack.push_async_callback(stop_all, tasks)
         stack.push_async_callback(service.tournaments.close)
         await stack.enter_async_context(answering(service))
@@ -70,12 +73,33 @@ async def running(
         yield service
 
 
-async def _persist(name: str, job: Callable[[], Awaitable[None]]) -> None:
+async def _persist(service: Service, name: str, job: Callable[[], Awaitable[None]]) -> None:
+    failures = 0
+
+    def recovered() -> None:
+        nonlocal failures
+        failures = 0
+        service.failing_jobs.discard(name)
+
     while True:
+        timer = asyncio.get_running_loop().call_later(_RECOVERY_SECONDS, recovered)
         try:
-            return await job()
+            await job()
         except LittleTownError as error:
-            logger.warning("background job interrupted", job=name, code=error.code)
+            logger.warning(
+                "background job interrupted",
+                job=name,
+                code=error.code,
+                why=error.message if isinstance(error, Unreachable) else None,
+            )
         except Exception:
             logger.exception("background job failed", job=name)
+        else:
+            return recovered()
+        finally:
+            timer.cancel()
+        # An outage of the store is not counted, so that health returns as soon as it is over.
+        failures += await service.referee.journal.healthy()
+        if failures >= _MOST_FAILURES:
+            service.failing_jobs.add(name)
         await asyncio.sleep(_RETRY_SECONDS)

@@ -54,6 +54,7 @@ class Service:
         self.about = wire.About(version("littletown"), site.open, limits.forks > 0, site.public_url)
         self.own_url = ""
         """Where this referee listens for HTTP, if it does."""
+        self.failing_jobs: set[str] = set()
         self.seats = Seats(referee.journal)
         self.quotas = Quotas(limits)
         self.access = Access(self.seats, referee.players, self.quotas, operator_token)

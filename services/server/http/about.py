@@ -39,10 +39,20 @@ async def get_key(request: Request[Any, Any, Any]) -> wire.PublicKey:
     return wire.PublicKey(service_of(request).referee.key.public)
 
 
-@get("/healthz", responses=refusals(), summary="Ask whether moves can be stored now")
-async def check_health(request: Request[Any, Any, Any]) -> Health:
-    if not await service_of(request).referee.journal.healthy():
-        raise Unreachable("nats-down", "NATS is away")
+@get("/healthz", responses=refusals(422), summary="Ask whether moves can be stored now")
+async def check_health(
+    request: Request[Any, Any, Any],
+    only: Annotated[
+        Literal["reads"] | None, QueryParameter(description="Ask only whether games can be read.")
+    ] = None,
+) -> Health:
+    service = service_of(request)
+    if only:
+        await service.referee.journal.health.check_reads()
+    else:
+        await service.referee.journal.check()
+        if service.failing_jobs:
+            raise Unreachable("job-failing", "a background job keeps failing")
     return Health("ok")
 
 
