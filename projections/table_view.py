@@ -7,6 +7,7 @@ from msgspec import Struct
 from littletown.aggregate.tournament.state import Tournament
 from littletown.aggregate.tournament.table import RoundTable, Source
 from littletown.events import tournament as stored
+from littletown.projections.live_table import LiveGame
 from littletown.projections.rulings import Ruling, ruling
 
 TableStatus = Literal["playing", "paused", "needs-ruling", "settled"]
@@ -34,6 +35,7 @@ class TableView(Struct, frozen=True):
 
     `replays` are its ended games that are worth watching. `goes_on` won it in a knockout. `note`
     explains whatever the scores don't, and `corrections` are the rulings that changed its result.
+    `live` is how an open table's game stands.
     """
 
     round: int
@@ -46,6 +48,7 @@ class TableView(Struct, frozen=True):
     goes_on: str | None = None
     note: str = ""
     corrections: tuple[Ruling, ...] = ()
+    live: LiveGame | None = None
 
 
 def table_view(tournament: Tournament, table: RoundTable) -> TableView:

@@ -1,7 +1,9 @@
 """A tournament as anyone may see it. It holds no secret, and no bot's path or command."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from littletown.aggregate.tournament.pairing import Status, status
 from littletown.aggregate.tournament.state import Tournament
@@ -10,6 +12,7 @@ from littletown.events.records import Clock, Variant
 from littletown.projections.bracket import BracketRound, Champion, bracket, champion
 from littletown.projections.explained_standings import RatedStanding as RatedStanding
 from littletown.projections.explained_standings import rated_standings as rated_standings
+from littletown.projections.live_table import LiveGame
 from littletown.projections.rulings import Ruling as Ruling
 from littletown.projections.rulings import in_words as in_words
 from littletown.projections.rulings import rulings
@@ -37,7 +40,7 @@ class TournamentView(TournamentSummary, frozen=True):
     """`tables` and `byes` are of one round: the latest, unless another was asked for.
 
     `rounds_over` have every result. `regulations` is the version of pairing and scoring. Only a
-    knockout has a `bracket`.
+    knockout has a `bracket`. `warnings` are for the director.
     """
 
     mirrored: bool
@@ -53,6 +56,7 @@ class TournamentView(TournamentSummary, frozen=True):
     regulations: int = 1
     bracket: tuple[BracketRound, ...] = ()
     champion: Champion | None = None
+    warnings: tuple[str, ...] = ()
 
 
 class EntrantRound(Struct, frozen=True):
@@ -95,7 +99,27 @@ def tournament_view(tournament: Tournament, round: int | None = None) -> Tournam
         regulations=tournament.pairing,
         bracket=bracket(tournament),
         champion=champion(tournament, standings),
+        warnings=warnings(tournament),
     )
+
+
+def warnings(tournament: Tournament) -> tuple[str, ...]:
+    if tournament.terms.mirrored and not all(player.bot for player in tournament.active):
+        return (
+            "Mirrored tables play one deal from every seat, so an entrant who plays by link "
+            "sees their opponents' secret objectives.",
+        )
+    return ()
+
+
+def with_live(view: TournamentView, live: Mapping[str, LiveGame]) -> TournamentView:
+    """`live` is by the id of each table's first game."""
+    return replace(view, tables=tuple(table_with_live(t, live) for t in view.tables))
+
+
+def table_with_live(table: TableView, live: Mapping[str, LiveGame]) -> TableView:
+    game = live.get(table.games[0]) if table.games and table.result is None else None
+    return replace(table, live=game) if game else table
 
 
 def entrant_rounds(tournament: Tournament, name: str) -> tuple[EntrantRound, ...]:

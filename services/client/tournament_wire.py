@@ -1,10 +1,17 @@
 """What is asked and answered about tournaments over HTTP."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from littletown.events.records import Clock, Variant
-from littletown.events.tournament import System
-from littletown.projections.tournament_view import TableView, TournamentSummary
+from littletown.events.tournament import System, TournamentReceipt
+from littletown.projections.tournament_view import (
+    EntrantRound,
+    RatedStanding,
+    TableView,
+    TournamentSummary,
+)
 
 
 class _Asked(Struct, frozen=True, forbid_unknown_fields=True):
@@ -12,14 +19,15 @@ class _Asked(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class NewEntrant(_Asked, frozen=True):
-    """`bot` names a built-in bot. A remote caller can never name code."""
+    """`bot` names a built-in bot: a remote caller can never name code. `ref` finds a player."""
 
     name: str
     bot: str | None = None
+    ref: str | None = None
 
 
 class NewTournament(_Asked, frozen=True):
-    """The order of `entrants` is their seeding. `pack` is as for a game."""
+    """The order of `entrants` is their seeding. `pack` and `check_in` are as for a game."""
 
     name: str
     entrants: list[str | NewEntrant]
@@ -33,6 +41,7 @@ class NewTournament(_Asked, frozen=True):
     clock: Clock | None = None
     mirrored: bool = False
     cardboard: bool = False
+    check_in: int | None = None
 
 
 class Withdrawal(_Asked, frozen=True):
@@ -75,9 +84,125 @@ class EarlyEnd(_Asked, frozen=True):
     reason: str
 
 
+class Renaming(_Asked, frozen=True):
+    name: str
+    to: str
+
+
+class TakeBack(_Asked, frozen=True):
+    reason: str
+
+
+class Pause(_Asked, frozen=True):
+    reason: str = ""
+
+
+class Resumption(_Asked, frozen=True):
+    pass
+
+
 Ruling = (
-    NewEntrant | Withdrawal | NoShow | CardboardResult | Correction | Penalty | NewClock | EarlyEnd
+    NewEntrant
+    | Withdrawal
+    | NoShow
+    | CardboardResult
+    | Correction
+    | Penalty
+    | NewClock
+    | EarlyEnd
+    | Renaming
+    | TakeBack
+    | Pause
+    | Resumption
 )
+
+
+class HandPairing(_Asked, frozen=True):
+    """Each table is in turn order. Everyone who is still in needs a table or a bye."""
+
+    tables: list[list[str]]
+    reason: str
+    byes: tuple[str, ...] = ()
+
+
+class LostLink(_Asked, frozen=True):
+    name: str
+
+
+class EntrantLink(Struct, frozen=True):
+    """One entrant's link for the whole event. `qr` is its QR code, as a `data:` URL of an SVG."""
+
+    name: str
+    player: str
+    token: str
+    link: str
+    qr: str
+
+
+class LinkSheet(Struct, frozen=True):
+    """`page` is the public page. Entrants whom a bot plays for have no link."""
+
+    tournament: str
+    name: str
+    page: str
+    links: list[EntrantLink]
+
+
+class ReadEntrant(Struct, frozen=True):
+    """`player` is the id of the player whom the name or ref matches, and null for a new one."""
+
+    name: str
+    bot: str | None
+    ref: str | None
+    player: str | None
+
+
+class Choice(Struct, frozen=True):
+    """`sample` is a few cells, as this choice reads them."""
+
+    value: str
+    sample: list[str]
+
+
+class Doubt(Struct, frozen=True):
+    """Send the file again with the query parameter `option` set to one choice's `value`."""
+
+    option: Literal["name_column", "encoding", "sheet"]
+    code: str
+    question: str
+    choices: list[Choice]
+
+
+class EntrantsFile(Struct, frozen=True):
+    """The entrants with notes on what was skipped, joined or guessed, or else only a doubt."""
+
+    entrants: list[ReadEntrant]
+    notes: list[str]
+    doubt: Doubt | None
+
+
+class EntrantView(Struct, frozen=True):
+    """A tournament as one entrant has it. `table` and `bye` are of the latest round.
+
+    `game` is the one to play now. `rounds` are all in which they had a table or a bye.
+    """
+
+    tournament: TournamentSummary
+    name: str
+    player: str
+    standing: RatedStanding
+    table: TableView | None
+    bye: bool
+    game: str | None
+    rounds: tuple[EntrantRound, ...]
+    receipts: list[TournamentReceipt]
+
+
+class GameTable(Struct, frozen=True):
+    """Where a game was played."""
+
+    tournament: TournamentSummary
+    table: TableView
 
 
 class NewLinks(_Asked, frozen=True):
