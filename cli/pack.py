@@ -11,6 +11,7 @@ from littletown.aggregate.packs.export import pack_text
 from littletown.aggregate.packs.layers import Layer
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.packs.stand_ins import stand_ins
+from littletown.aggregate.packs.tags import tag_warnings
 from littletown.aggregate.position.setup import as_variant
 from littletown.cli.session import JsonOption, print_json, tell
 from littletown.events.errors import InvalidInput, quoted
@@ -59,6 +60,7 @@ def check(source: PackOrGame, as_json: JsonOption = False) -> None:
     pack = _pack_of(source)
     extended = [] if _is_a_game(source) else pack_layers(source)[-2::-1]
     left = stand_ins(pack)
+    warnings = list(tag_warnings(pack))
     if as_json:
         report = {
             "name": pack.name,
@@ -67,6 +69,7 @@ def check(source: PackOrGame, as_json: JsonOption = False) -> None:
             "variants": _variants(pack),
             "stand_ins": len(left),
             "stand_in_entries": left,
+            "warnings": warnings,
         }
         print_json(report)
         return
@@ -79,6 +82,11 @@ def check(source: PackOrGame, as_json: JsonOption = False) -> None:
         ids = [entry.rpartition(".")[2] for entry in entries]
         line = f"  {section} ({len(ids)}): {', '.join(ids)}"
         typer.echo(fill(line, 80, subsequent_indent="    ", break_on_hyphens=False))
+    for warning in warnings:
+        typer.echo(f"Warning: {warning}.")
+    if warnings:
+        typer.echo("To have tags follow from effects, put `automatic_tags = true` at the top of")
+        typer.echo("the file, and delete the buildings' `tags`.")
 
 
 @app.command()

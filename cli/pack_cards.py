@@ -8,6 +8,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from littletown.aggregate.packs.goals import describe_tag
 from littletown.aggregate.packs.model import Board, Building, Card, Objective, Pack
 from littletown.aggregate.packs.names import card_names
 from littletown.aggregate.position.box import DECKS, buildings_in, objectives_in
@@ -20,7 +21,6 @@ from littletown.projections.describe import (
     describe_card,
     describe_cost,
     describe_objective,
-    describe_tag,
 )
 
 _WIDTH = 80

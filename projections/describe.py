@@ -1,20 +1,10 @@
 """Buildings, cards and objectives in a few words, worked out from their numbers."""
 
-from littletown.aggregate.packs.model import Amounts, Bonus, Building, Card, Objective, Option
-from littletown.aggregate.packs.tags import MEANINGS
+from littletown.aggregate.packs.goals import describe_objective as describe_objective
+from littletown.aggregate.packs.model import ROMAN as ROMAN
+from littletown.aggregate.packs.model import Amounts, Bonus, Building, Card, Option
+from littletown.aggregate.packs.words import AGAIN, PER
 from littletown.events.goods import RESOURCES, Resource, counted
-
-ROMAN = ("", "I", "II", "III", "IV")
-
-_PER = {
-    "adjacent_worker": "adjacent worker",
-    "adjacent_own_building": "own adjacent building",
-    "adjacent_empty_cell": "adjacent empty cell",
-    "artisan": "artisan",
-    "gather_artisan": "Gather artisan",
-    "build_artisan": "Build artisan",
-    "commonest_cube": "cube of your commonest kind",
-}
 
 
 def deck_name(deck: str) -> str:
@@ -46,7 +36,7 @@ def describe_cost(cost: Amounts) -> str:
 
 def describe_option(option: Option, cubes: tuple[Resource, ...] = ()) -> str:
     if option.again:
-        return "use a space again"
+        return AGAIN
     pay, gain, discount = (
         describe_amounts(part, cubes) for part in (option.pay, option.gain, option.discount)
     )
@@ -77,40 +67,5 @@ def describe_card(card: Card, cubes: tuple[Resource, ...] = ()) -> str:
     return f"{options}; {_bonus('at the end', card.game_end)}" if card.game_end else options
 
 
-def describe_tag(tag: str) -> str:
-    """The words after "buildings" that pick out those with this tag."""
-    if tag not in MEANINGS:
-        return f"of the {tag.replace('-', ' ')} kind"
-    return f"that {MEANINGS[tag]}{' (not fields)' if tag == 'wheat' else ''}"
-
-
-def describe_objective(objective: Objective) -> str:
-    least, most = objective.at_least, objective.at_most
-    if least is None:
-        number = f"at most {most}" if most else "no"
-    elif most is None:
-        number = f"{least}+"
-    else:
-        number = f"exactly {most}" if least == most else f"{least} to {most}"
-    kind = f"{objective.kind.title()} " if objective.kind else ""
-    level = f" of level {ROMAN[objective.level]} or above" if objective.level > 1 else ""
-    tag = f" {describe_tag(objective.tag)}" if objective.tag else ""
-    return {
-        "coins": f"hold {number} coins",
-        "buildings": f"own {number} buildings{tag}",
-        "connected_buildings": f"own {number} buildings joined by their sides",
-        "buildings_over_workers": f"own {number} more buildings than workers",
-        "food_per_worker": f"hold {number} food for each worker",
-        "terrains_bordered": f"border {number} kinds of terrain, each with its own building",
-        "fish_feasts": f"feed every worker fish in {number} rounds",
-        "turn_buildings_used": f"use {number} buildings in one turn",
-        "turn_scoring_buildings": f"use {number} buildings that give points in one turn",
-        "turn_resources_gained": f"gain {number} resources in one turn",
-        "turn_mixed_payments": f"pay {number} buildings with different resources in one turn",
-        "turn_fresh_payments": f"pay {number} buildings with a resource gained in that turn",
-        "artisans": f"have {number} {kind}artisans{level}",
-    }[objective.measure]
-
-
 def _bonus(when: str, bonus: Bonus) -> str:
-    return f"{when}: {counted(bonus.vp, 'point')} per {_PER[bonus.per]}"
+    return f"{when}: {counted(bonus.vp, 'point')} per {PER[bonus.per]}"

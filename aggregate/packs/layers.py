@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from littletown.aggregate.packs.checks import check_pack, tidy_name
 from littletown.aggregate.packs.fault import PackFault, Place
 from littletown.aggregate.packs.limits import AUTHORED
 from littletown.aggregate.packs.merge import Table, as_stored, merged
 from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.packs.tags import automatic_tags
+from littletown.aggregate.packs.words import from_words
 from littletown.events import limits
 from littletown.events.errors import InvalidInput, NotFound, did_you_mean, quoted
 from littletown.events.records import Variant
@@ -35,6 +38,7 @@ class Layer(NamedTuple):
     extends: str | None
     table: Table
     built_in: bool = False
+    automatic_tags: bool = False
 
 
 def default_pack(variant: Variant) -> Pack:
@@ -79,9 +83,12 @@ def read_layer(text: str, source: str) -> Layer:
             raise PackFault((), "it is empty; `littletown pack export` writes a pack to edit")
         if extends is not None and not (isinstance(extends, str) and extends.strip()):
             raise PackFault(("extends",), 'it must name one pack, as in `extends = "artisans"`')
+        if not isinstance(automatic := table.pop("automatic_tags", False), bool):
+            raise PackFault(("automatic_tags",), "it must be true or false")
+        from_words(table)
     except PackFault as fault:
         raise _refusal(source, fault) from None
-    return Layer(source, extends, table)
+    return Layer(source, extends, table, automatic_tags=automatic)
 
 
 def layered_pack(layers: Sequence[Layer]) -> Pack:
@@ -97,10 +104,27 @@ def layered_pack(layers: Sequence[Layer]) -> Pack:
             raise _refusal(layer.source, fault) from None
     try:
         pack = msgspec.convert(as_stored(table) | {"name": tidy_name(table["name"])}, Pack)
+        if any(layer.automatic_tags for layer in layers):
+            pack = _with_automatic_tags(pack, layers)
         check_pack(pack, AUTHORED)
     except PackFault as fault:
         raise _refusal(_to_blame(layers, fault.place), fault) from None
     return pack
+
+
+def _with_automatic_tags(pack: Pack, layers: Sequence[Layer]) -> Pack:
+    """Tags that one of the owner's files states are kept."""
+    stated = {
+        id
+        for layer in layers
+        for id, entry in layer.table.get("buildings", {}).items()
+        if entry and "tags" in entry and not layer.built_in
+    }
+    buildings = (
+        each if each.id in stated else replace(each, tags=automatic_tags(each))
+        for each in pack.buildings
+    )
+    return replace(pack, buildings=tuple(buildings))
 
 
 def _refusal(source: str, fault: PackFault) -> InvalidInput:

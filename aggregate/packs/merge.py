@@ -8,10 +8,11 @@ from msgspec import Struct
 from littletown.aggregate.packs.fault import PackFault, Place
 from littletown.aggregate.packs.model import Artisans, Building, Card, Objective, TableSize
 from littletown.events.errors import did_you_mean
+from littletown.events.records import Variant
 
 Table = dict[str, Any]
 
-CARD_SETS = ("standard", "advanced")
+CARD_SETS: tuple[Variant, ...] = ("standard", "advanced")
 SECTIONS: dict[Place, type[Struct] | None] = {
     ("seating",): TableSize,
     ("boards",): None,

@@ -14,6 +14,9 @@ from littletown.events.goods import Goods
 from littletown.events.moves import Kind
 from littletown.events.records import Stored, Variant
 
+ROMAN = ("", "I", "II", "III", "IV")
+"""Levels as the cards print them."""
+
 Amount = Annotated[int, Meta(ge=0, le=999)]
 Per = Literal[
     "adjacent_worker",

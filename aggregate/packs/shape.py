@@ -12,13 +12,15 @@ from littletown.events.errors import did_you_mean, quoted
 from littletown.events.goods import listed
 
 _ROWS = inspect.VarTupleType(inspect.StrType())
+_IN_WORDS = {"vp": "points", "options": "effect"}
+_OF_THE_FILE = ("extends", "automatic_tags")
 _IN_THE_NAME = ("id", "players")
 """A file gives these as the entry's name, not as keys in it."""
 
 
 def check_shape(table: Table, below: Table, *, whole: bool) -> None:
     """Check a merged table. Only a `whole` one, which nothing extends, must have every setting."""
-    _known_keys((), table, [*_fields(Pack), "extends"])
+    _known_keys((), table, [*_fields(Pack), *_OF_THE_FILE])
     for key, value in table.items():
         if key in CARD_SETS:
             _struct((key,), value | {"cards": []}, Artisans)
@@ -67,13 +69,18 @@ def _struct(place: Place, value: object, form: type[Struct], others: Iterable[st
 
 
 def _known_keys(place: Place, table: Table, known: list[str], noun: str = "key") -> None:
+    in_words = [word for key, word in _IN_WORDS.items() if key in known and noun == "key"]
     for key in table:
         if key in known:
             continue
-        if place and (key in _fields(Pack) or key == "extends"):
+        if key == "name" and len(place) > 1:
+            hint = "; only a card has one, and other entries go by their ids"
+        elif place and (key in _fields(Pack) or key in _OF_THE_FILE):
             hint = f"; `{key}` belongs at the top of the file, above the first [section]"
         else:
-            hint = did_you_mean(key, known, cutoff=0.6) or f"; there are {listed(known)}"
+            hint = (
+                did_you_mean(key, [*known, *in_words], cutoff=0.6) or f"; there are {listed(known)}"
+            )
         raise PackFault(place, f"unknown {noun} {quoted(key)}{hint}")
 
 

@@ -29,7 +29,7 @@ def test_an_owner_exports_edits_and_checks(pack):
     pack("export", "-o", "box.toml")
     assert json.loads(pack("check", "box.toml", "--json"))["hash"] == builtin_pack("artisans").hash
     file = Path("box.toml")
-    file.write_text(file.read_text().replace(", stand_in = true", ""))
+    file.write_text(file.read_text().replace("\nstand_in = true", ""))
     assert json.loads(pack("check", "box.toml", "--json"))["stand_ins"] == 1
     said = pack("check", "box.toml")
     assert "It extends the built-in base." in said
@@ -81,3 +81,11 @@ def test_a_bad_pack_is_one_line_on_stderr(tmp_path):
         "",
         "littletown: box.toml: buildings.mill.cost: unknown resource 'wod'; did you mean wood?\n",
     )
+
+
+def test_tags_that_no_longer_fit_are_reported(pack):
+    assert json.loads(pack("check", "artisans", "--json"))["warnings"] == []
+    Path("box.toml").write_text('extends = "artisans"\nbuildings.mill.effect = { gain.vp = 2 }')
+    said = pack("check", "box.toml")
+    assert "buildings.mill has the tag wheat, but doesn't take or give wheat" in said
+    assert "buildings.mill lacks the tag scores" in said

@@ -22,7 +22,7 @@ def test_new_prints_only_the_id_and_owns_up_to_stand_ins(cli):
 
 def test_a_pack_without_stand_ins_gets_no_note(cli, tmp_path):
     pack = tmp_path / "box.toml"
-    pack.write_text(cli("pack", "export", "base").out.replace(", stand_in = true }", " }"))
+    pack.write_text(cli("pack", "export", "base").out.replace("\nstand_in = true", ""))
     assert cli("new", "--players", "Red,Blue", "--pack", pack).err == ""
 
 
