@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from littletown.cli.log import moment
 from littletown.cli.remote import ServerOption, TokenOption, connected, is_remote
 from littletown.cli.session import JsonOption, print_json, say, settings, tell, with_referee
 from littletown.events.errors import InvalidInput, quoted
+from littletown.projections.story import moment
 
 if TYPE_CHECKING:
     from littletown.projections.summary import Summary

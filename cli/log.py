@@ -16,7 +16,7 @@ from littletown.cli.session import (
     with_referee,
 )
 from littletown.projections.feed import Event, events
-from littletown.projections.story import moment as moment
+from littletown.projections.story import moment
 
 if TYPE_CHECKING:
     from littletown.services.referee import Referee

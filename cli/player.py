@@ -4,17 +4,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from littletown.cli.log import moment
 from littletown.cli.session import JsonOption, print_json, say, settings, tell, with_referee
 from littletown.cli.tournament.rounds import BaseUrl
 from littletown.events.errors import quoted
+from littletown.projections.story import moment
 
 if TYPE_CHECKING:
     from littletown.projections.profile import Profile
     from littletown.services.client.wire import PlayerToken
     from littletown.services.referee import Referee
-
-app = typer.Typer(help="Players: one link for all of a person's games.", no_args_is_help=True)
 
 PlayerArgument = Annotated[
     str, typer.Argument(metavar="PLAYER", help="A player's id, their ref, or the name you gave.")
@@ -23,7 +21,6 @@ NameArgument = Annotated[str, typer.Argument(metavar="NAME", help="What others s
 _LOCAL = "http://127.0.0.1:8000"
 
 
-@app.command()
 def new(
     name: NameArgument,
     ref: Annotated[
@@ -37,7 +34,6 @@ def new(
     print_link(issued.with_link(url), as_json=as_json)
 
 
-@app.command("list")
 def list_players(as_json: JsonOption = False) -> None:
     """List the players, the newest first."""
     from littletown.projections.summary import LONGEST_PAGE
@@ -55,7 +51,6 @@ def list_players(as_json: JsonOption = False) -> None:
     print_profiles(with_referee(everyone), as_json=as_json)
 
 
-@app.command()
 def show(player: PlayerArgument, as_json: JsonOption = False) -> None:
     """Show a player's rating and record."""
     from littletown.services.store.directory import OPERATOR, Directory
@@ -67,7 +62,6 @@ def show(player: PlayerArgument, as_json: JsonOption = False) -> None:
     print_profile(with_referee(profile), as_json=as_json)
 
 
-@app.command()
 def link(player: PlayerArgument, url: BaseUrl = _LOCAL, as_json: JsonOption = False) -> None:
     """Print a new link for a player. The old link and token stop working."""
 
@@ -78,7 +72,6 @@ def link(player: PlayerArgument, url: BaseUrl = _LOCAL, as_json: JsonOption = Fa
     print_link(with_referee(replaced), as_json=as_json)
 
 
-@app.command()
 def rename(player: PlayerArgument, name: NameArgument) -> None:
     """Change a player's name. Games that exist keep the old one."""
 

@@ -15,7 +15,7 @@ from littletown.events.records import is_game_id
 if TYPE_CHECKING:
     from littletown.services.client.blocking import Client
 
-app = typer.Typer(help=player.app.info.help, no_args_is_help=True)
+app = typer.Typer(help="Players: one link for all of a person's games.", no_args_is_help=True)
 
 
 def _new(client: "Client", given: dict[str, Any]) -> None:

@@ -104,16 +104,20 @@ def key_file(data_dir: Path) -> Path:
 
 
 def load_key(data_dir: Path) -> Key:
-    """The key, which is made on first use and readable only by its owner."""
-    path = key_file(data_dir)
+    return key_at(key_file(data_dir))
+
+
+def key_at(path: Path) -> Key:
+    """The key in this file, which is made on first use and readable only by its owner."""
     try:
         if not path.exists():
             _make_key(path)
         with path.open("rb") as file:
-            private = pem.load_pem_private_key(file.read(_KEY_FILE_BYTES), password=None)
+            text = decode_text(file.read(_KEY_FILE_BYTES))
+        private = pem.load_pem_private_key(text.encode(), password=None)
     except OSError as error:
         raise InvalidInput("bad-key", f"can't use the key {path}: {error.strerror}") from None
-    except (ValueError, TypeError, UnsupportedAlgorithm):
+    except (InvalidInput, ValueError, TypeError, UnsupportedAlgorithm):
         private = None
     if not isinstance(private, Ed25519PrivateKey):
         raise InvalidInput("bad-key", f"{path} is not an unencrypted Ed25519 key in PEM form")

@@ -2,6 +2,7 @@
 
 import math
 import secrets
+from base64 import b64encode
 from collections.abc import AsyncGenerator, Callable, Iterator, Mapping, Sequence
 from contextlib import aclosing
 from typing import Literal, TypeVar
@@ -37,7 +38,8 @@ class Connection:
         patience: float,
         on_retry: Callable[[Unreachable], None] | None,
     ) -> None:
-        self._urls = [_base(each) for each in (url.split(",") if isinstance(url, str) else url)]
+        self._logins = dict(map(_base, url.split(",") if isinstance(url, str) else url))
+        self._urls = list(self._logins)
         if not self._urls:
             raise InvalidInput("bad-server", "no server is named")
         self.token = None if token is None else token.strip()
@@ -157,20 +159,27 @@ class Connection:
         headers: dict[str, str] | None = None,
         timeout: httpx.Timeout = _TIMEOUT,
     ) -> httpx.Request:
-        bearer = {"Authorization": f"Bearer {self.token}"} if self.token else {}
         try:
             return self._transport.http.build_request(
                 "GET" if body is None else "POST",
                 url,
                 params={name: value for name, value in (query or {}).items() if value is not None},
                 content=body,
-                headers=bearer | (headers or {}),
+                headers=self._credentials(url) | (headers or {}),
                 timeout=timeout,
             )
         except UnicodeEncodeError:
             raise _not_text() from None
         except httpx.InvalidURL:
             raise InvalidInput("too-large", "the request's query is too long") from None
+
+    def _credentials(self, url: str) -> dict[str, str]:
+        """A proxy's login takes `Authorization`, and the token then has a header of its own."""
+        for base, login in self._logins.items():
+            if login and url.startswith(f"{base}/"):
+                token = {"Littletown-Token": self.token} if self.token else {}
+                return {"Authorization": f"Basic {login}", **token}
+        return {"Authorization": f"Bearer {self.token}"} if self.token else {}
 
     async def _exchange(self, request: httpx.Request) -> bytes:
         response = await self._transport.send(request)
@@ -190,6 +199,9 @@ class Connection:
         away = status >= 502 or (self._succeeded and status in (404, 500))
         if away and "problem" not in response.headers.get("content-type", ""):
             raise httpx.ReadError(f"a proxy answered {status}")
+        if status == 401 and response.headers.get("www-authenticate", "").startswith("Basic"):
+            cause = "a proxy wants its login in the address, as in https://USER:PASSWORD@host"
+            raise wire.Unauthorized("proxy-login", cause)
         error = wire.error_of(self.decode(body, wire.Problem))
         if isinstance(error, wire.TooFast) and response.headers.get("retry-after", "").isdecimal():
             error.seconds = int(response.headers["retry-after"])
@@ -251,14 +263,16 @@ def _not_text() -> LittleTownError:
     return InvalidInput("bad-text", "the request holds bytes that are not text")
 
 
-def _base(url: str) -> str:
+def _base(url: str) -> tuple[str, str]:
+    """The address without its login, which no message may show, and that login in base 64."""
     text = url.strip()
     try:
         parts = httpx.URL(text if "://" in text else f"http://{text}")
         sound = parts.scheme in ("http", "https") and parts.host and (parts.port or 0) < 65536
     except (httpx.InvalidURL, UnicodeError):
         sound = False
-    if not sound or parts.userinfo or parts.query or parts.fragment:
+    if not sound or (parts.userinfo and not parts.password) or parts.query or parts.fragment:
         # The text is left out, as it may be a seat's link with the token in it.
         raise InvalidInput("bad-server", "a server's address looks like http://host:8000")
-    return str(parts).rstrip("/")
+    login = f"{parts.username}:{parts.password}" if parts.password else ""
+    return str(parts.copy_with(userinfo=b"")).rstrip("/"), b64encode(login.encode()).decode()

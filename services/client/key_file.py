@@ -3,16 +3,9 @@
 import os
 from pathlib import Path
 
-from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from cryptography.hazmat.primitives.serialization import load_pem_private_key
-
 from littletown.events.errors import Forbidden, InvalidInput
-from littletown.services.audit.keys import Key, _make_key, check_key
-from littletown.services.files.decoding import decode_text
+from littletown.services.audit.keys import Key, check_key, key_at
 from littletown.services.runtime.settings import load_settings
-
-_KEY_FILE_BYTES = 4096
 
 
 def player_key_file(given: Path | str | None = None, data_dir: Path | None = None) -> Path:
@@ -24,20 +17,10 @@ def player_key_file(given: Path | str | None = None, data_dir: Path | None = Non
 
 def load_player_key(given: Path | str | None) -> Key:
     """The key, which is made on first use and readable only by its owner."""
-    path = player_key_file(given)
     try:
-        if not path.exists():
-            _make_key(path)
-        with path.open("rb") as file:
-            text = decode_text(file.read(_KEY_FILE_BYTES))
-        private = load_pem_private_key(text.encode(), password=None)
-    except OSError as error:
-        raise _unusable(f"can't use the key {path}: {error.strerror}") from None
-    except (InvalidInput, ValueError, TypeError, UnsupportedAlgorithm):
-        private = None
-    if not isinstance(private, Ed25519PrivateKey):
-        raise _unusable(f"{path} is not an unencrypted Ed25519 key in PEM form")
-    return Key(private)
+        return key_at(player_key_file(given))
+    except InvalidInput as error:
+        raise _unusable(error.message) from None
 
 
 def check_vouching(given: Path | str | None, key: str) -> str:

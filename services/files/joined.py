@@ -1,6 +1,6 @@
 """Splits a file into the logs that were joined in it, as by `cat a.jsonl b.jsonl`.
 
-It looks only for each log's pack line and parses nothing, so a damaged log spoils no other.
+It looks only for each log's pack line and parses nothing, so damaged records spoil no other log.
 """
 
 import re

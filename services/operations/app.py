@@ -10,6 +10,7 @@ from litestar.types import ControllerRouterHandler
 from littletown.events import limits
 from littletown.services.pages import api as page_api
 from littletown.services.pages import routes as pages
+from littletown.services.pages.replies import missing_page
 from littletown.services.server.bodies import read_json, shaped
 from littletown.services.server.http import about, games, packs, players, tournaments
 from littletown.services.server.http.callers import service_of
@@ -50,7 +51,7 @@ def _refuse_address(request: Request[Any, Any, Any], error: Exception) -> Respon
     """A person with a broken link gets a page, and a program gets a problem."""
     browsing = "text/html" in request.headers.get("Accept", "")
     if browsing and not request.scope["path"].startswith("/v1/"):
-        return pages.missing_page()
+        return missing_page(request)
     return refuse(request, error)
 
 

@@ -1,4 +1,4 @@
-// Requests to the API. A token travels only in the Authorization header.
+// Requests to the API. A token has a header of its own, as a proxy's login may need Authorization.
 
 import { sitePath } from "./site.js";
 
@@ -32,7 +32,7 @@ const lost = () => new Refusal(0, "lost", "The server can't be reached.");
 export async function request(path, { token, body, key, signal } = {}) {
   if (token && !/^[!-~]+$/.test(token)) throw new Refusal(401, "bad-token", "That is no token.");
   const headers = {
-    ...(token && { Authorization: `Bearer ${token}` }),
+    ...(token && { "Littletown-Token": token }),
     ...(body && { "Content-Type": "application/json" }),
     ...(key && { "Idempotency-Key": key }),
   };

@@ -11,7 +11,7 @@ PREFLIGHT: Headers = [
     (b"access-control-allow-methods", b"GET, HEAD, POST"),
     (
         b"access-control-allow-headers",
-        b"Authorization, Content-Type, Idempotency-Key, Last-Event-ID",
+        b"Authorization, Content-Type, Idempotency-Key, Last-Event-ID, Littletown-Token",
     ),
     (b"access-control-max-age", b"600"),
 ]

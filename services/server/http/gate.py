@@ -83,10 +83,16 @@ class Gate:
 
 
 def _token(scope: Any) -> str | None:
-    given = [value for name, value in scope["headers"] if name == b"authorization"]
+    """A proxy's basic auth takes `Authorization`, so a token may come in a header of its own."""
+    given = []
+    for name, value in scope["headers"]:
+        if name == b"littletown-token":
+            given.append(["bearer", *value.decode("latin-1").split()])
+        elif name == b"authorization" and value[:6].lower() != b"basic ":
+            given.append(value.decode("latin-1").split())
     if not given:
         return None
-    words = given[0].decode("latin-1").split()
+    words = given[0]
     if len(given) > 1 or len(words) != 2 or words[0].lower() != "bearer":
         raise Unauthorized("bad-token", "give one token, as `Authorization: Bearer TOKEN`")
     return str(words[1])
