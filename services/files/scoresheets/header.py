@@ -7,6 +7,7 @@ from pathlib import Path
 
 from littletown.aggregate.packs.layers import BUILT_IN, default_pack
 from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.packs.names import card_names
 from littletown.aggregate.position.box import Box, fresh_decks
 from littletown.aggregate.position.setup import as_id, as_variant, box_for, set_up
 from littletown.aggregate.rules import RULES
@@ -58,6 +59,22 @@ def stated_game(sheet: Sheet, folder: Path | None) -> tuple[Pack, Setup, Deal]:
         setup = set_up(pack, sheet.players, variant, board=board, market=market, fixed_order=True)
     deal = Deal(setup.players, setup.market, _hands(headers, setup, box), _decks(headers, box))
     return pack, setup, deal
+
+
+def stated_depths(sheet: Sheet, deal: Deal) -> dict[Deck, int]:
+    """How many cards from its top each `deck` line gives."""
+    return {
+        deck: len(_ids(header, cards))
+        for deck, cards in deal.decks.items()
+        if (header := sheet.headers.get(f"deck {deck}"))
+    }
+
+
+def without_objectives(sheet: Sheet, box: Box) -> list[str]:
+    """The players whose objectives the sheet leaves unsaid. `none` says that they had none."""
+    headers = {name: sheet.headers.get(f"objectives {name}") for name in sheet.players}
+    unsaid = [name for name, header in headers.items() if not (header and _words(header))]
+    return unsaid if box.seating.objectives else []
 
 
 def stated_rules(sheet: Sheet) -> int:
@@ -135,7 +152,9 @@ def _decks(headers: dict[str, Header], box: Box) -> dict[Deck, tuple[str, ...]]:
             raise header.line.refusal("the base game has no decks; add `variant: standard`")
     for deck, cards in decks.items():
         if stated := headers.get(f"deck {deck}"):
-            top, below = _ids(stated, cards), [*cards]
+            ids = {as_id(folded(n)): id for id, n in card_names(box.pack, box.variant).items()}
+            top = [each if each in cards else ids.get(each, each) for each in _ids(stated, cards)]
+            below = [*cards]
             for id in top:
                 _check_known(stated, id, cards, f"a card of the {deck} deck")
                 if id not in below:

@@ -30,6 +30,10 @@ _FEWEST_IN_A_MARKET = 8
 """With this many words after `market`, a line is read as a list of buildings, not a title."""
 _SETTINGS = ("players", "variant", "board", "market", "pack", "pack hash")
 _HEADER_WORDS = (*_SETTINGS, "objectives", "deck")
+_DATE_OR_RESULT = {
+    **dict.fromkeys(("date", "played", "played on"), "date"),
+    **dict.fromkeys(("result", "results", "score", "scores", "final score"), "result"),
+}
 _LABEL = re.compile(f"([^{COLONS}{HASHES}]{{1,200}})[{COLONS}]")
 _LABEL_CELL = re.compile(f"([^{COLONS}{HASHES}{COMMAS}=\t]{{1,200}})[{COMMAS}=\t]")
 _DECK = re.compile(r"deck (gather|build)[ -]?(?:level )?([1-4]|i{1,3}|iv)")
@@ -79,11 +83,22 @@ def read_sheet(text: str) -> Sheet:
                 raise line.refusal(f"a game has at most {limits.RECORDS:,} records")
         elif header:
             _add_header(sheet, header[0], Header(line, header[1]))
+        elif sheet.headers and (noted := date_or_result(line)):
+            _add_header(sheet, *noted)
         elif not _says_nothing(line.text):
             may_be_one = not sheet.headers and len(sheet.title) < TITLE_LINES
             _check_title(line, players, may_be_one=may_be_one)
             sheet.title.append(line)
     return sheet
+
+
+def date_or_result(line: Line) -> tuple[str, Header] | None:
+    """Above the header, such a line is a title: saved scoresheets have them there, in any form."""
+    found = _LABEL.match(line.text), _LABEL_CELL.match(line.text)
+    for label in filter(None, found):
+        if plain := _DATE_OR_RESULT.get(folded(label[1])):
+            return plain, Header(line, line.text[label.end() :])
+    return None
 
 
 def is_header_word(name: str) -> bool:

@@ -23,6 +23,9 @@ _GOES_ON = re.compile(rf"(?:\d+ ?|and )?(?:{'|'.join(RESOURCES)})|(?:pay|take|bu
 _AFTER_A_LABEL = re.compile(
     rf"(?:[{COLONS}]| [-–—]) ?{_VERB}(?:$| (?:[a-z]?[0-9]{{1,2}}|{'|'.join(RESOURCES)})\b)"
 )
+_NAMING = re.compile(
+    rf"(?i)((?:hire|upgrade) \d+) (?!(?:cube|buy)(?: |$))([^{COLONS}]+?)( (?:cube|buy)(?: .*)?)?"
+)
 # Turkish and Greek capitals lose or gain these marks.
 _MARKS_OF_CASE = re.compile("(?<=i)\u0307|(?<=[α-ω])\u0301")
 _LONGEST_LABEL = 4 * limits.NAME_LENGTH
@@ -35,6 +38,8 @@ class WrittenTurn(NamedTuple):
     player: str
     moves: tuple[Move, ...]
     open: bool
+    cards: dict[int, str]
+    """The cards that it names, as written, by the index of the move that took each."""
 
 
 class Players:
@@ -104,7 +109,9 @@ def read_turn(line: Line, player: str, text: str) -> WrittenTurn:
     if dots == 2:
         raise line.refusal("it ends in two dots; write three to leave the turn open, or none")
     with line.blamed():
-        moves = [*_moves([*pieces, words])]
+        named = [*_moves([*pieces, words])]
+    moves = [move for move, _ in named]
+    cards = {index: card for index, (_, card) in enumerate(named) if card}
     is_open = dots > 2
     if not moves and not is_open:
         raise line.refusal(f"{player} has no move here; write `end` for a visit that uses nothing")
@@ -120,10 +127,10 @@ def read_turn(line: Line, player: str, text: str) -> WrittenTurn:
         raise line.refusal("`end` closes the turn and `...` leaves it open; keep one of them")
     if not is_open and not isinstance(moves[-1], End | Feed):
         moves.append(End())
-    return WrittenTurn(line, player, tuple(moves), is_open)
+    return WrittenTurn(line, player, tuple(moves), is_open, cards)
 
 
-def _moves(pieces: list[str]) -> Iterator[Move]:
+def _moves(pieces: list[str]) -> Iterator[tuple[Move, str]]:
     whole: list[str] = []
     for piece in pieces:
         words = folded(piece)
@@ -135,7 +142,15 @@ def _moves(pieces: list[str]) -> Iterator[Move]:
     for text in whole:
         # A tab is a space in a move, or the border between two cells that hold one each.
         for cell in _NEXT_CELL.split(text) if "\t" in text and not _is_a_move(text) else [text]:
-            yield _parsed(cell)
+            yield _with_card(cell)
+
+
+def _with_card(text: str) -> tuple[Move, str]:
+    """The move, and the card that it names. That is no part of the notation, so it is cut out."""
+    found = _NAMING.fullmatch(" ".join(text.split())) if len(text) <= limits.MOVE_LENGTH else None
+    if found and not _is_a_move(text):
+        return _parsed(found[1] + (found[3] or "")), found[2]
+    return _parsed(text), ""
 
 
 def _parsed(text: str) -> Move:

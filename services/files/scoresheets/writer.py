@@ -1,13 +1,14 @@
 """Writes a log as a scoresheet, or refuses if it would read back as another game."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
 
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.packs.export import builtin_name
 from littletown.aggregate.packs.layers import BUILT_IN, default_pack
 from littletown.aggregate.position.box import fresh_decks
 from littletown.events.errors import InvalidInput, quoted
-from littletown.events.facts import RoundBegan, TurnLost
+from littletown.events.facts import Recruited, RoundBegan, TurnLost
 from littletown.events.moves import End, Feed
 from littletown.events.notation import parse_move
 from littletown.events.records import (
@@ -22,6 +23,9 @@ from littletown.events.records import (
 )
 from littletown.services.files.scoresheets.quotes import in_quotes, is_plain
 from littletown.services.files.scoresheets.sheet import is_header_word
+from littletown.services.files.scoresheets.turns import Players
+
+_YEAR_2200_MS = 7_258_118_400_000
 
 
 def write_scoresheet(log: Log, *, pack_file: str | None = None) -> str:
@@ -55,6 +59,7 @@ def _no_scoresheet(cause: str) -> InvalidInput:
 def _header(log: Log, deal: Deal, pack_file: str | None) -> Iterator[str]:
     setup = log.table.created.setup
     yield f"players: {', '.join(map(_name, deal.order))}"
+    yield from _date_and_result(log, deal)
     yield f"variant: {setup.variant}"
     if log.table.created.rules != 1:
         yield f"rules version: {log.table.created.rules}"
@@ -65,11 +70,25 @@ def _header(log: Log, deal: Deal, pack_file: str | None) -> Iterator[str]:
     if deal.market:
         yield f"market: {', '.join(deal.market)}"
     for name, hand in zip(deal.order, deal.objectives, strict=True):
-        if hand:
-            yield f"objectives {_name(name)}: {', '.join(hand)}"
+        if log.table.box.seating.objectives:
+            yield f"objectives {_name(name)}: {', '.join(hand) or 'none'}"
     for deck, cards in fresh_decks(log.table.box).items():
         if len(set(cards)) > 1:
             yield f"deck {deck}: {', '.join(deal.decks[deck])}"
+
+
+def _date_and_result(log: Log, deal: Deal) -> Iterator[str]:
+    """Either is left out if a player has its label for a name, as it would read as their turn."""
+    players, state = Players(deal.order), log.table.state
+    time = next(record.time for record in log.records if isinstance(record.body, Dealt))
+    if 0 < time < _YEAR_2200_MS and not players.find("date"):
+        yield f"date: {datetime.fromtimestamp(time // 1000, UTC).date()}"
+    if state and state.phase == "over" and not players.find("result"):
+        scores = (
+            f"{each.name if each.name.isalpha() else in_quotes(each.name)} {each.score}"
+            for each in state.players
+        )
+        yield f"result: {', '.join(scores)}"
 
 
 def _pack_file(log: Log, path: str | None) -> str:
@@ -100,7 +119,7 @@ def _turns(log: Log) -> Iterator[str]:
         name = _name(table.state.players[table.mover].name)
         move = parse_move(body.move)
         if not isinstance(move, End) or not moves:
-            moves.append(str(move))
+            moves.append(_with_card(str(move), body))
         if isinstance(move, End | Feed):
             yield f"{name}: {', '.join(moves)}{note}"
             moves, note = [], ""
@@ -109,6 +128,15 @@ def _turns(log: Log) -> Iterator[str]:
                 heading = f"# Round {fact.round}"
     if moves:
         yield f"{name}: {', '.join(moves)} ..."
+
+
+def _with_card(move: str, body: Moved) -> str:
+    """`hire 2 buy wood` becomes `hire 2 g1c buy wood`."""
+    words = move.split()
+    # A card whose id is a word of the move is left to the `deck` line.
+    taken = [fact.card for fact in body.facts if isinstance(fact, Recruited)]
+    words[2:2] = [card for card in taken if card not in ("buy", "cube")]
+    return " ".join(words)
 
 
 def _name(name: str) -> str:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
@@ -26,7 +28,13 @@ def content(log):
 
 def test_a_game_is_written_as_a_person_would():
     path = next(path for path in GAMES if path.stem == "standard-2a")
-    assert write_scoresheet(read_scoresheet(path.read_text())) == path.read_text()
+    log = read_scoresheet(path.read_text())
+    text = write_scoresheet(log)
+    red, blue = (player.score for player in log.table.state.players)
+    result = f"result: Red {red}, Blue {blue}\n"
+    assert result in text and "Blue: build brewery G5 from 3 buy wood, hire 4 b1a\n" in text
+    unnamed = re.sub(r"((?:hire|upgrade) \d) [gb]\d[a-i]", r"\1", text)
+    assert unnamed.replace(result, "") == path.read_text()
 
 
 @pytest.mark.parametrize("variant", ["base", "advanced"])
