@@ -9,11 +9,11 @@ import typer
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.packs.model import Pack
-from littletown.aggregate.packs.stand_ins import stand_ins
+from littletown.aggregate.packs.stand_ins import stand_ins_in_play
 from littletown.aggregate.position.setup import as_variant, set_up
 from littletown.cli.session import say, tell, with_referee
 from littletown.events.errors import InvalidInput, quoted
-from littletown.events.records import VARIANTS, Clock, Setup, Variant
+from littletown.events.records import VARIANTS, Clock, Dealt, Setup, Variant
 from littletown.events.text import name_key
 
 if TYPE_CHECKING:
@@ -127,30 +127,35 @@ def new(
 
     log = with_referee(create)
     say(log.id)
-    warn_of_stand_ins(values, log.table.box.variant)
+    StandInWarnings().warn(log)
 
 
 def warn_of_stand_ins(pack: Pack, variant: Variant) -> None:
-    entries = stand_ins(pack, variant)
-    if entries:
-        which = entries[0] if len(entries) == 1 else f"{len(entries)} entries"
-        tell(
-            f"Note: the pack {quoted(pack.name)} has stand-in values for {which}.\n"
-            "They are made up. `littletown pack export` lets you put in those from your box."
-        )
+    """For games that are yet to be dealt."""
+    _remind(stand_ins_in_play(pack, variant, None, None))
 
 
 class StandInWarnings:
-    """For a command that takes many games: warns once for each pack and variant."""
+    """Reminds of the stand-ins in a game: once for each pack and variant, however many games."""
 
     def __init__(self) -> None:
         self._warned: set[tuple[str, Variant]] = set()
 
     def warn(self, log: Log) -> None:
         variant = log.table.box.variant
-        if (log.pack.hash, variant) not in self._warned:
+        deal = next((r.body.deal for r in log.records if isinstance(r.body, Dealt)), None)
+        # Another game may share a finished game's deal, unless that deal was stated.
+        public = log.table.status == "finished" and log.table.created.deal == "stated"
+        hands = [id for hand in deal.objectives for id in hand] if deal and public else None
+        which = stand_ins_in_play(log.pack, variant, deal.market if deal else None, hands)
+        if which and (log.pack.hash, variant) not in self._warned:
             self._warned.add((log.pack.hash, variant))
-            warn_of_stand_ins(log.pack, variant)
+            _remind(which)
+
+
+def _remind(which: str) -> None:
+    if which:
+        tell(f"Note: stand-in values for {which}; see `littletown pack`.")
 
 
 def as_clock(text: str) -> Clock:

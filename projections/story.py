@@ -5,9 +5,12 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from littletown.aggregate.game.table import Table
+from littletown.aggregate.position.box import Box
 from littletown.events import facts as f
 from littletown.events import records as r
 from littletown.events.goods import counted, listed
+from littletown.projections.board import card_name
+from littletown.projections.describe import deck_name
 
 _SCORED_BY_THE_MOVE = ("build", "building", "artisan", "card")
 # Every move is put into words, and this set lets most facts skip the `match`.
@@ -21,7 +24,7 @@ def tell(record: r.Record, table: Table, by: str) -> str:
     match body:
         case r.Moved():
             who = f"The referee, for {by}," if record.actor == r.REFEREE else by
-            return f"{who} {_deeds(body.facts, names)}.{_sequel(body.facts, table)}"
+            return f"{who} {_deeds(body.facts, names, table.box)}.{_sequel(body.facts, table)}"
         case r.Created(setup=setup):
             wait = f" They have {duration(body.check_in)} to check in." if body.check_in else ""
             game = "private game" if body.private else "game"
@@ -97,20 +100,26 @@ def _name(names: Sequence[str], seat: int) -> str:
     return names[seat] if seat < len(names) else f"seat {seat}"
 
 
-def _deeds(facts: Sequence[f.Fact], names: tuple[str, ...]) -> str:
+def _deeds(facts: Sequence[f.Fact], names: tuple[str, ...], box: Box) -> str:
     """What the mover did, as the rest of one sentence."""
     deeds = []
     for fact in facts:
         if type(fact) is f.TurnPassed:
             break
-        if deed := _deed(fact, names if type(fact) is f.TollPaid else ()):
+        name = ""
+        if type(fact) is f.TollPaid:
+            name = _name(names, fact.owner)
+        elif type(fact) is f.CardUsed or type(fact) is f.Recruited:
+            name = card_name(box, fact.card)
+        if deed := _deed(fact, name):
             deeds.append(deed)
     return listed(deeds) if deeds else "ends the turn"
 
 
 # Cached, because the same few facts recur in every game.
 @lru_cache(maxsize=4096)
-def _deed(fact: f.Fact, names: tuple[str, ...]) -> str:
+def _deed(fact: f.Fact, name: str) -> str:
+    """`name` is that of the card, or of the toll's receiver."""
     match fact:
         case f.Placed(cell=str(cell)):
             return f"gathers at {cell}"
@@ -119,9 +128,9 @@ def _deed(fact: f.Fact, names: tuple[str, ...]) -> str:
         case f.Used():
             return f"uses the {fact.tile} at {fact.cell}"
         case f.CardUsed():
-            return f"uses card {fact.position} ({fact.card})"
+            return f"uses the {name} (card {fact.position})"
         case f.TollPaid():
-            return f"pays {_name(names, fact.owner)} a toll of {counted(fact.coins, 'coin')}"
+            return f"pays {name} a toll of {counted(fact.coins, 'coin')}"
         case f.Paid() if fact.why == "feed":
             return (
                 f"buys {fact.bought} for {counted(fact.goods.coins, 'coin')}" if fact.bought else ""
@@ -138,11 +147,11 @@ def _deed(fact: f.Fact, names: tuple[str, ...]) -> str:
             return f"puts 1 {fact.cube} on the card"
         case f.Recruited():
             verb = "hires" if fact.deck.endswith("1") else "upgrades to"
-            return f"{verb} {fact.card} as card {fact.position}"
+            return f"{verb} the {name} as card {fact.position}"
         case f.CubesReturned():
             return f"returns {fact.goods} to the supply"
         case f.Cycled():
-            return f"cycles the {fact.deck} deck"
+            return f"cycles the {deck_name(fact.deck)} deck"
         case f.Fed():
             hungry = f", leaves {counted(fact.unfed, 'worker')} unfed" if fact.unfed else ""
             return f"feeds {fact.food}{hungry}"
@@ -167,12 +176,16 @@ def _sequel(facts: Sequence[f.Fact], table: Table) -> str:
         match fact:
             case f.Scored(why="objective"):
                 told.append(f"{_name(names, fact.seat)} achieves {fact.what} for {fact.points}.")
-            case f.Scored(why="round_end" | "building_end" | "card_end"):
+            case f.Scored(why="round_end" | "building_end"):
                 told.append(f"{_name(names, fact.seat)}'s {fact.what} scores {fact.points}.")
+            case f.Scored(why="card_end"):
+                card = card_name(table.box, fact.what)
+                told.append(f"{_name(names, fact.seat)}'s {card} scores {fact.points}.")
             case f.Scored(why="coins"):
                 told.append(f"{_name(names, fact.seat)}'s coins score {fact.points}.")
             case f.TurnedUp():
-                told.append(f"The {fact.deck} deck now shows {fact.card}.")
+                card = card_name(table.box, fact.card)
+                told.append(f"The {deck_name(fact.deck)} deck now shows the {card}.")
             case f.TurnPassed(phase="visit"):
                 told.append(f"{_name(names, fact.seat)} has a visit from {fact.cell}.")
                 visiting = True

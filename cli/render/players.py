@@ -83,7 +83,7 @@ def _artisans(player: PlayerView, colour: str) -> Iterator[Line]:
     row: Line = []
     for position, card in enumerate(player.row, 1):
         if card:
-            row.append((glued(f"[{position} {card.id}]"), f"bold {KINDS[card.kind]}"))
+            row.append((glued(f"[{position} {card.name or card.id}]"), f"bold {KINDS[card.kind]}"))
         else:
             row.append((f"[{position}]", "dim"))
         if position in player.free_workers:

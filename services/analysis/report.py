@@ -15,6 +15,7 @@ from littletown.services.analysis.sections import (
     figure,
     interval,
     mark,
+    named_cards,
     scope,
     sections,
 )
@@ -68,7 +69,7 @@ def _headlines(stats: Stats) -> Iterator[Markup]:
     ]
     tops = [
         *(("Top building", each.id, each.wins) for each in stats.buildings[:1]),
-        *(("Top card", each.id, each.wins) for each in stats.cards[:1]),
+        *(("Top card", each.id, each.wins) for each in named_cards(stats)[:1]),
         *(("Top objective", each.id, each.wins) for each in stats.objectives[:1]),
     ]
     tops = [top for top in tops if top[2] and top[2].edge > 0]

@@ -2,6 +2,10 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from littletown.aggregate.packs.layers import BUILT_IN, builtin_pack
+from littletown.aggregate.packs.names import card_names
 from littletown.events.goods import counted, listed
 from littletown.services.analysis.estimates import FEW, Mean, Rate, Wins
 from littletown.services.analysis.stats import BoardStats, PieceStats, Stats
@@ -37,7 +41,7 @@ def sections(stats: Stats) -> list[Section]:
             ranked=False,
         ),
         _pieces("buildings", "Which buildings win?", "building", "built", stats.buildings),
-        _pieces("cards", "Which cards win?", "card", "taken", stats.cards),
+        _pieces("cards", "Which cards win?", "card", "taken", named_cards(stats)),
         Section(
             "objectives",
             "Which objectives win?",
@@ -82,6 +86,15 @@ def sections(stats: Stats) -> list[Section]:
         ),
     ]
     return [section for section in every if section.rows]
+
+
+def named_cards(stats: Stats) -> list[PieceStats]:
+    """With names for ids. The tables hold no pack, so the cards of other packs keep their ids."""
+    if not {pack.hash for pack in stats.packs} <= {builtin_pack(name).hash for name in BUILT_IN}:
+        return stats.cards
+    pack = builtin_pack("artisans")
+    names = card_names(pack, "standard") | card_names(pack, "advanced")
+    return [replace(card, id=names[card.id]) for card in stats.cards]
 
 
 def _pieces(key: str, title: str, noun: str, verb: str, pieces: list[PieceStats]) -> Section:

@@ -42,15 +42,18 @@ async def _import_in_secret(referee: Referee, sheet: Log, deal: Deal) -> Log:
     """
     setup, pack = sheet.table.created.setup, sheet.pack
     moves = [record.body.move for record in sheet.records if isinstance(record.body, Moved)]
-    taken = 0
+    time, taken = sheet.records[0].time, 0
     while True:
         public = {"moves": moves, "pack": pack.hash, "setup": setup, "taken": taken}
+        public |= {"time": time} if time else {}
         id = digest(encode(public))[: len(sheet.id)]
         found, _ = await referee.store.read(id)
         secret = found.table.created.secret if found else secrets.token_hex(32)
-        log = Log.create(id, setup, pack, secret, stated=deal, rules=sheet.table.created.rules)
+        log = Log.create(
+            id, setup, pack, secret, time=time, stated=deal, rules=sheet.table.created.rules
+        )
         for move in moves:
-            log.play(move)
+            log.play(move, time)
         try:
             return await referee.put(log)
         except Conflict as error:

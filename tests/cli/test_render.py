@@ -61,7 +61,7 @@ def test_without_colour_the_whole_position_is_there():
         "restaurant 2 wood, 2 stone 7 points 1 fish, 1 wheat → 4 points",
         "fountain B3 1 coin → 3 points",
         "Gather III Merchant of 7 2 stone 3 points gain 3 coins",
-        "artisans [1] ●1 [2 g1d] ○ [3 g2c] ●3 [4] ○ [5]",
+        "artisans [1] ●1 [2 Gleaner] ○ [3 Tinker] ●3 [4] ○ [5]",
         "· builders-guild (2): have 2+ Build artisans",
         "points building 5, using buildings 3, new artisans 4",
     ):

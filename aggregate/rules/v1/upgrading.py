@@ -89,7 +89,7 @@ def _recruit(state: State, move: Hire | Upgrade, deck: Deck, cubes: tuple[Resour
     yield from pay(state, card.cost.goods, move.buy, "artisan", card.id)
     if card.cubes > len(cubes):
         if move.cube not in RESOURCES:
-            raise IllegalMove("no-cube", f"card {card.id} takes a cube: add `cube RESOURCE`")
+            raise IllegalMove("no-cube", "the new card takes a cube: add `cube RESOURCE`")
         if not player.stock[move.cube]:
             raise IllegalMove(
                 "no-cube", f"{player.name} has no {move.cube} for the card; a cube can't be bought"
@@ -97,7 +97,7 @@ def _recruit(state: State, move: Hire | Upgrade, deck: Deck, cubes: tuple[Resour
         yield CubePlaced(seat, move.cube)
         cubes += (move.cube,)
     elif move.cube:
-        raise IllegalMove("no-choice", f"card {card.id} takes no new cube: leave out `cube`")
+        raise IllegalMove("no-choice", "the new card takes no new cube: leave out `cube`")
 
     yield Recruited(seat, move.card, deck, card.id, cubes)
     if card.vp:
