@@ -11,7 +11,7 @@ from littletown.aggregate.packs.layers import builtin_pack
 from littletown.aggregate.packs.model import Amounts, Card, Pack, spelling_key
 from littletown.events.records import Variant
 
-# For the built-in cards: a deck's names go to its ids in order, as in g1a, g1b. Scoresheets may
+# For the built-in standard cards: a deck's names go to its ids in order, as in g1a, g1b. Scoresheets may
 # use them, so none may change.
 _TRADES = {
     "g1": "Woodcutter, Stonepicker, Angler, Gleaner, Pedlar, Fiddler, Carter, Forager, Busker",
@@ -30,6 +30,8 @@ _BUILT_IN = {
     for deck, names in _TRADES.items()
     for letter, name in zip("abcdefghi", names.split(", "), strict=True)
 }
+_BUILT_IN |= {"g1": "Picker", "g2": "Collector", "g3": "Harvester", "g4": "Reeve"}
+_BUILT_IN |= {"b1": "Labourer", "b2": "Wright", "b3": "Artificer", "b4": "Warden"}
 _RANKS = ("", "Novice", "Skilled", "Expert", "Master")
 _GOODS = {"coins": "Coin", "vp": "Fame", "any": "Goods", "cube1": "", "cube2": ""}
 
@@ -57,10 +59,11 @@ def _candidates(card: Card) -> Iterator[str]:
 
 
 def _does_as_built_in(card: Card) -> bool:
-    standard = builtin_pack("artisans").standard if card.id in _BUILT_IN else None
-    return standard is not None and any(
+    pack = builtin_pack("artisans")
+    return any(
         (ours.id, ours.kind, ours.options) == (card.id, card.kind, card.options)
-        for ours in standard.cards
+        for artisans in filter(None, (pack.standard, pack.advanced))
+        for ours in artisans.cards
     )
 
 

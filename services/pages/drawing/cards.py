@@ -64,7 +64,7 @@ def card(artisan: CardView | None) -> Markup:
             rect(1, 1, 78, 25, strong, rx=8),
             use(artisan.kind, 5, 3, 21),
             label(ROMAN[artisan.level], 39, 14, 16, "#fff"),
-            label(artisan.name, 40, 35, min(12, 124 / max(len(artisan.name), 1)), strong),
+            label(artisan.name, 40, 35, min(12, 108 / max(len(artisan.name), 1)), strong),
             caption(effect_lines(artisan.text), 40, 57 if cubes else 67, 72, 31 if cubes else 49),
             rect(14, 74, 52, 19, "#fff", rx=5, stroke=strong) if cubes else None,
             caption([cubes] if cubes else [], 40, 83.5, 48, 18),
