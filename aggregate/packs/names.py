@@ -11,8 +11,8 @@ from littletown.aggregate.packs.layers import builtin_pack
 from littletown.aggregate.packs.model import Amounts, Card, Pack, spelling_key
 from littletown.events.records import Variant
 
-# For the built-in standard cards: a deck's names go to its ids in order, as in g1a, g1b. Scoresheets may
-# use them, so none may change.
+# For the built-in standard cards: a deck's names go to its ids in order, as in g1a, g1b.
+# Scoresheets may use them, so none may change.
 _TRADES = {
     "g1": "Woodcutter, Stonepicker, Angler, Gleaner, Pedlar, Fiddler, Carter, Forager, Busker",
     "g2": "Scout, Ranger, Tinker, Minstrel, Raftsman, Ploughman, Drayman, Cook, Potter",

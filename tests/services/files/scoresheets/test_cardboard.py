@@ -148,3 +148,20 @@ def test_above_the_header_a_date_stays_a_title():
     text = "Date: 01/03/2026\nThursday club\n" + HIRED
     assert read_scoresheet(text).lines == read_scoresheet(HIRED).lines
     assert "ambiguous" in warnings(text)[-1]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("1", "2"),
+        ("#1", "Smith, J."),
+        ("Al", "Al 2"),
+        ("Result", "Date"),
+        ("to", "山田"),
+        ("-", "p"),
+    ],
+)
+def test_a_result_reads_back_whatever_the_names(names):
+    text = sheet("base-2a").replace("Red", f'"{names[0]}"').replace("Blue", f'"{names[1]}"')
+    log = read_scoresheet(text)
+    assert read_scoresheet(write_scoresheet(log)).lines == log.lines
