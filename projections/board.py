@@ -1,5 +1,6 @@
 """The pieces that lie open on the table: board, market and cards."""
 
+import re
 from functools import lru_cache
 
 from msgspec import Struct
@@ -50,7 +51,10 @@ class OfferView(Struct, frozen=True):
 
 
 class CardView(Struct, frozen=True):
-    """`cubes` are on the card now. `takes_cubes` is how many it bears once it is in a row."""
+    """`cubes` are on the card now. `takes_cubes` is how many it bears once it is in a row.
+
+    `option_texts` are for people. `options` say the same with `vp` for points, as programs expect.
+    """
 
     id: str
     kind: Kind
@@ -62,6 +66,7 @@ class CardView(Struct, frozen=True):
     cubes: tuple[Resource, ...]
     takes_cubes: int
     name: str = ""
+    option_texts: tuple[str, ...] = ()
 
 
 class DeckView(Struct, frozen=True):
@@ -116,6 +121,7 @@ def _gather_first(deck: tuple[Deck, object]) -> tuple[bool, Deck]:
 @lru_cache(maxsize=4096)
 def card_view(box: Box, id: str, cubes: tuple[Resource, ...]) -> CardView:
     card = box.cards[id]
+    texts = tuple(describe_option(option, cubes) for option in card.options)
     return CardView(
         id=id,
         kind=card.kind,
@@ -123,10 +129,11 @@ def card_view(box: Box, id: str, cubes: tuple[Resource, ...]) -> CardView:
         cost=card.cost.goods,
         vp=card.vp,
         text=describe_card(card, cubes),
-        options=tuple(describe_option(option, cubes) for option in card.options),
+        options=tuple(re.sub("points?", "vp", text) for text in texts),
         cubes=cubes,
         takes_cubes=card.cubes,
         name=card_name(box, id),
+        option_texts=texts,
     )
 
 
