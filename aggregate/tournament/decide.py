@@ -39,7 +39,7 @@ def check_opening(opened: stored.Opened) -> None:
         if name_key(entrant.name) in seen:
             raise InvalidInput("duplicate-name", f"{entrant.name} is entered twice")
         seen.add(name_key(entrant.name))
-    _check_players(opened.entrants)
+    check_players(opened.entrants)
 
 
 def check(tournament: Tournament, body: TournamentBody) -> None:
@@ -132,7 +132,7 @@ def _check_terms(terms: Terms) -> None:
             raise InvalidInput("bad-terms", "a check-in lasts from a millisecond to a year")
 
 
-def _check_players(entrants: Iterable[Entrant | Competitor]) -> None:
+def check_players(entrants: Iterable[Entrant | Competitor]) -> None:
     names: dict[str, str] = {}
     for each in entrants:
         if each.player and names.setdefault(each.player, each.name) != each.name:
@@ -186,7 +186,7 @@ def _check_entry(tournament: Tournament, entrant: Entrant) -> None:
     known = tournament.find(entrant.name)
     if known is None:
         _check_count(len(tournament.players) + 1)
-        _check_players([*tournament.players.values(), entrant])
+        check_players([*tournament.players.values(), entrant])
     elif not known.withdrawn:
         raise Conflict("duplicate-name", f"{known.name} is already in {tournament.name}")
     elif Entrant(known.name, known.bot, known.player) != entrant:

@@ -128,7 +128,7 @@ def next_(name: Name, url: BaseUrl = _LOCAL, as_json: JsonOption = False) -> Non
             raise
         tokens = await director.issue_tokens(paired)
         if as_json:
-            print_json(paired_round(paired, tokens, url))
+            print_json(paired_round(paired, paired.round(), tokens, url))
         else:
             _print_round(paired, tokens, url)
 

@@ -101,20 +101,20 @@ class Resumption(_Asked, frozen=True):
     pass
 
 
-Ruling = (
-    NewEntrant
-    | Withdrawal
+PlainRuling = (
+    Withdrawal
     | NoShow
     | CardboardResult
     | Correction
     | Penalty
     | NewClock
     | EarlyEnd
-    | Renaming
-    | TakeBack
     | Pause
     | Resumption
 )
+"""Those that are one record and nothing more."""
+
+Ruling = PlainRuling | NewEntrant | Renaming | TakeBack
 
 
 class HandPairing(_Asked, frozen=True):

@@ -58,6 +58,7 @@ async def running(
     sweeper = Sweeper(referee, service.directory)
     jobs: dict[str, Callable[[], Awaitable[None]]] = {
         **{job.__name__.strip("_"): partial(job, service) for job in BACKGROUND},
+        "tournaments": partial(service.tournaments.keep_up, watch, service.player_feeds),
         "watch": watch.run,
         "recover_clocks": sweeper.recover,
         "sweep": sweeper.run,

@@ -3,28 +3,41 @@
 import asyncio
 import time
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import structlog
 from cachetools import LRUCache
 
-from littletown.aggregate.tournament.pairing import status
+from littletown.aggregate.tournament.pairing import pair_round, status
 from littletown.aggregate.tournament.state import Tournament
-from littletown.events.errors import Forbidden, InvalidInput, LittleTownError, quoted
-from littletown.events.text import check_name
-from littletown.events.tournament import ClockSet, Entrant, TournamentBody
-from littletown.projections.tournament_view import TournamentView, tournament_view
-from littletown.services.bots import check_bot
+from littletown.events.errors import Forbidden, InvalidInput, LittleTownError, NotFound, quoted
+from littletown.events.tournament import Paired, TournamentReceipt
+from littletown.projections.live_table import LiveGame
+from littletown.projections.table_view import table_of_game
+from littletown.projections.tournament_view import (
+    TournamentView,
+    entrant_rounds,
+    summary,
+    table_with_live,
+    tournament_view,
+    with_live,
+)
 from littletown.services.client import tournament_wire as wire
 from littletown.services.referee import Referee
 from littletown.services.runtime.tasks import stop_all
-from littletown.services.server.access import Caller
+from littletown.services.server import tournament_requests as requests
+from littletown.services.server.caller import Caller, checked_key
+from littletown.services.server.player_feeds import PlayerFeeds
+from littletown.services.server.tournament_upkeep import Upkeep
+from littletown.services.server.watch import Watch
 from littletown.services.store.directory import Directory
-from littletown.services.store.tournaments import command_for
 from littletown.services.tournaments import rulings
 from littletown.services.tournaments.director import Director
 from littletown.services.tournaments.export import write_archive
+from littletown.services.tournaments.link_sheet import entrant_tokens, link_sheet, replace_lost
 from littletown.services.tournaments.links import as_links, paired_round
 from littletown.services.tournaments.run import Run
+from littletown.services.tournaments.standings_csv import standings_download
 from littletown.services.tournaments.terms import opening
 
 # Checking every open game of a large round is slow. After a check that took longer than this,
@@ -32,14 +45,23 @@ from littletown.services.tournaments.terms import opening
 _SLOW_SECONDS = 0.25
 _REST = 4
 _KEPT = 64
+_ARCHIVES_KEPT_BYTES = 256 * 1024 * 1024
 
 logger = structlog.get_logger()
+
+
+class Download(NamedTuple):
+    """`title` is the tournament's name, to name the file after."""
+
+    title: str
+    data: bytes
 
 
 @dataclass
 class _Throttle:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     next_at: float = 0.0
+    live: dict[str, LiveGame] = field(default_factory=dict)
 
 
 class TournamentService:
@@ -48,7 +70,10 @@ class TournamentService:
         self._runs: dict[str, asyncio.Task[None]] = {}
         self._throttles = LRUCache[str, _Throttle](_KEPT)
         self._views = LRUCache[tuple[str, int | None], TournamentView](_KEPT)
-        self._archive = ("", b"")
+        # One that is larger than the whole cache is kept alone.
+        self._archives = LRUCache[str, bytes](
+            _ARCHIVES_KEPT_BYTES, lambda archive: min(len(archive), _ARCHIVES_KEPT_BYTES)
+        )
         self._archiving = asyncio.Lock()
 
     async def page(self, limit: int, after: str | None) -> wire.TournamentPage:
@@ -65,23 +90,81 @@ class TournamentService:
         return wire.TournamentPage(page, page[-1].tournament if more else None)
 
     async def view(self, id: str, round: int | None = None) -> TournamentView:
-        return self._view(await self._current(id), round)
+        tournament, live = await self._current(id)
+        return with_live(self._view(tournament, round), live)
 
-    async def archive(self, caller: Caller, id: str) -> bytes:
-        tournament = await self._current(id)
-        if status(tournament) != "finished" and not caller.operator:
+    async def entrant(self, caller: Caller, id: str) -> wire.EntrantView:
+        player = caller.own_player()
+        tournament, live = await self._current(id)
+        name = next((p.name for p in tournament.players.values() if p.player == player), None)
+        if name is None:
+            raise NotFound("no-such-entrant", f"you are not entered in {tournament.name}")
+        standing = next(row for row in self._view(tournament).standings if row.name == name)
+        rounds, about = entrant_rounds(tournament, name), summary(tournament)
+        latest = rounds[-1] if rounds and rounds[-1].round == about.round else None
+        table = table_with_live(latest.table, live) if latest and latest.table else None
+        present = table and not any(seat.absent for seat in table.players if seat.name == name)
+        game = table.live if table and present else None
+        return wire.EntrantView(
+            tournament=about,
+            name=name,
+            player=player,
+            standing=standing,
+            table=table,
+            bye=latest is not None and table is None,
+            game=game.game if game and game.status != "finished" else None,
+            rounds=rounds,
+            receipts=await self.director.receipts(id, name),
+        )
+
+    async def table_of(self, id: str, game: str) -> wire.GameTable:
+        tournament = await self.director.logs.load(id)
+        if (table := table_of_game(tournament, game)) is None:
+            raise NotFound("no-such-table", f"no table of {tournament.name} has that game")
+        return wire.GameTable(summary(tournament), table)
+
+    async def receipts(self, caller: Caller, id: str, name: str) -> list[TournamentReceipt]:
+        caller.check_operator()
+        await self._current(id)
+        return await self.director.receipts(id, name)
+
+    async def standings(self, id: str) -> Download:
+        view = await self.view(id)
+        return Download(view.name, standings_download(view.standings))
+
+    async def archive(self, caller: Caller, id: str) -> Download:
+        tournament = await self.director.logs.load(id)
+        # `Upkeep` takes results in, so a repeated download need not look at the open games.
+        if tournament.head not in self._archives or not _may_download(caller, tournament):
+            tournament, _ = await self._current(id)
+        if not _may_download(caller, tournament):
             raise Forbidden("unfinished", "the archive is public once the tournament has finished")
-        async with self._archiving:
-            if self._archive[0] != (head := tournament.head):
-                self._archive = head, await write_archive(self.director, id)
-            return self._archive[1]
+        if (archive := self._archives.get(tournament.head)) is None:
+            async with self._archiving:
+                if (archive := self._archives.get(head := tournament.head)) is None:
+                    archive = self._archives[head] = await write_archive(self.director, id)
+        return Download(tournament.name, archive)
 
-    async def open(self, caller: Caller, asked: wire.NewTournament) -> TournamentView:
+    async def read_entrants(
+        self,
+        caller: Caller,
+        data: bytes,
+        name_column: str | None,
+        encoding: str | None,
+        sheet: str | None,
+    ) -> wire.EntrantsFile:
+        caller.check_operator()
+        players = self.director.referee.players
+        return await requests.read_file(players, data, name_column, encoding, sheet)
+
+    async def open(
+        self, caller: Caller, asked: wire.NewTournament, key: str | None = None
+    ) -> TournamentView:
         caller.check_operator()
         pack = await self.director.referee.store.packs.named(asked.pack, asked.variant)
         opened = opening(
             asked.name,
-            [_entrant(each) for each in asked.entrants],
+            [requests.entrant_of(each) for each in asked.entrants],
             asked.format,
             pack,
             table=asked.table,
@@ -92,13 +175,45 @@ class TournamentService:
             mirrored=asked.mirrored,
             cardboard=asked.cardboard,
             clock=asked.clock,
+            check_in=asked.check_in,
         )
-        return self._view(await self.director.open(opened, pack))
+        refs = requests.refs_of(asked.entrants)
+        return self._view(await self.director.open(opened, pack, refs, caller.retry_key(key)))
 
-    async def pair(self, caller: Caller, id: str, base_url: str) -> wire.PairedRound:
+    async def pair(
+        self,
+        caller: Caller,
+        id: str,
+        base_url: str,
+        key: str | None = None,
+        by_hand: wire.HandPairing | None = None,
+    ) -> wire.PairedRound:
+        """A repeat with the same `key` gives the same round, with more tokens that work."""
         caller.check_operator()
-        tournament = await self.director.pair(id)
-        return paired_round(tournament, await self.director.issue_tokens(tournament), base_url)
+        command = requests.command_of(checked_key(key), by_hand)
+
+        def pairing(now: Tournament) -> Paired:
+            if by_hand is None:
+                return pair_round(now)
+            return rulings.hand_pairing(now, by_hand.tables, by_hand.byes, by_hand.reason)
+
+        tournament = await self.director.pair(id, pairing, command)
+        round = await self.director.paired_by(id, command) if command else tournament.round()
+        tokens = await self.director.add_tokens(tournament, round)
+        self._throttles.pop(id, None)
+        return paired_round(tournament, round, tokens, base_url)
+
+    async def link_sheet(
+        self, caller: Caller, id: str, base_url: str, lost: wire.LostLink | None = None
+    ) -> wire.LinkSheet:
+        """Everyone's link, or only a new one in place of the `lost` one."""
+        caller.check_operator()
+        tournament, referee = await self.director.logs.load(id), self.director.referee
+        if lost:
+            tokens = [await replace_lost(referee, tournament, lost.name)]
+        else:
+            tokens = await entrant_tokens(referee, tournament)
+        return await link_sheet(tournament, tokens, base_url)
 
     async def replace_links(
         self, caller: Caller, id: str, asked: wire.NewLinks, base_url: str
@@ -111,11 +226,12 @@ class TournamentService:
         self, caller: Caller, id: str, asked: wire.Ruling, key: str | None
     ) -> TournamentView:
         caller.check_operator()
-        command = None if key is None else command_for(key, ascii(asked).encode())
-        return self._view(await self.director.decide(id, lambda t: _body(t, asked), command))
+        await requests.carry_out(self.director, id, asked, key)
+        self._throttles.pop(id, None)
+        return await self.view(id)
 
     async def run(self, caller: Caller, id: str) -> TournamentView:
-        """Plays for the built-in bots only: a remote caller never has anyone's code run."""
+        """Plays for the built-in bots only, so that a remote caller can't make code run."""
         caller.check_operator()
         run = Run(self.director, id, pairs_people=False)
         await run.check_bots()
@@ -123,19 +239,22 @@ class TournamentService:
             self._runs[id] = asyncio.create_task(self._run_to_the_end(run))
         return self._view(await self.director.logs.load(id))
 
+    async def keep_up(self, watch: Watch, feeds: PlayerFeeds) -> None:
+        await Upkeep(self.director, feeds, self._runs).run(watch)
+
     async def close(self) -> None:
         await stop_all(self._runs.values())
 
-    async def _current(self, id: str) -> Tournament:
-        """The tournament, with the results of the games that have ended."""
+    async def _current(self, id: str) -> tuple[Tournament, dict[str, LiveGame]]:
+        """The tournament with the results of the games that have ended, and its open games."""
         await self.director.logs.load(id)
         throttle = self._throttles.setdefault(id, _Throttle())
         async with throttle.lock:
             if (start := time.monotonic()) >= throttle.next_at:
-                await self.director.catch_up(id)
+                throttle.live = await self.director.live(id)
                 if (took := time.monotonic() - start) > _SLOW_SECONDS:
                     throttle.next_at = time.monotonic() + _REST * took
-        return await self.director.logs.load(id)
+        return await self.director.logs.load(id), throttle.live
 
     def _view(self, tournament: Tournament, round: int | None = None) -> TournamentView:
         key = (tournament.head, round)
@@ -154,30 +273,5 @@ class TournamentService:
             del self._runs[run.id]
 
 
-def _body(tournament: Tournament, asked: wire.Ruling) -> TournamentBody:
-    match asked:
-        case wire.NewEntrant():
-            entrant = _entrant(asked)
-            return rulings.late_entry(tournament, entrant.name, entrant.bot)
-        case wire.Withdrawal():
-            return rulings.withdrawal(tournament, asked.name, asked.reason)
-        case wire.NoShow():
-            return rulings.no_show(tournament, asked.name)
-        case wire.CardboardResult():
-            return rulings.cardboard_result(tournament, asked.scores, asked.places)
-        case wire.Correction():
-            return rulings.correction(
-                tournament, asked.round, asked.scores, asked.places, asked.reason, asked.absent
-            )
-        case wire.Penalty():
-            return rulings.penalty(tournament, asked.name, asked.points, asked.reason)
-        case wire.NewClock():
-            return ClockSet(asked.clock)
-        case wire.EarlyEnd():
-            return rulings.early_end(asked.reason)
-
-
-def _entrant(asked: str | wire.NewEntrant) -> Entrant:
-    if isinstance(asked, str):
-        return Entrant(check_name(asked))
-    return Entrant(check_name(asked.name), check_bot(asked.bot) if asked.bot else None)
+def _may_download(caller: Caller, tournament: Tournament) -> bool:
+    return caller.operator or status(tournament) == "finished"

@@ -1,5 +1,6 @@
 """Writing a tournament's archive."""
 
+import asyncio
 import io
 import zipfile
 
@@ -14,7 +15,7 @@ from littletown.services.tournaments.director import Director
 
 
 async def write_archive(director: Director, id: str) -> bytes:
-    """Counted and overruled games go in. They and their mirrors have ended, so none is secret."""
+    """It holds the counted and overruled games, which have all ended, so no deal is secret."""
     referee = director.referee
     tournament, lines = await director.logs.lines(id)
     # All of this is taken before the next `await`, after which the tournament may have moved on.
@@ -35,8 +36,8 @@ async def write_archive(director: Director, id: str) -> bytes:
             zipped.writestr(info, data, zipfile.ZIP_DEFLATED)
 
         add(MANIFEST, encode(signed) + b"\n")
-        add(LOG, b"\n".join([*lines, b""]))
-        add(STANDINGS, rows + b"\n")
+        await asyncio.to_thread(add, LOG, b"\n".join([*lines, b""]))
+        await asyncio.to_thread(add, STANDINGS, rows + b"\n")
         for game in games:
-            add(game_member(game), write_export(await referee.load(game)))
+            await asyncio.to_thread(add, game_member(game), write_export(await referee.load(game)))
     return buffer.getvalue()

@@ -1,9 +1,10 @@
-"""What a player is given to take a seat."""
+"""The links of one round. Each opens one seat in one game."""
 
 from collections.abc import Iterable
 
 from msgspec import Struct
 
+from littletown.aggregate.tournament.model import Round
 from littletown.aggregate.tournament.state import Tournament
 from littletown.projections.tournament_view import table_view
 from littletown.services.client.tournament_wire import Link, PairedRound
@@ -24,7 +25,8 @@ def as_links(tokens: Iterable[SeatToken], base: str) -> list[Link]:
     ]
 
 
-def paired_round(tournament: Tournament, tokens: Iterable[SeatToken], base: str) -> PairedRound:
-    round = tournament.round()
+def paired_round(
+    tournament: Tournament, round: Round, tokens: Iterable[SeatToken], base: str
+) -> PairedRound:
     tables = tuple(table_view(tournament, table) for table in round.tables)
     return PairedRound(round.number, tables, round.byes, as_links(tokens, base))

@@ -1,10 +1,11 @@
 """Playing a tournament on: pairing each round, and moving for its bots."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
 
+from littletown.aggregate.game.table import Table
 from littletown.aggregate.tournament.pairing import status
 from littletown.aggregate.tournament.state import Tournament
 from littletown.aggregate.tournament.table import RoundTable
@@ -27,7 +28,7 @@ async def _nothing(_: Tournament) -> None:
 
 @dataclass
 class Run:
-    """It keeps nothing, so it can be killed at any time, and several can run at once.
+    """It keeps no state, so it can be killed at any time, and several can run at once.
 
     With `wait` it stays for the tables that need a person. Else it ends when only those are left.
     """
@@ -41,7 +42,7 @@ class Run:
     on_paired: Callable[[Tournament], Awaitable[None]] = _nothing
     on_result: Callable[[Tournament], Awaitable[None]] = _nothing
     pairs_people: bool = True
-    """Whether to pair the next round. Not if people would need links that nobody hands out."""
+    """Whether it also pairs rounds that have people in them, and not only those of bots."""
     _cores: asyncio.Semaphore = field(init=False)
     _quick: asyncio.Semaphore = field(init=False)
 
@@ -87,7 +88,7 @@ class Run:
 
     async def _play_round(self, tournament: Tournament) -> None:
         await self.director.make_games(tournament)
-        tasks = [asyncio.create_task(self._attend(table)) for table in tournament.open_tables]
+        tasks = [asyncio.create_task(self.attend(table)) for table in tournament.open_tables]
         try:
             await asyncio.gather(*tasks)
         finally:
@@ -95,17 +96,21 @@ class Run:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _attend(self, table: RoundTable) -> None:
+    async def attend(self, table: RoundTable) -> None:
+        """Plays for the table's bots and takes in its result. It waits out a round's pause."""
         while True:
             tournament = await self.director.logs.load(self.id)
             if (current := tournament.current(table)) is None:
                 return None
-            table = current
+            table, round = current, tournament.round(current.round)
+            pauses, was_paused = round.pauses, round.paused
             async with self._queue(tournament, table):
                 await self._play(tournament, table)
             if table.settled:
                 return await self.on_result(tournament)
-            if not self.wait:
+            # Read again, since another process may have paused the round meanwhile.
+            await self.director.logs.load(self.id)
+            if not (self.wait or was_paused or round.pauses != pauses):
                 return None
             pause = len(tournament.open_tables) / _LOOKS_A_SECOND
             await asyncio.sleep(max(_SHORTEST_PAUSE, pause))
@@ -129,8 +134,7 @@ class Run:
                 # `take_in` reports it, and the director can rule on the table.
                 break
             bots = bots_at(tournament, table)
-            running = playing.status == "playing" and not playing.paused
-            if playing.state and running and playing.state.player.name in bots:
+            if _waits_for(playing, bots):
                 await play_seats(
                     self.director.referee,
                     game,
@@ -139,3 +143,10 @@ class Run:
                     seconds=self.seconds,
                 )
         await self.director.take_in(tournament, table)
+
+
+def _waits_for(game: Table, bots: Collection[str]) -> bool:
+    if game.status == "waiting":
+        return any(seat not in game.nonces for seat in bots)
+    running = game.status == "playing" and not game.paused
+    return running and game.state is not None and game.state.player.name in bots

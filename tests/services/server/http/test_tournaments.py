@@ -109,7 +109,7 @@ def test_only_the_operator_directs_and_nobody_names_code(operator, anyone, tmp_p
     cup = opened(operator, "Guarded", ["A", "B"])
     paths = anyone.get("/openapi.json").json()["paths"]
     posts = [path for path in paths if path.startswith("/v1/tournaments") and "post" in paths[path]]
-    assert len(posts) == 12
+    assert len(posts) == 20
     for path in posts:
         reply = anyone.post(path.replace("/v1/tournaments/{id}", cup), json={})
         assert refusal(reply) == (401, "operator-only")
