@@ -103,7 +103,7 @@ def play(
     if web:
         from littletown.cli.play_web import play_in_browser
 
-        run(play_in_browser(seat, seconds or SECONDS))
+        run(play_in_browser(game, seat, seconds or SECONDS))
     else:
         with_referee(at_the_table, lasting=True)
 

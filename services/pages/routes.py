@@ -4,16 +4,27 @@ from litestar import Response, Router, route
 from litestar.params import FromPath
 
 from littletown.events.errors import NotFound, quoted
-from littletown.services.pages import tournament_routes
-from littletown.services.pages.documents import GAME_STYLES, served_page, static_files
-from littletown.services.pages.replies import HEADERS, LIST_STYLES, READ, PageRequest, page, reply
+from littletown.services.pages import lobby_api, tournament_routes
+from littletown.services.pages.documents import GAME_STYLES, static_files
+from littletown.services.pages.replies import LIST_STYLES, READ, PageRequest, page, reply
 
+_LOBBY_STYLES = (*LIST_STYLES, "lobby")
 _TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 
 
 @route("/", http_method=READ)
 async def lobby_page(request: PageRequest) -> Response[bytes]:
-    return page(request, "lobby", LIST_STYLES)
+    return page(request, "lobby", _LOBBY_STYLES)
+
+
+@route("/me", http_method=READ)
+async def own_page(request: PageRequest) -> Response[bytes]:
+    return page(request, "me", _LOBBY_STYLES)
+
+
+@route("/players/{player:str}", http_method=READ)
+async def player_page(request: PageRequest) -> Response[bytes]:
+    return page(request, "player", _LOBBY_STYLES)
 
 
 @route("/games/{game:str}", http_method=READ)
@@ -30,15 +41,14 @@ async def static_file(request: PageRequest, name: FromPath[str]) -> Response[byt
 
 router = Router(
     "/",
-    route_handlers=[lobby_page, game_page, static_file, tournament_routes.router],
+    route_handlers=[
+        lobby_page,
+        own_page,
+        player_page,
+        game_page,
+        static_file,
+        lobby_api.router,
+        tournament_routes.router,
+    ],
     include_in_schema=False,
 )
-
-
-def missing_page() -> Response[bytes]:
-    return Response(
-        served_page("missing", ("base",), 8).encode(),
-        status_code=404,
-        headers=HEADERS,
-        media_type="text/html",
-    )

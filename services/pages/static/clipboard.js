@@ -1,5 +1,6 @@
 // Copying a link, also on plain HTTP, where browsers offer no clipboard API.
 
+import { field } from "./dialogs.js";
 import { html } from "./dom.js";
 
 async function copyFrom(input) {
@@ -19,4 +20,10 @@ export function copyButton(input) {
   };
   const button = html("button", { type: "button", "aria-live": "polite", click: copy }, "Copy");
   return button;
+}
+
+/** A link under its label, with a button that copies it. */
+export function linkRow(label, link, ...buttons) {
+  const input = html("input", { readonly: true, value: link, focus: () => input.select() });
+  return html("div", { class: "fields" }, field(label, input), copyButton(input), buttons);
 }

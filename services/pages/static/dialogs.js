@@ -12,7 +12,8 @@ export function openDialog(title, content, action, submit) {
   );
   const confirm = submit && html("button", { class: "primary" }, action);
   const buttons = html("div", { class: "tools" }, close, confirm);
-  const form = html("form", {}, html("h2", {}, title), content, problem, buttons);
+  const verdict = html("div", { class: "verdict" }, problem, buttons);
+  const form = html("form", {}, html("h2", {}, title), content, verdict);
   const dialog = html("dialog", { "aria-label": title, close: () => dialog.remove() }, form);
   form.addEventListener("submit", async (event) => {
     event.preventDefault();

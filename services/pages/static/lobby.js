@@ -1,99 +1,99 @@
-// The lobby: games and tournaments, newest first.
+// The lobby: starting a game, your own games, the tournaments, and a search of all games.
 
-import { call, poll } from "./api.js";
-import { byId, html, icon, refill, titled } from "./dom.js";
-import { openNewGame, VARIANTS } from "./new-game.js";
-import { connected, disconnected } from "./notice.js";
-import { sitePath } from "./site.js";
-import { takeTokens } from "./tokens.js";
+import { call } from "./api.js";
+import { firstRows, startLists } from "./card-lists.js";
+import { byId, say } from "./dom.js";
+import { gameCard, tournamentCard } from "./game-cards.js";
+import { openOperatorsGame, openVisitorsGame } from "./new-game.js";
+import { startNews } from "./news.js";
+import { openOperatorDialog } from "./operator.js";
+import { fromLink, keepOperatorToken, operatorToken } from "./tokens.js";
+import { yourGames } from "./your-games.js";
 
-const PAGE = 24;
-const DATES = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-
-function standing(game) {
-  if (game.status === "waiting") return "Waiting for players";
-  if (game.status === "playing") return `Round ${game.round}, move ${game.move}`;
-  return game.aborted === null ? `${game.move} moves` : "Aborted";
-}
-
-function gameCard(game) {
-  const player = ({ name, score }) =>
-    html(
-      "span",
-      { class: "line" },
-      html("bdi", {}, name),
-      name === game.to_move && html("span", { class: "note" }, "to move"),
-      game.winners.includes(name) && html("span", { class: "note" }, "Winner"),
-      game.status !== "waiting" && html("span", { class: "amount" }, String(score), icon("vp")),
-    );
-  const kind = `${VARIANTS[game.variant]}${game.forked ? ", fork" : ""}`;
-  return html(
-    "a",
-    { href: sitePath(`/games/${game.game}`), class: "panel" },
-    game.players.map(player),
-    html("small", {}, `${kind} · ${standing(game)}`),
-    game.created > 0 && html("small", {}, DATES.format(game.created)),
-  );
-}
-
-function tournamentCard({ tournament, name, format, entrants, status, round, rounds }) {
-  const playing = `Round ${round}${rounds ? ` of ${rounds}` : ""}`;
-  return html(
-    "a",
-    { href: sitePath(`/tournaments/${tournament}`), class: "panel" },
-    html("span", { class: "line" }, html("bdi", {}, name)),
-    html("small", {}, `${titled(format)} · ${entrants} entrants`),
-    html("small", {}, { waiting: "Not begun", playing, finished: "Finished" }[status]),
-  );
-}
-
-const games = (status) => ({ path: `/v1/games?status=${status}&`, key: "games", card: gameCard });
-const LISTS = {
-  playing: games("playing"),
-  waiting: games("waiting"),
-  tournaments: { path: "/v1/tournaments?", key: "tournaments", card: tournamentCard },
-  finished: games("finished"),
+const TYPING_MS = 200;
+const GAME_LISTS = {
+  playing: { status: "playing", forks: false },
+  waiting: { status: "waiting", forks: false },
+  finished: { status: "finished", forks: false },
+  forks: { forks: true },
 };
-const pagesShown = Object.fromEntries(Object.keys(LISTS).map((name) => [name, 1]));
 
-async function loadList([name, { path, key, card }]) {
-  const found = [];
-  let next = null;
-  for (let number = 0; number < pagesShown[name] && (next || !number); number += 1) {
-    const page = await call(
-      `${path}limit=${PAGE}${next ? `&after=${encodeURIComponent(next)}` : ""}`,
-    );
-    found.push(...page[key]);
-    next = page.next;
+const search = byId("search");
+const sought = () => new URLSearchParams(location.search).get("q")?.slice(0, 100) ?? "";
+let about = null;
+let yours = null;
+let typing = 0;
+
+function publicCard(game) {
+  const managed = operatorToken() && game.status !== "finished";
+  const actions = managed ? { Manage: () => openOperatorDialog(game, refresh) } : {};
+  return gameCard(game, { actions });
+}
+
+async function loadGames(filter, count) {
+  const query = { ...filter, ...(sought() && { q: sought() }) };
+  const { rows, more } = await firstRows("/v1/games", query, count);
+  return { cards: rows.map(publicCard), more };
+}
+
+async function loadTournaments(count) {
+  const { rows, more } = await firstRows("/v1/tournaments", {}, count);
+  return { cards: rows.map(tournamentCard), more };
+}
+
+async function loadYours(count) {
+  [about, yours] = await Promise.all([about ?? call("/v1/about"), yourGames(count, refresh)]);
+  return yours;
+}
+
+function show() {
+  for (const part of document.querySelectorAll("[data-server]")) {
+    part.hidden = (part.dataset.server === "open") !== about.open;
   }
-  const section = byId(name);
-  section.hidden = !found.length;
-  section.querySelector("button").hidden = !next;
-  refill(
-    section.querySelector("ul"),
-    found.map((item) => html("li", {}, card(item))),
+  byId("me").hidden = !yours.me;
+  say(byId("my-name"), yours.me?.name ?? "");
+  const found = Object.keys(GAME_LISTS).some((id) => !byId(id).hidden);
+  const nothing = sought()
+    ? `No game has a player with “${sought()}” in their name.`
+    : "No game has been played here yet.";
+  say(byId("nothing"), found ? "" : nothing);
+  document.title = `${yours.turns ? "Your turn · " : ""}Little Town`;
+  followFeeds([["/v1/events", null], ...yours.feeds]);
+}
+
+/** The search is in the address, so Back, a reload and a copied link all keep it. */
+function seek() {
+  const q = search.value.trim();
+  history.replaceState(null, "", location.pathname + (q && `?${new URLSearchParams({ q })}`));
+  clearTimeout(typing);
+  typing = setTimeout(refresh, TYPING_MS);
+}
+
+const refresh = startLists(
+  {
+    yours: loadYours,
+    tournaments: loadTournaments,
+    ...Object.fromEntries(
+      Object.entries(GAME_LISTS).map(([id, filter]) => [id, (count) => loadGames(filter, count)]),
+    ),
+  },
+  show,
+);
+const followFeeds = startNews(refresh);
+
+const operator = fromLink("operator");
+if (operator) keepOperatorToken(operator);
+search.value = sought();
+search.addEventListener("input", seek);
+for (const [id, opponent] of [
+  ["play-bot", { bot: "greedy" }],
+  ["invite", {}],
+]) {
+  byId(id).addEventListener("click", () =>
+    openVisitorsGame(byId(id).textContent, yours.me, { opponents: [opponent] }, refresh),
   );
-  return found.length;
 }
-
-async function load() {
-  try {
-    const counts = await Promise.all(Object.entries(LISTS).map(loadList));
-    byId("nothing").hidden = counts.some(Boolean);
-    connected();
-  } catch (error) {
-    disconnected(error);
-  }
+for (const button of document.querySelectorAll(".as-operator")) {
+  button.addEventListener("click", () => openOperatorsGame(refresh));
 }
-
-takeTokens("");
-byId("new-game").addEventListener("click", () => openNewGame(load));
-for (const name of Object.keys(LISTS)) {
-  byId(name)
-    .querySelector("button")
-    .addEventListener("click", () => {
-      pagesShown[name] += 1;
-      load();
-    });
-}
-await poll(load, 4000);
+await refresh();

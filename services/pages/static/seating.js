@@ -1,42 +1,44 @@
 // Who plays each seat of a new game or fork, and the seats' links once it is made.
 
-import { copyButton } from "./clipboard.js";
-import { field, menu, openDialog } from "./dialogs.js";
+import { linkRow } from "./clipboard.js";
+import { menu, openDialog } from "./dialogs.js";
 import { html } from "./dom.js";
+import { keepSeats } from "./invitations.js";
 import { sitePath } from "./site.js";
 import { seatLink } from "./tokens.js";
 
-const PLAYED_BY = {
+export const PLAYED_BY = {
   "": "A person",
-  random: "Bot: random",
-  greedy: "Bot: greedy",
-  search: "Bot: search",
+  random: "Easy bot",
+  greedy: "Medium bot",
+  search: "Strong bot",
 };
 
 export const playedBy = (name, chosen = "") => menu(name, PLAYED_BY, chosen);
 
-function seatRow(game, { name, token, bot }) {
-  if (!token) return html("p", {}, html("bdi", {}, name), ` is played by the ${bot} bot.`);
+function seatRow(game, { name, token, bot }, invited) {
+  if (!token) {
+    const how = bot ? " is played by the server." : " finds it under Your games.";
+    return html("p", {}, html("bdi", {}, name), how);
+  }
   const link = seatLink(game, token);
-  const input = html("input", { readonly: true, value: link, focus: () => input.select() });
   const play = { class: "button primary", href: link, target: "_blank", rel: "noreferrer" };
-  return html(
-    "div",
-    { class: "fields" },
-    field(name, input),
-    copyButton(input),
-    html("a", { ...play, "aria-label": `Play as ${name}` }, "Play"),
-  );
+  const button = html("a", { ...play, "aria-label": `Play as ${name}` }, "Play");
+  return linkRow(name, link, !invited && button);
 }
 
-export function showSeats({ game, seats }) {
+/** Shows the links, and keeps them. `mine` is the id of the player who started it, if one did. */
+export function showSeats({ game, seats }, mine = null) {
+  keepSeats(game, seats);
+  const others = seats.filter((seat) => !mine || seat.player !== mine);
+  const sitting = others.length < seats.length;
+  const href = sitePath(`/games/${game}`);
   openDialog("The game is ready", [
-    html(
-      "p",
-      {},
-      "Give each player their own link. Whoever holds it plays that seat, and it is shown only now.",
-    ),
-    seats.map((seat) => seatRow(game, seat)),
-    html("a", { href: sitePath(`/games/${game}`) }, "Watch as a spectator"),
+    html("p", {}, "Send each person their own link. Whoever opens it plays that seat."),
+    others.map((seat) => seatRow(game, seat, sitting)),
+    html("small", {}, "This browser keeps these links in the lobby, under Your games."),
+    sitting
+      ? html("a", { href, class: "button primary" }, "Go to the game")
+      : html("a", { href }, "Watch as a spectator"),
   ]);
 }

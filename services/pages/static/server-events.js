@@ -6,15 +6,16 @@ import { request } from "./api.js";
 const SILENCE_MS = 45_000;
 
 /**
- * Each event's data, until the feed ends, goes silent, or the tab leaves sight. Returns true if the
- * server has no more to send.
+ * Each event's data, until the feed ends or goes silent, the tab leaves sight, or `signal` aborts.
+ * Returns true if the server has no more to send.
  */
-export async function* serverEvents(path, token, onConnected) {
+export async function* serverEvents(path, token, onConnected, signal) {
   const line = new AbortController();
   const hangUp = () => line.abort();
   let watchdog = setTimeout(hangUp, SILENCE_MS);
   window.addEventListener("offline", hangUp, { signal: line.signal });
   document.addEventListener("visibilitychange", hangUp, { signal: line.signal });
+  signal?.addEventListener("abort", hangUp, { signal: line.signal });
   try {
     const response = await request(path, { token, signal: line.signal });
     onConnected();

@@ -13,10 +13,22 @@ function shelf(area) {
     set(key, value) {
       memory.delete(key);
       try {
-        window[area].setItem(`littletown:${key}`, JSON.stringify(value));
+        if (value === null) window[area].removeItem(`littletown:${key}`);
+        else window[area].setItem(`littletown:${key}`, JSON.stringify(value));
       } catch {
         memory.set(key, value);
       }
+    },
+    /** What follows `prefix` in each key that starts with it. */
+    under(prefix) {
+      const keys = [...memory.keys()].map((key) => `littletown:${key}`);
+      try {
+        keys.push(...Object.keys(window[area]));
+      } catch {
+        // Only this page's memory has any.
+      }
+      const start = `littletown:${prefix}`;
+      return keys.filter((key) => key.startsWith(start)).map((key) => key.slice(start.length));
     },
   };
 }

@@ -4,12 +4,16 @@ import base64
 import gzip
 import os
 import re
+import socket
 import subprocess
 import sys
+from contextlib import contextmanager
+from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 from playwright.sync_api import expect
 
+from littletown.services.client.blocking import Client
 from littletown.services.files.exports import write_export
 from littletown.services.pages.drawing.buildings import title
 from littletown.services.pages.replay_file import replay_html
@@ -64,25 +68,43 @@ def test_a_position_is_one_svg_that_stands_alone(tmp_path):
     assert "--json" in run("show", SHEET, "--svg", "--json", code=2).stderr
 
 
-def test_one_command_opens_a_game_against_a_bot(visit, tmp_path):
-    opener = tmp_path / "browser"
-    opener.write_text(f"#!{sys.executable}\nimport sys\nprint('opened', sys.argv[1], flush=True)\n")
-    opener.chmod(0o755)
-    command = [*LITTLETOWN, "play", "--web", "--players", "Ada", "--bots", "random", "--seed", "1"]
+@contextmanager
+def playing_in_browser(opener, *options):
+    """Gives the link that `play --web` prints and opens."""
+    command = [*LITTLETOWN, "play", "--web", *options]
     environment = os.environ | {"BROWSER": str(opener)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:
             told, opened = sorted(process.stdout.readline().split() for _ in range(2))
             assert (told[0], opened) == ("Ada:", ["opened", told[1]])
-            ada = visit(told[1])
-            for turns in (1, 2):
-                ada.page.locator(".cells .lit:not(.standing)").first.click()
-                ada.page.wait_for_selector(f"#story li:has-text('Ada gathers') >> nth={turns - 1}")
-                ada.page.wait_for_selector(".tray.asking:not([aria-busy])")
-                if ada.page.locator(".answer.primary").count():
-                    ada.press("End turn")
-            assert "#" not in ada.page.url
-            ada.page.close()
+            yield told[1]
         finally:
             process.terminate()
     assert process.returncode == 0
+
+
+def test_one_command_opens_a_game_whose_tab_outlives_a_restart(visit, tmp_path):
+    opener = tmp_path / "browser"
+    opener.write_text(f"#!{sys.executable}\nimport sys\nprint('opened', sys.argv[1], flush=True)\n")
+    opener.chmod(0o755)
+    with playing_in_browser(opener, "--players", "Ada", "--bots", "random", "--seed", "1") as link:
+        ada = visit(link, refusals=True)
+        ada.page.wait_for_selector(".cells .lit")
+        assert "#" not in ada.page.url
+    ada.was_told("can't be reached")
+    address = urlsplit(link)
+    game = address.path.rpartition("/")[2]
+    with playing_in_browser(opener, game[:6]) as again:
+        assert again == link
+        expect(ada.page.locator("#notice")).to_be_empty()
+        with Client(f"http://{address.netloc}", link.rpartition("=")[2]) as client:
+            while (view := client.view(game)).to_move == "Ada":
+                client.move(game, client.moves(game)[0], at=view.move)
+        ada.sees("#story", "Ada gathers")
+        ada.page.close()
+    with (
+        socket.create_server(("127.0.0.1", address.port)),
+        playing_in_browser(opener, game) as elsewhere,
+    ):
+        assert urlsplit(elsewhere).port != address.port
+        assert urlsplit(elsewhere).fragment == address.fragment

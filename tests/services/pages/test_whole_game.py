@@ -68,7 +68,6 @@ def test_two_people_and_a_bot_play_while_a_spectator_watches(site, visit, tmp_pa
     expect(form.get_by_text("stand-in values")).to_be_hidden()
     form.get_by_label("Variant").select_option("standard")
     expect(form.get_by_text("stand-in values")).to_be_visible()
-    form.get_by_label("Deal once everyone has joined").check()
     form.get_by_label("Operator token").fill(site.operator)
     lobby.page.route("**/v1/games", add_seed)
     lobby.press("Start")

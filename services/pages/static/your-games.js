@@ -1,0 +1,129 @@
+// "Your games": the player's, those whose seats this browser has opened, and those it has started.
+
+import { signedIn } from "./account.js";
+import { call } from "./api.js";
+import { firstRows } from "./card-lists.js";
+import { gameCard } from "./game-cards.js";
+import { gamesWithLinks, keepSeats, keptSeats } from "./invitations.js";
+import { openOperatorDialog } from "./operator.js";
+import { showSeats } from "./seating.js";
+import { thisBrowser, thisTab } from "./storage.js";
+import { knownSeats, operatorToken } from "./tokens.js";
+
+const MOST_UNFINISHED = 200;
+const MOST_WAITING_ASKED = 12;
+
+const rememberedGames = () => [...new Set([...thisBrowser.under("seats:"), ...gamesWithLinks()])];
+const ignoredGames = () => thisBrowser.get("ignored") ?? [];
+
+function forgetToken(game, token) {
+  const seats = knownSeats(game).filter(([, known]) => known !== token);
+  const links = keptSeats(game).filter((seat) => seat.token !== token);
+  thisBrowser.set(`seats:${game}`, seats.length ? seats : null);
+  keepSeats(game, links);
+  thisBrowser.set(`finished:${game}`, null);
+}
+
+/** Forgets the player's token wherever it is kept, and the invitations to their games. */
+export function forgetPlayer({ player, token }) {
+  for (const game of rememberedGames()) {
+    if (keptSeats(game).some((seat) => seat.player === player)) keepSeats(game, []);
+    forgetToken(game, token);
+  }
+  for (const game of thisTab.under("seat:")) {
+    if (thisTab.get(`seat:${game}`) === token) thisTab.set(`seat:${game}`, null);
+  }
+}
+
+/** Null once none of its tokens works. A finished game never changes, so it is asked for once. */
+async function rememberedGame(game) {
+  const token = knownSeats(game)[0]?.[1] ?? keptSeats(game).find((seat) => seat.token)?.token;
+  if (!token) return null;
+  try {
+    const finished = thisBrowser.get(`finished:${game}`);
+    const summary = finished ?? (await call(`/v1/games/${game}/summary`, { token })).summary;
+    if (!finished && summary.status === "finished") thisBrowser.set(`finished:${game}`, summary);
+    return { ...summary, token };
+  } catch (error) {
+    // One game that can't be read must not hide the others.
+    if (error.status === 500 || (!error.passing && error.status !== 401)) return null;
+    if (error.passing) throw error;
+    forgetToken(game, token);
+    return rememberedGame(game);
+  }
+}
+
+async function playersGames({ token }, count) {
+  const counts = { playing: MOST_UNFINISHED, waiting: MOST_UNFINISHED, finished: count + 1 };
+  const pages = await Promise.all(
+    Object.entries(counts).map(([status, most]) =>
+      firstRows("/v1/me/games", { status }, most, token),
+    ),
+  );
+  return pages.flatMap(({ rows }) => rows.map((game) => ({ ...game, token })));
+}
+
+async function addAbsent(game) {
+  const view = await call(`/v1/games/${game.game}`, { token: game.token });
+  game.absent = view.players.filter((seat) => !seat.joined).map(({ name }) => name);
+}
+
+function urgency(game, me) {
+  const names = [
+    ...knownSeats(game.game).map(([name]) => name),
+    ...game.players.filter((seat) => me && seat.player === me.player).map(({ name }) => name),
+  ];
+  if (names.some((name) => game.absent?.includes(name))) return "Waiting for you to join";
+  return !game.paused && names.includes(game.to_move) ? "Your turn" : null;
+}
+
+function rank({ urgent, status }) {
+  if (urgent) return status === "playing" ? 0 : 1;
+  return status === "finished" ? 3 : 2;
+}
+
+function actionsOf(game, me, changed) {
+  if (game.status === "finished") return {};
+  const actions = {};
+  const invited = keptSeats(game.game).length > 0;
+  if (invited) {
+    actions.Links = () => showSeats({ game: game.game, seats: keptSeats(game.game) }, me?.player);
+  }
+  if (me && game.status === "waiting" && game.urgent && !invited && !game.tournament) {
+    actions.Ignore = () => {
+      thisBrowser.set("ignored", [game.game, ...ignoredGames()].slice(0, MOST_UNFINISHED));
+      changed();
+    };
+  }
+  if (operatorToken()) actions.Manage = () => openOperatorDialog(game, changed);
+  return actions;
+}
+
+/** A list for `startLists`, with `me`, and the `feeds` that tell when it changes. */
+export async function yourGames(count, changed) {
+  const me = await signedIn();
+  const own = me ? await playersGames(me, count) : [];
+  const others = rememberedGames().filter((id) => !own.some(({ game }) => game === id));
+  const remembered = (await Promise.all(others.map(rememberedGame))).filter(Boolean);
+  const games = [...own, ...remembered].filter(
+    ({ game, status }) => status !== "waiting" || !ignoredGames().includes(game),
+  );
+  const waiting = games.filter(({ status }) => status === "waiting");
+  await Promise.all(waiting.slice(0, MOST_WAITING_ASKED).map(addAbsent));
+  for (const game of games) game.urgent = urgency(game, me);
+  games.sort((one, other) => rank(one) - rank(other) || other.updated - one.updated);
+
+  const card = (game) =>
+    gameCard(game, { urgent: game.urgent, actions: actionsOf(game, me, changed) });
+  const feeds = remembered
+    .filter(({ status }) => status !== "finished")
+    .sort((one, other) => other.created - one.created)
+    .map(({ game, token }) => [`/v1/games/${game}/events`, token]);
+  return {
+    cards: games.slice(0, count).map(card),
+    more: games.length > count,
+    me,
+    turns: games.filter((game) => rank(game) === 0).length,
+    feeds: me ? [["/v1/me/events", me.token], ...feeds] : feeds,
+  };
+}
