@@ -136,13 +136,16 @@ class View(Struct, frozen=True):
 
 
 def view(table: Table, viewer: str | None = None, *, released: bool = False) -> View:
-    """With no viewer it is a spectator's. Once a `released` game has ended, all hands are open."""
+    """With no viewer it is a spectator's.
+
+    `released` says that the game has ended and its deal is public. All hands are then open, at
+    every position.
+    """
     created, state, status = table.created, table.state, table.status
     viewer = None if viewer is None else table.player_named(viewer)
     everyone = state.players if state else [_undealt(name) for name in created.setup.players]
-    open_hands = released and status == "finished"
     players = [
-        _player(table, seat, player, open_hands or player.name == viewer)
+        _player(table, seat, player, released or player.name == viewer)
         for seat, player in enumerate(everyone)
     ]
     return View(
@@ -208,7 +211,7 @@ def _player(table: Table, seat: int, player: Player, open_hand: bool) -> PlayerV
         free_workers=player.free,
         houses=box.seating.houses - len(player.tiles),
         row=[card_view(box, each.card.id, each.cubes) if each else None for each in player.row],
-        points=breakdown(player),
+        points=breakdown(player, box),
         fish_feasts=player.feasts,
         joined=player.name not in table.no_shows if state else player.name in table.nonces,
         resigned=state is not None and seat in state.withdrawn,

@@ -1,19 +1,33 @@
 """A player's part of the table as HTML: stock, artisan row, objectives and points."""
 
+from collections.abc import Mapping
 from itertools import groupby
+from math import ceil
 
 from markupsafe import Markup
 
+from littletown.events.facts import ScoredFor
 from littletown.events.goods import RESOURCES, counted
-from littletown.projections.scores import SOURCES
 from littletown.projections.view import PlayerView, View
-from littletown.services.files.markup import Content, joined, tag
+from littletown.services.files.markup import Content, tag
 from littletown.services.pages.drawing import cards
 from littletown.services.pages.drawing.buildings import title
 from littletown.services.pages.drawing.owners import Owner, worker
 from littletown.services.pages.drawing.shapes import picture, use
 
-_PLACES = ("", "Winner", "2nd", "3rd", "4th")
+PLACES = ("", "Winner", "2nd", "3rd", "4th")
+_SOURCES: dict[ScoredFor, str] = {
+    "build": "Putting up buildings",
+    "building": "Using buildings",
+    "artisan": "Taking on artisans",
+    "card": "Using artisans",
+    "objective": "Objectives met",
+    "round_end": "Buildings that score each round",
+    "hunger": "Hungry workers",
+    "building_end": "Buildings that score at the end",
+    "card_end": "Artisans that score at the end",
+    "coins": "Coins left over",
+}
 
 
 def amount(count: int, icon: str, words: str) -> Markup:
@@ -38,7 +52,7 @@ def mat(view: View, player: PlayerView, owner: Owner) -> Markup:
         "you" if player.name == view.viewer else "",
         "to move" if moving else "",
         "resigned" if player.resigned else "",
-        _PLACES[player.place or 0],
+        PLACES[player.place or 0],
         ("joined" if player.joined else "not joined") if view.status == "waiting" else "",
     ]
     heading = tag(
@@ -56,7 +70,7 @@ def mat(view: View, player: PlayerView, owner: Owner) -> Markup:
     dealt = [
         tag("p", stock(player), pieces, class_="stock"),
         _row(view, player, owner) if player.row else None,
-        _objectives(view, player),
+        objectives(view, player),
         _points(player),
     ]
     return tag(
@@ -77,7 +91,13 @@ def summary(view: View, player: PlayerView, owner: Owner) -> Markup:
 
 
 def _clock(player: PlayerView) -> Markup | None:
-    return None if player.time_left is None else tag("span", class_="clock", data_clock=player.name)
+    """The time as it stood. On a live page, clocks.js keeps it running."""
+    if player.time_left is None:
+        return None
+    minutes, seconds = divmod(ceil(player.time_left / 1000), 60)
+    hours, minutes = divmod(minutes, 60)
+    reading = f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+    return tag("span", reading, class_="clock", data_clock=player.name)
 
 
 def described(words: str, *content: Content, class_: str) -> Markup:
@@ -113,29 +133,27 @@ def _worker(view: View, player: PlayerView, owner: Owner, number: int) -> Markup
     )
 
 
-def _objectives(view: View, player: PlayerView) -> Markup | None:
+def objectives(view: View, player: PlayerView) -> Markup | None:
     items = [
         tag(
             "li",
-            tag("span", "✓", role="img", aria_label="achieved")
+            tag("span", "✓", role="img", aria_label="met")
             if id in player.achieved
-            else tag("span", "○", aria_hidden="true"),
+            else tag("span", "○", role="img", aria_label="not met"),
             tag("span", tag("b", title(id)), " ", view.objectives[id].text),
             amount(view.objectives[id].vp, "vp", "points"),
             class_="achieved" if id in player.achieved else None,
         )
         for id in player.objectives
     ]
-    return tag("ul", items, class_="objectives", aria_label="Objectives") if items else None
+    if not items:
+        return None
+    mine = player.name == view.viewer and view.status == "playing"
+    heading = tag("h4", "Your secret objectives" if mine else "Objectives")
+    return tag("div", heading, tag("ul", items, class_="objectives"))
 
 
 def _points(player: PlayerView) -> Markup:
-    rows = []
-    for source, group in groupby(player.points, key=lambda points: points.source):
-        parts = list(group)
-        detail = ", ".join(f"{title(part.what)}: {part.points}" for part in parts if part.what)
-        what = tag("th", SOURCES[source].capitalize(), " ", tag("small", detail), scope="row")
-        rows.append(tag("tr", what, tag("td", sum(part.points for part in parts))))
     hidden = player.hidden_objectives
     return tag(
         "details",
@@ -144,5 +162,28 @@ def _points(player: PlayerView) -> Markup:
             "Points",
             tag("span", counted(hidden, "secret objective")) if hidden else None,
         ),
-        joined(tag("table", rows) if rows else tag("p", "None yet.")),
+        points_table(player) if player.points else tag("p", "None yet."),
     )
+
+
+def points_table(
+    player: PlayerView, reasons: Mapping[ScoredFor, str] | None = None
+) -> Markup:
+    """A row for each source of points, with the pieces that gave them, or else its `reasons`."""
+    rows = []
+    for source, group in groupby(player.points, key=lambda points: points.source):
+        parts = list(group)
+        pieces = ", ".join(
+            f"{part.name or title(part.what)}\N{NO-BREAK SPACE}{_signed(part.points)}"
+            for part in parts
+            if part.what
+        )
+        detail = tag("small", pieces or (reasons or {}).get(source))
+        what = tag("th", _SOURCES[source], " ", detail, scope="row")
+        total = sum(part.points for part in parts)
+        rows.append(tag("tr", what, tag("td", _signed(total), class_="bad" if total < 0 else None)))
+    return tag("table", rows, class_="points")
+
+
+def _signed(points: int) -> str:
+    return f"{points:+}".replace("-", "\N{MINUS SIGN}")

@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from littletown.events.goods import RESOURCES
+from littletown.events.goods import RESOURCES, counted
 from littletown.projections.view import PlayerView, View
 from littletown.services.files.markup import joined, tag
 from littletown.services.pages.drawing import board, cards
@@ -74,7 +74,7 @@ def _mat(view: View, player: PlayerView, owner: Owner) -> tuple[Markup, int]:
     for id in player.objectives:
         objective = view.objectives[id]
         mark = "✓" if id in player.achieved else "○"
-        text = f"{mark} {title(id)}: {objective.text} ({objective.vp} vp)"
+        text = f"{mark} {title(id)}: {objective.text} ({counted(objective.vp, 'point')})"
         drawn.append(label(text, 16, height + 8, min(14, 900 / len(text)), anchor="start"))
         height += 24
     sheet = rect(0, 0, _MAT, height + 4, PAPER, rx=14, stroke=owner.colour, stroke_width=3)

@@ -15,6 +15,7 @@ from littletown.projections.view import View, view
 from littletown.services.files.markup import joined, tag
 from littletown.services.pages.documents import GAME_STYLES, document, static_files, template
 from littletown.services.pages.drawing.owners import owners
+from littletown.services.pages.ending import ending
 from littletown.services.pages.scene import parts
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
@@ -37,6 +38,7 @@ def replay_html(log: Log, viewer: str | None = None, *, released: bool = False) 
         "drawings": {name: list(known) for name, known in drawings.items()},
         "frames": frames,
         "moments": timeline(log),
+        "ending": str(ending(views[-1], log.pack)) if views[-1].status == "finished" else None,
         "owners": [owners(names)[name] for name in names],
     }
     packed = b64encode(gzip.compress(msgspec.json.encode(reel), mtime=0)).decode()

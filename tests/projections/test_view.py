@@ -34,13 +34,13 @@ def test_a_seat_sees_its_own_objectives_and_those_that_scored(log):
     assert list(view(log.table).objectives) == ["penniless"]
 
 
-def test_hands_open_only_at_the_end_of_a_released_game():
+def test_hands_open_at_every_position_of_a_released_game_and_of_no_other():
     log = random_log(1)
     hidden = [
         sum(player.hidden_objectives for player in view(table, released=released).players)
         for table, released in ((log.table, True), (log.table, False), (log.at(9), True))
     ]
-    assert hidden[0] == 0 < hidden[1] <= hidden[2]
+    assert hidden[0] == hidden[2] == 0 < hidden[1]
 
 
 def test_a_mistyped_viewer_gets_the_nearest_name(log):

@@ -1,30 +1,49 @@
 // "Fork from here": a new game that starts at the position on the table.
 
 import { call } from "./api.js";
-import { field, openDialog } from "./dialogs.js";
+import { field, menu, openDialog } from "./dialogs.js";
 import { html } from "./dom.js";
+import { roundStarts } from "./history.js";
 import { asOperator, operatorField } from "./operator.js";
 import { playedBy, showSeats } from "./seating.js";
 
-export function openFork({ view, released }) {
+/** The position in the stored game, without the moves that are only previewed. */
+export const storedMove = ({ view, previewed }) => view.move - (previewed?.length ?? 0);
+
+/** A fork from here would have no move left. That of an aborted or resigned game plays on. */
+export const isPlayedOut = ({ status, aborted, players }) =>
+  status === "finished" && aborted === null && players.filter((each) => !each.resigned).length > 1;
+
+function roundMenu() {
+  const starts = roundStarts();
+  const options = starts.map(({ move, round }) => [move, `The start of round ${round}`]);
+  return field("Play on from", menu("at", Object.fromEntries(options), `${starts.at(-1).move}`));
+}
+
+export function openFork(scene, dealPublic) {
+  const { view } = scene;
+  const over = isPlayedOut(view) && !scene.previewed?.length;
   const names = view.players.map((player) => player.name);
   const operator = operatorField(
-    `Operator token (needed ${released ? "for the search bot" : "while the deal is secret"})`,
+    `Operator token (needed ${dealPublic ? "for the search bot" : "while the deal is secret"})`,
   );
-  operator.hidden = released;
+  operator.hidden = Boolean(dealPublic);
   const content = [
     html("p", {}, "The fork is a new game with the same deal. This one stays as it is."),
+    over && roundMenu(),
     names.map((name, seat) => field(name, playedBy(`bot${seat}`))),
     operator,
   ];
-  const form = openDialog(`Fork after move ${view.move}`, content, "Fork", async (values) => {
+  const title = over ? "Fork this game" : `Fork after move ${storedMove(scene)}`;
+  const form = openDialog(title, content, "Fork", async (values) => {
     const seated = names.map((name, seat) => [name, values.get(`bot${seat}`)]);
-    const body = { at: view.move, bots: Object.fromEntries(seated.filter(([, bot]) => bot)) };
+    const at = over ? Number(values.get("at")) : storedMove(scene);
+    const body = { at, bots: Object.fromEntries(seated.filter(([, bot]) => bot)) };
     const fork = (token) => call(`/v1/games/${view.game}/forks`, { token, body });
     showSeats(await (operator.hidden ? fork(null) : asOperator(values, fork)));
   });
   form.addEventListener("change", () => {
     const searching = [...form.querySelectorAll("select")].some(({ value }) => value === "search");
-    operator.hidden = released && !searching;
+    operator.hidden = Boolean(dealPublic) && !searching;
   });
 }

@@ -6,6 +6,7 @@ import { restOn } from "./table.js";
 
 const moments = [];
 let chosenMove = null;
+let glided = false;
 let onChosen = () => {};
 
 const latestMove = () => moments.at(-1)?.move ?? 0;
@@ -15,12 +16,23 @@ export const lastSeq = () => moments.at(-1)?.seq ?? -1;
 /** The move that is looked at, or null to follow the game as it goes on. */
 export const chosen = () => (chosenMove !== null && chosenMove < latestMove() ? chosenMove : null);
 
-export function choose(move) {
+/** The first move of each round that has begun. */
+export const roundStarts = () =>
+  moments.filter(({ round }, index) => round > (moments[index - 1]?.round ?? 0));
+
+/** How many moves there were once record `seq` was written. */
+export const moveAt = (seq) => moments.find((moment) => moment.seq === seq)?.move;
+
+/** A jump is a step in the browser's history. A run of `gliding` steps is one, not hundreds. */
+export function choose(move, gliding = false) {
   chosenMove = move === null || move >= latestMove() ? null : Math.max(0, move);
   const address = new URL(location.href);
   address.hash = chosenMove === null ? "" : `move=${chosenMove}`;
   try {
-    history.replaceState(null, "", address);
+    if (address.hash !== location.hash) {
+      history[gliding && glided ? "replaceState" : "pushState"](null, "", address);
+      glided = gliding;
+    }
   } catch {
     // Safari allows only so many changes a minute, and dragging the slider makes more.
   }
@@ -79,26 +91,28 @@ function linkedMove() {
   return /^\d{1,6}$/.test(move) ? Number(move) : null;
 }
 
+const stepBy = (step) => choose((chosen() ?? latestMove()) + step, true);
+
 function stepByKey(event) {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   const modified = event.altKey || event.ctrlKey || event.metaKey;
   if (!step || modified || event.target.closest("#cells, #answers, input, select, dialog")) return;
   event.preventDefault();
-  choose((chosen() ?? latestMove()) + step);
+  stepBy(step);
 }
 
 export function startHistory(changed) {
   onChosen = changed;
   chosenMove = linkedMove();
-  const stepBy = (step) => () => choose((chosen() ?? latestMove()) + step);
   byId("first").addEventListener("click", () => choose(0));
-  byId("previous").addEventListener("click", stepBy(-1));
-  byId("next").addEventListener("click", stepBy(1));
+  byId("previous").addEventListener("click", () => stepBy(-1));
+  byId("next").addEventListener("click", () => stepBy(1));
   byId("last").addEventListener("click", () => choose(null));
-  byId("slider").addEventListener("input", (event) => choose(event.target.valueAsNumber));
+  byId("slider").addEventListener("input", (event) => choose(event.target.valueAsNumber, true));
   document.addEventListener("keydown", stepByKey);
   window.addEventListener("hashchange", () => {
-    if (linkedMove() !== null) chosenMove = linkedMove();
+    chosenMove = linkedMove();
+    glided = false;
     changed();
   });
 }

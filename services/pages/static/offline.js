@@ -1,6 +1,7 @@
 // The replay file: every position is in the file itself, and nothing is fetched.
 
 import { byId } from "./dom.js";
+import { showEnding } from "./ending.js";
 import { addMoments, chosen, showHistory, startHistory } from "./history.js";
 import { showParts, startTable } from "./table.js";
 
@@ -20,6 +21,7 @@ function showFrame() {
   ]);
   showParts(Object.fromEntries(parts));
   showHistory(at, reel.owners);
+  showEnding(reel.ending, chosen() === null);
 }
 
 startTable();

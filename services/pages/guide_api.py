@@ -1,0 +1,115 @@
+"""The routes behind a game's guide: how to play, the ending, its tournament table, and hints."""
+
+from typing import Annotated
+
+from litestar import Router, get, post
+from msgspec import Meta, Struct
+
+from littletown.events.errors import DamagedLog, Forbidden, NotFound
+from littletown.projections.table_view import TableView, table_of_game
+from littletown.projections.view import View, view
+from littletown.services.bots.built_ins import BUILT_IN
+from littletown.services.bots.lineup import recall_bots
+from littletown.services.pages.ending import ending
+from littletown.services.pages.hints import MOST_UNCONFIRMED, gets_hints, hint
+from littletown.services.pages.how_to_play import how_to_play
+from littletown.services.server.http.callers import GameId, caller_of, service_of
+from littletown.services.server.http.games import Asking
+from littletown.services.server.http.problems import refusals
+from littletown.services.server.service import Service
+
+
+class Numbers(Struct, frozen=True):
+    """Those of the game's pack that the tips tell."""
+
+    toll: int
+    resource_price: int
+    hunger_penalty: int
+    coins_per_point: int
+
+
+class Venue(Struct, frozen=True):
+    """Where in a tournament a game is played."""
+
+    tournament: str
+    name: str
+    table: TableView
+
+
+class Guide(Struct, frozen=True):
+    """`how_to_play` and `ending` are HTML for this release's own page, and may change.
+
+    `bots` has the bot of each seat that has one: a built-in's name, or `program`. `hints` says
+    that the caller may ask for them, and `deal_public` that anyone may fork the game.
+    """
+
+    numbers: Numbers
+    how_to_play: str
+    ending: str | None
+    bots: dict[str, str]
+    hints: bool
+    deal_public: bool
+    venue: Venue | None
+
+
+class HintWanted(Struct, frozen=True, forbid_unknown_fields=True):
+    """`moves` are those of this turn that are not yet confirmed."""
+
+    moves: Annotated[list[str], Meta(max_length=MOST_UNCONFIRMED)] = []
+
+
+class Hint(Struct, frozen=True):
+    move: str
+
+
+@get("/{id:str}/guide", responses=refusals(403, 404), summary="Explain a game")
+async def explain_game(request: Asking, id: GameId) -> Guide:
+    service, caller = service_of(request), caller_of(request)
+    log = await service.open(caller, id)
+    pack, bots = log.pack, await _bots(service, id)
+    released = await service.referee.released(log)
+    seen = view(log.table, await service.viewer(caller, id), released=released)
+    return Guide(
+        numbers=Numbers(pack.toll, pack.resource_price, pack.hunger_penalty, pack.coins_per_point),
+        how_to_play=str(how_to_play(log.table.box)),
+        ending=str(ending(seen, pack)) if seen.status == "finished" else None,
+        bots=bots,
+        hints=gets_hints(log.table, seen.viewer, bots),
+        deal_public=released or await service.referee.is_deal_public(log),
+        venue=await _venue(service, seen),
+    )
+
+
+@post("/{id:str}/hint", status_code=200, responses=refusals(403, 404, 422), summary="Get a hint")
+async def give_hint(request: Asking, id: GameId, data: HintWanted) -> Hint:
+    """For a seat whose rivals are all bots, outside tournaments. It stores nothing."""
+    service, caller = service_of(request), caller_of(request)
+    log = await service.open(caller, id)
+    name = await service.viewer(caller, id)
+    if name is None:
+        raise caller.refusal("seat-only", "the token of a seat in this game")
+    if not gets_hints(log.table, name, await _bots(service, id)):
+        raise Forbidden("no-hints", "hints are only for games against bots, outside tournaments")
+    return Hint(str(hint(view(log.table, name), log.pack, data.moves)))
+
+
+async def _bots(service: Service, game: str) -> dict[str, str]:
+    """The house bots and those of `play --web`, without a program's path or command."""
+    specs = await service.seats.bots(game) | await recall_bots(service.referee.journal, game)
+    kinds = {name: spec.partition(":")[0] for name, spec in specs.items()}
+    return {name: kind if kind in BUILT_IN else "program" for name, kind in kinds.items()}
+
+
+async def _venue(service: Service, seen: View) -> Venue | None:
+    if seen.tournament is None:
+        return None
+    try:
+        tournament = await service.tournaments.director.logs.load(seen.tournament)
+    except (NotFound, DamagedLog):
+        # An imported game comes without its tournament, and a game outlives a damaged one.
+        return None
+    table = table_of_game(tournament, seen.game)
+    return Venue(seen.tournament, tournament.name, table) if table else None
+
+
+router = Router("/v1/games", tags=["pages"], route_handlers=[explain_game, give_hint])
