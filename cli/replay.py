@@ -58,7 +58,9 @@ def replay(
     steps = list(_steps(log))
     if as_json:
         for before, step in zip(steps[at:], steps[at + 1 :], strict=False):
-            line = asdict(view(step.table, viewer, released=released))
+            # Programs learn from these lines, so each holds only what was known at its move.
+            over = step.table.status == "finished"
+            line = asdict(view(step.table, viewer, released=released and over))
             line |= {"played": step.event.played, "by": step.event.by}
             print_json(line | {"legal": notations(before.table)} if legal else line)
     elif steps and _is_interactive():

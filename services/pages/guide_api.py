@@ -3,12 +3,12 @@
 from typing import Annotated
 
 from litestar import Router, get, post
+from litestar.params import JSONBody
 from msgspec import Meta, Struct
 
 from littletown.events.errors import DamagedLog, Forbidden, NotFound
 from littletown.projections.table_view import TableView, table_of_game
 from littletown.projections.view import View, view
-from littletown.services.bots.built_ins import BUILT_IN
 from littletown.services.bots.lineup import recall_bots
 from littletown.services.pages.ending import ending
 from littletown.services.pages.hints import MOST_UNCONFIRMED, gets_hints, hint
@@ -39,14 +39,14 @@ class Venue(Struct, frozen=True):
 class Guide(Struct, frozen=True):
     """`how_to_play` and `ending` are HTML for this release's own page, and may change.
 
-    `bots` has the bot of each seat that has one: a built-in's name, or `program`. `hints` says
-    that the caller may ask for them, and `deal_public` that anyone may fork the game.
+    `bots` are the seats that bots play. `hints` says that the caller may ask for them, and
+    `deal_public` that anyone may fork the game.
     """
 
     numbers: Numbers
     how_to_play: str
     ending: str | None
-    bots: dict[str, str]
+    bots: list[str]
     hints: bool
     deal_public: bool
     venue: Venue | None
@@ -81,7 +81,7 @@ async def explain_game(request: Asking, id: GameId) -> Guide:
 
 
 @post("/{id:str}/hint", status_code=200, responses=refusals(403, 404, 422), summary="Get a hint")
-async def give_hint(request: Asking, id: GameId, data: HintWanted) -> Hint:
+async def give_hint(request: Asking, id: GameId, data: JSONBody[HintWanted]) -> Hint:
     """For a seat whose rivals are all bots, outside tournaments. It stores nothing."""
     service, caller = service_of(request), caller_of(request)
     log = await service.open(caller, id)
@@ -93,11 +93,9 @@ async def give_hint(request: Asking, id: GameId, data: HintWanted) -> Hint:
     return Hint(str(hint(view(log.table, name), log.pack, data.moves)))
 
 
-async def _bots(service: Service, game: str) -> dict[str, str]:
-    """The house bots and those of `play --web`, without a program's path or command."""
-    specs = await service.seats.bots(game) | await recall_bots(service.referee.journal, game)
-    kinds = {name: spec.partition(":")[0] for name, spec in specs.items()}
-    return {name: kind if kind in BUILT_IN else "program" for name, kind in kinds.items()}
+async def _bots(service: Service, game: str) -> list[str]:
+    """The seats of the house bots, and of those of `play --web`."""
+    return [*await service.seats.bots(game) | await recall_bots(service.referee.journal, game)]
 
 
 async def _venue(service: Service, seen: View) -> Venue | None:

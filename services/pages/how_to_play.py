@@ -72,8 +72,8 @@ def _base_topics(box: Box) -> dict[str, Content]:
     }
     if seating.objectives:
         topics["Secret objectives"] = (
-            "The lines under your name are goals that only you can see. Each scores by itself as "
-            "soon as you meet it. One that you miss costs nothing."
+            "The goals listed under your name are hidden from your rivals. Each scores by itself "
+            "as soon as you meet it. One that you miss costs nothing."
         )
     return topics
 

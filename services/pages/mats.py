@@ -166,9 +166,7 @@ def _points(player: PlayerView) -> Markup:
     )
 
 
-def points_table(
-    player: PlayerView, reasons: Mapping[ScoredFor, str] | None = None
-) -> Markup:
+def points_table(player: PlayerView, reasons: Mapping[ScoredFor, str] | None = None) -> Markup:
     """A row for each source of points, with the pieces that gave them, or else its `reasons`."""
     rows = []
     for source, group in groupby(player.points, key=lambda points: points.source):

@@ -3,6 +3,7 @@
 import { call } from "./api.js";
 import { byId, html, refill, say } from "./dom.js";
 import { moveAt } from "./history.js";
+import { seatToken } from "./tokens.js";
 
 // The audit's own words for these name a flag of `verify`. Null leaves a note to `signatures`.
 const REWORDED = {
@@ -20,12 +21,15 @@ let asked = false;
 export async function showAudit({ view, released }) {
   if (asked) return;
   if (!released) {
-    say(byId("audit"), "The log and its audit are published once no game with this deal is running.");
+    say(
+      byId("audit"),
+      "The log and its audit are published once no game with this deal is running.",
+    );
     return;
   }
   asked = true;
   try {
-    const report = await call(`/v1/games/${view.game}/audit`);
+    const report = await call(`/v1/games/${view.game}/audit`, { token: seatToken(view.game) });
     refill(byId("audit"), report.ok ? passed(report) : failed(report.failure));
   } catch (error) {
     const click = async () => {

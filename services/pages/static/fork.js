@@ -1,14 +1,11 @@
 // "Fork from here": a new game that starts at the position on the table.
 
-import { call } from "./api.js";
+import { createOnce } from "./creating.js";
 import { field, menu, openDialog } from "./dialogs.js";
 import { html } from "./dom.js";
 import { roundStarts } from "./history.js";
 import { asOperator, operatorField } from "./operator.js";
 import { playedBy, showSeats } from "./seating.js";
-
-/** The position in the stored game, without the moves that are only previewed. */
-export const storedMove = ({ view, previewed }) => view.move - (previewed?.length ?? 0);
 
 /** A fork from here would have no move left. That of an aborted or resigned game plays on. */
 export const isPlayedOut = ({ status, aborted, players }) =>
@@ -20,12 +17,11 @@ function roundMenu() {
   return field("Play on from", menu("at", Object.fromEntries(options), `${starts.at(-1).move}`));
 }
 
-export function openFork(scene, dealPublic) {
-  const { view } = scene;
-  const over = isPlayedOut(view) && !scene.previewed?.length;
+export function openFork(view, dealPublic) {
+  const over = isPlayedOut(view);
   const names = view.players.map((player) => player.name);
   const operator = operatorField(
-    `Operator token (needed ${dealPublic ? "for the search bot" : "while the deal is secret"})`,
+    `Operator token (needed ${dealPublic ? "for the strong bot" : "while the deal is secret"})`,
   );
   operator.hidden = Boolean(dealPublic);
   const content = [
@@ -34,12 +30,12 @@ export function openFork(scene, dealPublic) {
     names.map((name, seat) => field(name, playedBy(`bot${seat}`))),
     operator,
   ];
-  const title = over ? "Fork this game" : `Fork after move ${storedMove(scene)}`;
+  const title = over ? "Fork this game" : `Fork after move ${view.move}`;
   const form = openDialog(title, content, "Fork", async (values) => {
     const seated = names.map((name, seat) => [name, values.get(`bot${seat}`)]);
-    const at = over ? Number(values.get("at")) : storedMove(scene);
+    const at = over ? Number(values.get("at")) : view.move;
     const body = { at, bots: Object.fromEntries(seated.filter(([, bot]) => bot)) };
-    const fork = (token) => call(`/v1/games/${view.game}/forks`, { token, body });
+    const fork = (token) => createOnce(`/v1/games/${view.game}/forks`, token, body);
     showSeats(await (operator.hidden ? fork(null) : asOperator(values, fork)));
   });
   form.addEventListener("change", () => {

@@ -1,15 +1,21 @@
 // What teaches the game and tells how it ended. It fills `#guide`, `#ending` and `#help`.
 
-import { briefing } from "./briefing.js";
+import { briefing, updateBriefing } from "./briefing.js";
 import { openDialog } from "./dialogs.js";
 import { byId, html, icon, refill } from "./dom.js";
 import { showEnding } from "./ending.js";
 import { fetchHint } from "./hint.js";
+import { playAgain } from "./new-game.js";
 import { acknowledge, counted, currentTip, foodNeeded, tipsAreOn, turnTips } from "./tips.js";
 import { suggest } from "./turn.js";
 
 const helpButton = html("button", { click: openHowToPlay }, "How to play");
 const hintButton = html("button", { click: askForHint }, "Hint");
+const againButton = html(
+  "button",
+  { class: "primary", click: () => playAgain(page.scene.view, page.token) },
+  "Play again",
+);
 const food = html("p", { class: "food" });
 const advice = html("div", { class: "advice", "aria-live": "polite" });
 const panel = html("div", { class: "guide" }, food, hintButton, advice);
@@ -27,18 +33,19 @@ const positionOf = ({ view, previewed }) => JSON.stringify([view.viewer, view.mo
  */
 export function showGuide(drawn) {
   page = drawn;
+  updateBriefing(page.scene, page.token);
   draw();
 }
 
 function draw() {
   const { scene, live } = page;
-  guide = briefing(scene, draw);
+  guide = briefing(draw);
   if (!guide) return;
   if (!helpButton.isConnected) {
     byId("help").prepend(helpButton);
     byId("guide").append(panel);
   }
-  showEnding(guide.ending, live);
+  showEnding(guide.ending, live, againButton);
 
   const { view } = scene;
   const me = view.players.find((player) => player.name === view.viewer);
@@ -88,14 +95,15 @@ function tipWithButtons(tip) {
   };
   return [
     html("p", { "data-tip": tip.id }, html("b", {}, "Tip: "), tip.words),
-    button("Got it", () => acknowledge(tip.id)),
+    html("button", { class: "rules", click: openHowToPlay }, "Rules"),
     button("No more tips", () => turnTips(false)),
+    button("Got it", () => acknowledge(tip.id)),
   ];
 }
 
 async function askForHint() {
   const position = positionOf(page.scene);
-  const answer = await fetchHint(page.scene);
+  const answer = await fetchHint(page.scene, page.token);
   if (position !== positionOf(page.scene)) return;
   hint = { ...answer, position };
   draw();

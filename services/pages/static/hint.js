@@ -3,7 +3,6 @@
 import { call } from "./api.js";
 import { titled } from "./dom.js";
 import { goodsInWords } from "./goods.js";
-import { seatToken } from "./tokens.js";
 
 function inWords(choice, view) {
   const { worker, cell, tile, card, food, buy, outcome } = choice;
@@ -33,8 +32,8 @@ function inWords(choice, view) {
 }
 
 /** The words to show, and the move if it is among the scene's choices. */
-export async function fetchHint({ view, choices, previewed }) {
-  const asked = { token: seatToken(view.game), body: { moves: previewed ?? [] } };
+export async function fetchHint({ view, choices, previewed }, token) {
+  const asked = { token, body: { moves: previewed ?? [] } };
   try {
     const { move } = await call(`/v1/games/${view.game}/hint`, asked);
     const choice = choices.find((each) => each.move === move);

@@ -4,13 +4,14 @@ import { request } from "./api.js";
 import { showAudit } from "./audit.js";
 import { briefing } from "./briefing.js";
 import { byId, html, refill } from "./dom.js";
-import { isPlayedOut, openFork, storedMove } from "./fork.js";
+import { isPlayedOut, openFork } from "./fork.js";
 import { notify } from "./notice.js";
+import { openOperatorDialog } from "./operator.js";
 import { downloadReceipts, openResign, receipts } from "./seat.js";
 import { openShare } from "./share.js";
 import { sitePath } from "./site.js";
 import { download } from "./storage.js";
-import { knownSeats, seatLink } from "./tokens.js";
+import { knownSeats, operatorToken, seatLink, seatToken } from "./tokens.js";
 
 const venueLine = html("div", { class: "venue" });
 let page = null;
@@ -24,24 +25,31 @@ export function showRecord(scene, running, changed) {
 function draw() {
   const { scene, running, changed } = page;
   const { view, released } = scene;
-  const guide = briefing(scene, draw);
+  const guide = briefing(draw);
   const me = view.players.find((player) => player.name === view.viewer);
   const kept = me ? receipts(view).length : 0;
   // A button outlives the draw that made it, so it looks the position up when it is pressed.
   const button = (text, act) => html("button", { click: () => act(page.scene) }, text);
-  const fork = (now) => openFork(now, now.released || briefing(now, draw)?.deal_public);
+  const fork = (now) => openFork(now.view, now.released || briefing(draw)?.deal_public);
   byId("record").hidden = false;
   refill(
     byId("tools"),
-    button("Share", (now) => openShare(now.view, storedMove(now))),
+    button("Share", (now) => openShare(now.view)),
     view.round > 0 && button(isPlayedOut(view) ? "Fork this game" : "Fork from here", fork),
     released && button("Download the log", downloadLog),
     kept > 0 && button(`Download my receipts (${kept})`, (now) => downloadReceipts(now.view)),
     me && running && !me.resigned && button("Resign", (now) => openResign(now.view, changed)),
+    guide && !guide.ending && (operatorToken() || !me) && button("Manage this game", manage),
   );
   showLinks(view);
   if (guide?.venue) showVenue(guide.venue);
   showAudit(scene);
+}
+
+function manage(scene) {
+  const { bots } = briefing(draw);
+  const players = scene.view.players.map((each) => ({ ...each, bot: bots.includes(each.name) }));
+  openOperatorDialog({ ...scene.view, players }, page.changed);
 }
 
 const link = (path, ...text) => html("a", { href: sitePath(path) }, text);
@@ -76,8 +84,9 @@ function showVenue({ tournament, name, table }) {
 }
 
 async function downloadLog({ view: { game } }) {
+  const token = seatToken(game);
   try {
-    download(`${game}.jsonl`, await (await request(`/v1/games/${game}/log`)).blob());
+    download(`${game}.jsonl`, await (await request(`/v1/games/${game}/log`, { token })).blob());
   } catch (error) {
     notify(error.message);
   }

@@ -1,17 +1,11 @@
 // Links to a game for other people. None of them holds a seat's token.
 
-import { copyButton } from "./clipboard.js";
-import { field, openDialog } from "./dialogs.js";
+import { linkRow } from "./clipboard.js";
+import { openDialog } from "./dialogs.js";
 import { html } from "./dom.js";
 import { siteLink } from "./site.js";
 
-function linkRow(label, link) {
-  const input = html("input", { readonly: true, value: link, focus: () => input.select() });
-  return html("div", { class: "fields" }, field(label, input), copyButton(input));
-}
-
-/** `move` is the stored position on the table. */
-export function openShare(view, move) {
+export function openShare(view) {
   const link = siteLink(`/games/${view.game}`);
   const who = view.private
     ? "This game is private: these links open only for its players."
@@ -19,6 +13,6 @@ export function openShare(view, move) {
   openDialog("Share this game", [
     html("p", {}, who),
     linkRow("The game", link),
-    view.round > 0 && linkRow(`The position after move ${move}`, `${link}#move=${move}`),
+    view.round > 0 && linkRow(`The position after move ${view.move}`, `${link}#move=${view.move}`),
   ]);
 }

@@ -13,6 +13,10 @@ from xml.etree import ElementTree
 
 from playwright.sync_api import expect
 
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.position.setup import set_up
+from littletown.events.records import Clock
 from littletown.services.client.blocking import Client
 from littletown.services.files.exports import write_export
 from littletown.services.pages.drawing.buildings import title
@@ -41,16 +45,37 @@ def test_the_replay_file_needs_nothing_else(visit, tmp_path):
     scores = [str(after[0]) for after in expected(SHEET)["moves"][-1]["after"]]
     expect(viewer.page.locator(".mat .score")).to_have_text(scores)
     expect(viewer.page.locator("#chart polyline")).to_have_count(4)
+    viewer.press("Result")
+    viewer.sees(".ending", "Putting up buildings")
+    viewer.press("See the board")
     viewer.page.locator("#story li", has_text="The game is dealt").click()
     viewer.is_at(0, 152)
+    expect(viewer.page.locator(".mat .objectives li")).to_have_count(8)
+    viewer.page.go_back()
+    viewer.is_at(152)
     assert len(asked) == 1
+
+
+def unpacked(page):
+    packed = re.search(r'type="text/plain">([^<]*)<', page)[1]
+    return page + gzip.decompress(base64.b64decode(packed)).decode()
+
+
+def test_the_replay_file_has_the_clocks_as_they_stood():
+    pack = default_pack("base")
+    setup = set_up(pack, ["Red", "Blue"], "base", clock=Clock(3_605_000, 0))
+    log = Log.create("0" * 12, setup, pack, "0" * 64)
+    log.play("gather B2")
+    log.play("end", 3_540_500)
+    assert set(re.findall(r"data-clock=[^>]*>([^<]*)", unpacked(replay_html(log)))) == {
+        "1:00:05",
+        "1:05",
+    }
 
 
 def test_the_replay_of_a_running_game_holds_only_its_viewers_hand():
     log = random_log(2, "standard", moves=20)
-    page = replay_html(log, "Red")
-    packed = re.search(r'type="text/plain">([^<]*)<', page)[1]
-    content = page + gzip.decompress(base64.b64decode(packed)).decode()
+    content = unpacked(replay_html(log, "Red"))
     assert log.table.created.secret not in content
     for player in log.table.state.players:
         shown = {f"<b>{title(id)}</b>" in content for id in player.hand}
@@ -65,6 +90,7 @@ def test_a_position_is_one_svg_that_stands_alone(tmp_path):
     used = {element.get("href") for element in elements} - {None}
     assert used <= {f"#{element.get('id')}" for element in elements}
     assert used >= {f"#tile-{lot.tile}" for lot in log.table.state.lots.values()}
+    assert not re.search(r"\bvp\b", " ".join(element.text or "" for element in elements))
     assert "--json" in run("show", SHEET, "--svg", "--json", code=2).stderr
 
 

@@ -84,3 +84,10 @@ def fork_for_mover(site, game, at):
         fork = operator.fork(game, at)
         mover = operator.view(fork.game).to_move
     return link(site, fork.game, next(seat.token for seat in fork.seats if seat.name == mover))
+
+
+def violations(page):
+    """The serious faults that axe-core finds, on a page that has its script."""
+    found = page.evaluate("axe.run({resultTypes: ['violations']}).then((r) => r.violations)")
+    serious = [each for each in found if each["impact"] in ("serious", "critical")]
+    return [(each["id"], each["nodes"][0]["html"]) for each in serious]

@@ -1,0 +1,142 @@
+"""A newcomer's game against bots, with nothing but the page to go by."""
+
+import os
+import shutil
+import socket
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.services.pages.visitors import PHONE, Visitor, link, violations
+
+SMALL_PHONE = PHONE | {"viewport": {"width": 320, "height": 568}}
+BOTS = dict.fromkeys(("Blue", "Green", "Gold"), "random")
+SHORT_PACK = b"""
+extends = "base"
+name = "short"
+rounds = 1
+hunger_penalty = 5
+"""
+# What a person would press next: the marked piece, or else Hint. Null while the page is busy.
+NEXT = """() => {
+  if (document.querySelector(".ending:not([hidden])")) return "over";
+  if (!document.querySelector(".tray.asking:not([aria-busy])")) return null;
+  if (document.querySelector(".suggested")) return "marked";
+  return document.querySelector(".food + button:enabled") && "hint";
+}"""
+
+
+def follow_hints(visitor):
+    page = visitor.page
+    while (step := page.wait_for_function(NEXT).json_value()) != "over":
+        if step == "hint":
+            visitor.press("Hint")
+            visitor.sees(".advice", "You could")
+        else:
+            page.locator(".suggested").last.click()
+
+
+def check_the_ending(visitor, site, game):
+    with site.client() as client:
+        view = client.view(game)
+    assert view.status == "finished"
+    for player in view.players:
+        sheet = visitor.page.locator(f".sheet:has(h3 :text-is('{player.name}'))")
+        rows = sheet.locator("td").all_inner_texts()
+        assert sum(int(row.replace("−", "-")) for row in rows) == player.score
+    expect(visitor.page.locator("#ending-title")).to_be_in_viewport()
+    visitor.sees("#ending-title", view.winners[0])
+
+
+def test_a_newcomer_is_taught_a_custom_game_and_told_how_it_ended(site, visit, axe):
+    with site.http(site.operator) as http:
+        pack = http.post("/v1/packs", content=SHORT_PACK).json()["pack"]
+    game, tokens = site.create(["Red", *BOTS], bots=BOTS, pack=pack, seed=1)
+    red = visit(
+        link(site, game, tokens["Red"]),
+        **SMALL_PHONE,
+        prepare=lambda page: page.add_init_script(axe),
+    )
+    page = red.page
+    red.sees(".food", "3 more food needed this round, or lose 15 points")
+    red.sees(".advice", "The most points after 1 round win")
+    tip, board, tray = (page.locator(s).bounding_box() for s in (".advice", ".board", "#tray"))
+    assert 0 <= tip["y"] < tip["y"] + tip["height"] <= board["y"]
+    assert violations(page) == []
+    red.press("Got it")
+    red.sees(".advice", "each hungry one costs 5 points")
+    page.reload()
+    red.sees(".advice", "each hungry one costs 5 points")
+    red.press("No more tips")
+    expect(page.locator(".advice")).to_be_empty()
+    assert page.locator("#tray").bounding_box() == tray
+
+    red.press("How to play")
+    red.sees("dialog", "goes hungry costs you 5 points")
+    assert violations(page) == []
+    page.get_by_label("Show tips as I play").check()
+    red.press("Close")
+    red.sees(".advice", "The most points")
+
+    follow_hints(red)
+    check_the_ending(red, site, game)
+    assert violations(page) == []
+    red.press("Play again")
+    expect(page.get_by_label("Player 4")).to_have_value("Gold")
+    red.press("Cancel")
+    red.press("See the board")
+    expect(page.locator(".board")).to_be_in_viewport()
+
+
+def test_there_is_no_hint_against_a_person(site):
+    game, tokens = site.create(["Red", "Blue", "Green"], bots={"Green": "random"})
+    for token, refusal in ((tokens["Red"], "no-hints"), (None, "seat-only")):
+        with site.http(token) as http:
+            assert http.get(f"/v1/games/{game}/guide").json()["hints"] is False
+            assert http.post(f"/v1/games/{game}/hint", json={}).json()["code"] == refusal
+
+
+def quiet_firefox(closed_port):
+    """Preferences under which Firefox reaches nothing but loopback."""
+    off = """
+        app.normandy.enabled app.update.auto browser.region.update.enabled
+        browser.safebrowsing.downloads.remote.enabled browser.topsites.contile.enabled
+        dom.push.connection.enabled extensions.blocklist.enabled
+        extensions.systemAddon.update.enabled network.captive-portal-service.enabled
+        network.prefetch-next network.proxy.allow_bypass network.proxy.failover_direct
+        toolkit.telemetry.enabled toolkit.telemetry.unified
+    """
+    # Whatever still tries gets no name resolved, and a proxy on a port where nothing listens.
+    return dict.fromkeys(off.split(), False) | {
+        "browser.region.network.url": "",
+        "services.settings.server": "data:,#remote-settings-dummy/v1",
+        "network.dns.disabled": True,
+        "network.trr.mode": 5,
+        "network.proxy.type": 1,
+        **{f"network.proxy.{scheme}": "127.0.0.1" for scheme in ("http", "ssl")},
+        **{f"network.proxy.{scheme}_port": closed_port for scheme in ("http", "ssl")},
+    }
+
+
+@pytest.mark.timeout(600)
+def test_a_whole_game_in_firefox(site, driver):
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    if program is None:
+        pytest.skip("Firefox is not on PATH")
+    game, tokens = site.create(["Red", *BOTS], bots=BOTS, variant="standard", seed=1)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        firefox = driver.firefox.launch(
+            channel="moz-firefox",
+            executable_path=program,
+            firefox_user_prefs=quiet_firefox(closed.getsockname()[1]),
+            env=os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},
+        )
+        try:
+            red = Visitor(firefox, link(site, game, tokens["Red"]), device_scale_factor=1)
+            follow_hints(red)
+            check_the_ending(red, site, game)
+            red.sees("#audit", "The audit passed")
+            assert red.errors == []
+        finally:
+            firefox.close()
