@@ -58,9 +58,7 @@ def replay(
     steps = list(_steps(log))
     if as_json:
         for before, step in zip(steps[at:], steps[at + 1 :], strict=False):
-            # Programs learn from these lines, so each holds only what was known at its move.
-            over = step.table.status == "finished"
-            line = asdict(view(step.table, viewer, released=released and over))
+            line = asdict(view(step.table, viewer, released=released))
             line |= {"played": step.event.played, "by": step.event.by}
             print_json(line | {"legal": notations(before.table)} if legal else line)
     elif steps and _is_interactive():

@@ -1,4 +1,4 @@
-"""The routes behind a game's guide: how to play, the ending, its tournament table, and hints."""
+"""How to play a game, its ending, its tournament table and hints. None of it is public API."""
 
 from typing import Annotated
 
@@ -15,7 +15,6 @@ from littletown.services.pages.hints import MOST_UNCONFIRMED, gets_hints, hint
 from littletown.services.pages.how_to_play import how_to_play
 from littletown.services.server.http.callers import GameId, caller_of, service_of
 from littletown.services.server.http.games import Asking
-from littletown.services.server.http.problems import refusals
 from littletown.services.server.service import Service
 
 
@@ -62,7 +61,7 @@ class Hint(Struct, frozen=True):
     move: str
 
 
-@get("/{id:str}/guide", responses=refusals(403, 404), summary="Explain a game")
+@get("/{id:str}/guide")
 async def explain_game(request: Asking, id: GameId) -> Guide:
     service, caller = service_of(request), caller_of(request)
     log = await service.open(caller, id)
@@ -80,7 +79,7 @@ async def explain_game(request: Asking, id: GameId) -> Guide:
     )
 
 
-@post("/{id:str}/hint", status_code=200, responses=refusals(403, 404, 422), summary="Get a hint")
+@post("/{id:str}/hint", status_code=200)
 async def give_hint(request: Asking, id: GameId, data: JSONBody[HintWanted]) -> Hint:
     """For a seat whose rivals are all bots, outside tournaments. It stores nothing."""
     service, caller = service_of(request), caller_of(request)
@@ -110,4 +109,4 @@ async def _venue(service: Service, seen: View) -> Venue | None:
     return Venue(seen.tournament, tournament.name, table) if table else None
 
 
-router = Router("/v1/games", tags=["pages"], route_handlers=[explain_game, give_hint])
+router = Router("/v1/games", route_handlers=[explain_game, give_hint], include_in_schema=False)

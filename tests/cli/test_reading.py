@@ -36,10 +36,9 @@ def test_a_spectator_is_shown_no_secret(files_only, tmp_path):
     assert leaked("replay", file, "--as", "Blue", "--json") == set(blue.hand)
 
 
-def test_hands_open_at_the_end_and_not_before(files_only):
-    last, before = files_only.lines("replay", STANDARD)[:-3:-1]
-    assert [len(hand) for hand in hands(last)] == [3, 3, 3]
-    assert hands(before) == [player["achieved"] for player in before["players"]]
+def test_a_finished_games_hands_are_open_at_every_position(files_only):
+    for line in files_only.lines("replay", STANDARD):
+        assert [len(hand) for hand in hands(line)] == [3, 3, 3]
 
 
 def test_a_fork_that_ended_stays_sealed_while_its_parent_runs(cli, tmp_path):
