@@ -1,135 +1,93 @@
-// A tournament's tables and standings, kept up to date for a projector.
+// A tournament's public page. An entrant who has opened their link sees their own place on top.
 
-import { call, poll } from "./api.js";
-import { byId, html, icon, refill, say, titled } from "./dom.js";
-import { connected, deadEnd, disconnected } from "./notice.js";
+import { call } from "./api.js";
+import { bracketColumns } from "./bracket.js";
+import { byId, html, say } from "./dom.js";
+import { loadEntrant, showEntrant } from "./entrant.js";
+import {
+  gameLinks,
+  loadRound,
+  pairingsTable,
+  roundLinks,
+  shownRound,
+  tableRow,
+} from "./pairings.js";
+import { patch } from "./patch.js";
 import { pageId, sitePath } from "./site.js";
+import { explainedName, ranked, scoringRules, standingRow, standingsTable } from "./standings.js";
+import { keepShowing, printOnly, showHeading, TOURNAMENT } from "./tournament-page.js";
+import { byeLine, namesOf, roundName, rulingItems, searchFor } from "./tournament-words.js";
 
-const path = `/v1/tournaments/${pageId()}`;
-const RESULTS = {
-  played: "finished",
-  cardboard: "on cardboard",
-  forfeit: "forfeit",
-  corrected: "corrected",
-};
-const COLUMNS = {
-  points: "Points",
-  games: "Games",
-  wins: "Wins",
-  opposition: "Opposition",
-  score: "Score",
-};
-const NUMBERS = new Intl.NumberFormat(undefined, { maximumFractionDigits: 1 });
+// Every entrant has this page open, so in a large event each of them asks less often.
+const REST_PER_ENTRANT_MS = 15;
+// An entrant's tab that is out of sight still says in its title when their table is ready.
+const OUT_OF_SIGHT_MS = 20_000;
 
-const note = (text) => html("span", { class: "note" }, text);
+let loaded = null;
 
-function standingRow(row) {
-  const name = [
-    html("bdi", {}, row.name),
-    " ",
-    row.bot && note("bot"),
-    row.withdrawn && note("withdrawn"),
-  ];
-  return html(
-    "tr",
-    {},
-    html("td", {}, row.rank),
-    html("th", { scope: "row" }, name),
-    Object.keys(COLUMNS).map((column) =>
-      html("td", { class: column }, NUMBERS.format(row[column])),
-    ),
-    html(
-      "td",
-      { class: "rating" },
-      NUMBERS.format(row.rating),
-      html("small", {}, ` ±${NUMBERS.format(row.uncertainty)}`),
-    ),
+function showTables(tournament, matches) {
+  const round = shownRound(tournament);
+  const online = !tournament.cardboard;
+  const rows = tournament.tables
+    .filter((table) => namesOf(table).some(matches))
+    .map((table) => tableRow(table, online && gameLinks(table)));
+  const byes = byeLine(tournament.byes.filter(matches));
+  const nothing = round ? "Nobody of that name plays in this round." : "No round is paired yet.";
+  say(byId("round"), round ? roundName(tournament, round) : "Tables");
+  patch(byId("rounds"), roundLinks(tournament));
+  patch(
+    byId("tables"),
+    rows.length > 0 && pairingsTable(rows, online && "Game"),
+    (byes || !rows.length) && html("p", {}, byes || nothing),
   );
 }
 
-function tableCard({ table, games, players, result }) {
-  const seat = ({ name, absent, score, place }) =>
-    html(
-      "span",
-      { class: "line" },
-      html("bdi", {}, name),
-      absent && note("absent"),
-      place === 1 && note("Winner"),
-      score !== null && html("span", { class: "amount" }, String(score), icon("vp")),
+function showStandings({ tournament, entrant }, matches) {
+  const rows = ranked(tournament)
+    .filter(({ name }) => matches(name))
+    .map((row) =>
+      standingRow(row, explainedName(row), { class: row.name === entrant?.name && "own" }),
     );
-  const verb = result ? "Replay" : "Watch";
-  const link = (game, index) =>
-    html("a", { href: sitePath(`/games/${game}`) }, games.length > 1 ? `Game ${index + 1}` : verb);
-  return html(
-    "li",
-    { class: "panel" },
-    html("h3", {}, `Table ${table} `, note(RESULTS[result] ?? "playing")),
-    players.map(seat),
-    html("span", { class: "tools" }, games.map(link)),
-  );
+  patch(byId("standings"), rows.length ? standingsTable(rows) : "Nobody has that name.");
+  say(byId("scoring"), scoringRules(tournament));
 }
 
-function show(tournament, asked) {
-  const { name, round, rounds, status, byes } = tournament;
-  const playing = `round ${round}${rounds ? ` of ${rounds}` : ""}`;
-  const state = { waiting: "not begun", playing, finished: "finished" }[status];
-  document.title = `${name} · Little Town`;
-  say(byId("name"), name);
-  say(byId("terms"), `${titled(tournament.format)} · ${tournament.entrants} entrants · ${state}`);
-  say(byId("round"), round ? `Round ${asked ?? round}` : "No round has been paired");
-  say(byId("byes"), byes.length ? `Without a table: ${byes.join(", ")}` : "");
-  const numbers = Array.from({ length: round > 1 ? round : 0 }, (_, index) => index + 1);
-  const roundLink = (number) => ({
-    href: number === round ? "#latest" : `#round=${number}`,
-    class: number === (asked ?? round) ? "button primary" : "button",
-    "aria-label": `Round ${number}`,
-  });
-  refill(
-    byId("rounds"),
-    numbers.map((number) => html("a", roundLink(number), number)),
-  );
-  refill(byId("tables"), tournament.tables.map(tableCard));
-  refill(byId("standings"), tournament.standings.map(standingRow));
-  refill(
-    byId("rulings"),
-    tournament.rulings.map(({ text }) => html("li", {}, text)),
-  );
-  byId("rulings").parentElement.hidden = !tournament.rulings.length;
-  byId("archive").hidden = status !== "finished";
+function show() {
+  const { tournament, entrant } = loaded;
+  const matches = searchFor(byId("search").value);
+  document.title = `${tournament.name} · Little Town`;
+  showHeading(tournament);
+  showEntrant(tournament, entrant);
+  showTables(tournament, matches);
+  showStandings(loaded, matches);
+  patch(byId("bracket"), bracketColumns(tournament.bracket, matches));
+  patch(byId("rulings"), rulingItems(tournament.rulings));
+  byId("bracket").closest("section").hidden = !tournament.bracket.length;
+  byId("rulings").closest("details").hidden = !tournament.rulings.length;
+  byId("archive").hidden = tournament.status !== "finished";
   byId("tournament").hidden = false;
 }
 
 async function load() {
-  const asked = Number(/^#round=(\d+)$/.exec(location.hash)?.[1]) || null;
-  try {
-    show(await call(asked ? `${path}?round=${asked}` : path), asked);
-    connected();
-  } catch (error) {
-    if (error.passing === undefined) throw error;
-    if (error.passing) disconnected(error);
-    else if (asked) location.replace("#latest");
-    else {
-      deadEnd(
-        "There is no such tournament",
-        "Check that the link is whole, and that it is for this server.",
-      );
-      return false;
-    }
-  }
-  return true;
+  const tournament = await loadRound((query) => call(TOURNAMENT + query));
+  return { tournament, entrant: await loadEntrant(tournament) };
 }
 
-/** Nobody scrolls a projector, so a long page turns itself, a screen at a time. */
-function turnPage() {
-  if (!document.fullscreenElement) return;
-  const atEnd = scrollY + innerHeight >= document.documentElement.scrollHeight - 2;
-  scrollTo({ top: atEnd ? 0 : scrollY + 0.85 * innerHeight });
+const refresh = keepShowing(
+  load,
+  (fresh) => {
+    loaded = fresh;
+    show();
+  },
+  () => REST_PER_ENTRANT_MS * (loaded?.tournament.entrants ?? 0),
+);
+setInterval(() => document.hidden && loaded?.entrant && refresh(), OUT_OF_SIGHT_MS);
+byId("csv").href = sitePath(`${TOURNAMENT}/standings.csv`);
+byId("archive").href = sitePath(`${TOURNAMENT}/archive`);
+byId("hall").href = sitePath(`/tournaments/${pageId()}/hall`);
+byId("jump").addEventListener("click", () => byId("standings").closest("section").scrollIntoView());
+byId("search").addEventListener("input", show);
+for (const button of document.querySelectorAll(".print")) {
+  button.addEventListener("click", () => printOnly(button.closest("section")));
 }
-
-byId("csv").href = `${path}/standings.csv`;
-byId("archive").href = `${path}/archive`;
-byId("project").hidden = !document.fullscreenEnabled;
-byId("project").addEventListener("click", () => document.documentElement.requestFullscreen());
-window.addEventListener("hashchange", load);
-setInterval(turnPage, 10_000);
-await poll(load, 3000);
+addEventListener("hashchange", refresh);
