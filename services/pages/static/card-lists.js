@@ -46,7 +46,7 @@ function keepingFocus(change) {
   const covers = [...section.querySelectorAll(".cover")];
   const heir =
     section.querySelector(same) ??
-    document.querySelector(same) ??
+    [...document.querySelectorAll(same)].at(-1) ??
     covers[place < 0 ? cards.length : place] ??
     covers.at(-1) ??
     document.querySelector("section .cover");

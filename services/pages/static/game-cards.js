@@ -54,7 +54,11 @@ export function gameCard(game, { urgent, actions = {} } = {}) {
     game.tournament && "tournament",
     game.private && "private",
   ];
-  const names = html("span", { class: "unseen" }, `: ${game.players.map(({ name }) => name)}`);
+  const names = html(
+    "span",
+    { class: "unseen" },
+    `: ${NAMES.format(game.players.map(({ name }) => name))}`,
+  );
   const link = { href: sitePath(`/games/${game.game}`), class: "cover", "data-focus": game.game };
   const buttons = Object.entries(actions).map(([label, click]) =>
     html("button", { click, "data-focus": `${game.game} ${label}` }, label),

@@ -73,16 +73,17 @@ export function clockFields({ clock }) {
   ];
 }
 
-/** What the form holds, in the shape that fills it. `given` are the seats that it opened with. */
-export function planOf(values, given) {
+/** What the form holds, in the shape that fills it. `opened` is the plan that it began with. */
+export function planOf(values, opened) {
   const seats = Array.from({ length: MOST_SEATS }, (_, seat) =>
     values.has(`bot${seat}`)
       ? { name: values.get(`name${seat}`).trim(), bot: values.get(`bot${seat}`) }
-      : given[seat],
+      : opened.seats[seat],
   );
   const bank = Math.round(values.get("minutes") * 60_000);
   const increment = Math.round(values.get("seconds") * 1000);
   return {
+    ...opened,
     seats: seats.filter((seat) => seat.bot !== NOBODY),
     variant: values.get("variant"),
     board: values.get("board"),
@@ -103,14 +104,12 @@ function withNames(seats) {
 }
 
 /** The body of `POST /v1/games`. */
-export function requestOf({ seats, variant, board, clock }, wait) {
+export function requestOf({ seats, ...options }, wait) {
   const named = withNames(seats);
   return {
     players: named.map(({ name, player }) => (player ? { player } : name)),
     bots: Object.fromEntries(named.filter(({ bot }) => bot).map(({ name, bot }) => [name, bot])),
-    variant,
-    board,
     wait,
-    ...(clock && { clock }),
+    ...options,
   };
 }

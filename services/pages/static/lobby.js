@@ -11,9 +11,10 @@ import { fromLink, keepOperatorToken, operatorToken } from "./tokens.js";
 import { yourGames } from "./your-games.js";
 
 const TYPING_MS = 200;
+// Asked for one by one in this order, so that a game which moves on meanwhile is in one of them.
 const GAME_LISTS = {
-  playing: { status: "playing", forks: false },
   waiting: { status: "waiting", forks: false },
+  playing: { status: "playing", forks: false },
   finished: { status: "finished", forks: false },
   forks: { forks: true },
 };
@@ -23,6 +24,7 @@ const sought = () => new URLSearchParams(location.search).get("q")?.slice(0, 100
 let about = null;
 let yours = null;
 let typing = 0;
+let lastAsked = Promise.resolve();
 
 function publicCard(game) {
   const managed = operatorToken() && game.status !== "finished";
@@ -32,7 +34,9 @@ function publicCard(game) {
 
 async function loadGames(filter, count) {
   const query = { ...filter, ...(sought() && { q: sought() }) };
-  const { rows, more } = await firstRows("/v1/games", query, count);
+  const ask = () => firstRows("/v1/games", query, count);
+  lastAsked = lastAsked.then(ask, ask);
+  const { rows, more } = await lastAsked;
   return { cards: rows.map(publicCard), more };
 }
 

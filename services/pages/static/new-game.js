@@ -53,7 +53,7 @@ export function openOperatorsGame(created, wanted = { seats: OPERATORS_SEATS }, 
     known && operatorField(),
   ];
   const form = openDialog("New game", content, "Start", async (values) => {
-    const chosen = planOf(values, plan.seats);
+    const chosen = planOf(values, plan);
     const sits = chosen.seats.some(({ name, bot }) => name === sitter && !bot);
     const seated = await asOperator(values, (token) => start("operator", chosen, token, sits));
     const [only, ...more] = seated.seats.filter((seat) => !seat.bot);
@@ -88,14 +88,15 @@ export function openVisitorsGame(title, me, { opponents, ...options }, created) 
     const player = (await signedIn()) ?? (await signUp(me?.name ?? name.value));
     name.disabled = true;
     const mine = { name: player.name, player: player.player };
-    const seated = await start(slot, planOf(values, plan.seats.with(0, mine)), player.token, true);
+    const chosen = planOf(values, { ...plan, seats: plan.seats.with(0, mine) });
+    const seated = await start(slot, chosen, player.token, true);
     if (seated.seats.some((seat) => seat.token)) showSeats(seated, player.player);
     else location.assign(sitePath(`/games/${seated.game}`));
     created();
   });
 }
 
-/** Opens the form with the seats, variant, board and clock of `view`. `token` is its viewer's. */
+/** Opens the form with the seats and the options of `view`. `token` is its viewer's. */
 export async function playAgain(view, token = null) {
   try {
     const [{ open }, { summary, bots }, me] = await Promise.all([
@@ -108,7 +109,8 @@ export async function playAgain(view, token = null) {
       const standard = Object.values(PLAYED_BY).some((plain) => name.startsWith(plain));
       return { name: standard ? "" : name, bot: bots[name] ?? "greedy" };
     });
-    const options = { variant: view.variant, board: view.board.id, clock: view.clock };
+    const { variant, board, clock } = view;
+    const options = { variant, board: board.id, clock, private: view.private };
     const mine = seats.find(({ name }) => name === view.viewer);
     if (open && (mine?.player || !operatorToken())) {
       const others = seats.filter((seat) => seat !== mine && !(me && seat.player === me.player));

@@ -53,14 +53,15 @@ async function rememberedGame(game) {
   }
 }
 
+/** In the order of a game's life, so that one which moves on meanwhile is not missed. */
 async function playersGames({ token }, count) {
-  const counts = { playing: MOST_UNFINISHED, waiting: MOST_UNFINISHED, finished: count + 1 };
-  const pages = await Promise.all(
-    Object.entries(counts).map(([status, most]) =>
-      firstRows("/v1/me/games", { status }, most, token),
-    ),
-  );
-  return pages.flatMap(({ rows }) => rows.map((game) => ({ ...game, token })));
+  const counts = { waiting: MOST_UNFINISHED, playing: MOST_UNFINISHED, finished: count + 1 };
+  const games = new Map();
+  for (const [status, most] of Object.entries(counts)) {
+    const { rows } = await firstRows("/v1/me/games", { status }, most, token);
+    for (const row of rows) games.set(row.game, { ...row, token });
+  }
+  return [...games.values()];
 }
 
 async function addAbsent(game) {
