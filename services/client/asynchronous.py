@@ -179,6 +179,11 @@ class AsyncClient:
     async def moves(self, game: str, at: int | None = None) -> list[str]:
         return await self._server.get(_game(game, "/moves"), list[str], at=at)
 
+    async def preview(self, game: str, at: int, moves: list[str]) -> wire.Preview:
+        """Where these moves would lead from position `at`. Nothing is stored."""
+        asked = wire.NewPreview(at, moves)
+        return await self._server.post(_game(game, "/previews"), asked, wire.Preview)
+
     async def history(self, game: str, after: int = -1) -> list[Event]:
         return await self._server.get(_game(game, "/history"), list[Event], after=after)
 

@@ -111,6 +111,7 @@ class Client:
     find = _call(AsyncClient.find)
     view = _call(AsyncClient.view)
     moves = _call(AsyncClient.moves)
+    preview = _call(AsyncClient.preview)
     history = _call(AsyncClient.history)
     log = _call(AsyncClient.log)
     pack = _call(AsyncClient.pack)

@@ -27,6 +27,7 @@ from littletown.projections.summary import Summary as Summary
 from littletown.projections.view import View
 
 KEY_LENGTH = 200
+PREVIEW_MOVES = 500
 
 Position = Annotated[int, Meta(ge=0, description="A number of moves, as in a view's `move`.")]
 BotName = Literal["random", "greedy", "search"]
@@ -102,6 +103,13 @@ class NewMove(_Asked, frozen=True):
     at: Position
     signature: Signed | None = None
     new_key: bool = False
+
+
+class NewPreview(_Asked, frozen=True):
+    """At most 500 `moves` to try, in order, from the position `at`."""
+
+    at: Position
+    moves: list[str]
 
 
 class Joining(_Asked, frozen=True):
@@ -186,6 +194,13 @@ class Played(Struct, frozen=True):
     move: int
     played: str
     receipt: Receipt
+
+
+class Preview(Struct, frozen=True):
+    """The position after the moves that were tried, and the legal moves there."""
+
+    view: View
+    moves: list[str]
 
 
 class Recorded(Struct, frozen=True):

@@ -127,6 +127,7 @@ OPERATIONS = {
     "new_pack": Operation(_NewPack, lambda s, r: s.store_pack(r.caller, r.asked.toml.encode())),
     "view": Operation(_At, lambda s, r: s.view(r.caller, r.game, r.asked.at), True),
     "moves": Operation(_At, lambda s, r: s.moves(r.caller, r.game, r.asked.at), True),
+    "preview": Operation(wire.NewPreview, lambda s, r: s.preview(r.caller, r.game, r.asked), True),
     "history": Operation(_After, lambda s, r: s.history(r.caller, r.game, r.asked.after), True),
     "log": Operation(_Plain, lambda s, r: s.export(r.caller, r.game), True),
     "pack": Operation(_Plain, _pack, True),

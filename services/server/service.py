@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.rules import legal_moves
-from littletown.events.errors import DamagedLog, Forbidden, NotFound
+from littletown.events.errors import Conflict, DamagedLog, Forbidden, NotFound
 from littletown.events.records import Moved, Signature
 from littletown.projections.feed import Event, events
 from littletown.projections.view import View, view
@@ -26,6 +26,7 @@ from littletown.services.server.opener import GameOpener
 from littletown.services.server.packs import uploaded_pack
 from littletown.services.server.player_feeds import PlayerFeeds
 from littletown.services.server.players import PlayerService
+from littletown.services.server.previews import Previewed, open_preview, seat_preview
 from littletown.services.server.quotas import Quotas
 from littletown.services.server.site import Site
 from littletown.services.server.tournaments import TournamentService
@@ -133,6 +134,21 @@ class Service:
         if table.state is None or table.status != "playing":
             return []
         return [str(move) for move in legal_moves(table.state)]
+
+    async def preview(self, caller: Caller, game: str, asked: wire.NewPreview) -> wire.Preview:
+        tried = await self.try_out(caller, game, asked)
+        return wire.Preview(tried.view, [str(move) for move in tried.moves])
+
+    async def try_out(self, caller: Caller, game: str, asked: wire.NewPreview) -> Previewed:
+        log = await self.open(caller, game)
+        viewer = await self.viewer(caller, game)
+        if viewer is None or log.table.status == "finished" or await self.referee.is_deal_public(log):
+            await self.referee.check_deal_public(log)
+            released = await self.referee.released(log)
+            return open_preview(log.at(asked.at), viewer, asked.moves, released=released)
+        if asked.at != log.table.moves:
+            raise Conflict("stale", f"the game is at move {log.table.moves}, not {asked.at}")
+        return seat_preview(log.table, viewer, asked.moves)
 
     async def history(self, caller: Caller, game: str, after: int = -1) -> list[Event]:
         return list(events(await self.open(caller, game), after))

@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from littletown.events.cells import CELLS, COLUMNS, ROWS
 from littletown.projections.view import View
-from littletown.services.files.markup import joined, tag
+from littletown.services.files.markup import Attribute, joined, tag
 from littletown.services.pages.drawing.buildings import building
 from littletown.services.pages.drawing.captions import caption, effect_lines
 from littletown.services.pages.drawing.owners import Owner, house, worker
@@ -30,6 +30,21 @@ def pieces(view: View, owners: dict[str, Owner]) -> Markup:
     drawn += [placed(*_corner(cell), _tick()) for cell in view.turn.used]
     drawn += [placed(*_corner(w.cell), _standing(owners[w.owner])) for w in view.board.workers]
     return joined(drawn)
+
+
+def marks(touched: dict[str, Owner]) -> Markup:
+    """A dashed ring round each cell, in the colour of the player who did something there."""
+    return joined(placed(*_corner(cell), _mark(owner)) for cell, owner in touched.items())
+
+
+def _mark(owner: Owner) -> Markup:
+    ring: dict[str, Attribute] = {"rx": 12, "stroke_width": 7}
+    return tag(
+        "g",
+        rect(1, 1, 98, 98, "none", stroke="#fff", **ring),
+        rect(1, 1, 98, 98, "none", stroke=owner.colour, stroke_dasharray="14 9", **ring),
+        class_="mark",
+    )
 
 
 def _corner(cell: str) -> tuple[int, int]:

@@ -57,14 +57,20 @@ def owners(names: Sequence[str]) -> dict[str, Owner]:
 
 
 def _letters(names: Sequence[str]) -> list[str]:
+    """Never a letter with a digit, which would read as a cell."""
     initials = [name[0].upper()[0] for name in names]
-    longer = [
-        initial if initials.count(initial) == 1 else initial + name[1:2].strip()
-        for initial, name in zip(initials, names, strict=True)
-    ]
-    if len(set(longer)) == len(names):
-        return longer
-    return [f"{initial}{number}" for number, initial in enumerate(initials, 1)]
+    for extras in ([name[1:2] for name in names], [name[-1].lower()[0] for name in names]):
+        longer = [
+            initial if initials.count(initial) == 1 else _joined(initial, extra.strip())
+            for initial, extra in zip(initials, extras, strict=True)
+        ]
+        if len(set(longer)) == len(names):
+            return longer
+    return [initial + extra for initial, extra in zip(initials, "abcd", strict=False)]
+
+
+def _joined(initial: str, extra: str) -> str:
+    return extra if extra.isdigit() else initial + extra
 
 
 def worker(owner: Owner, text: str | None = None) -> Markup:

@@ -91,6 +91,14 @@ async def make_move(
     return await service_of(request).move(caller_of(request), id, data, key)
 
 
+@post("/{id:str}/previews", status_code=200, responses=_WRITING, summary="Try moves out")
+async def preview_moves(
+    request: Asking, id: GameId, data: JSONBody[wire.NewPreview]
+) -> wire.Preview:
+    """For the seat to move, and for anyone once the deal is public. It stores nothing."""
+    return await service_of(request).preview(caller_of(request), id, data)
+
+
 @post("/{id:str}/join", status_code=200, responses=_WRITING, summary="Join a waiting game")
 async def join_game(
     request: Asking, id: GameId, data: JSONBody[wire.Joining], key: Key = None
@@ -210,6 +218,7 @@ router = Router(
         view_game,
         list_moves,
         make_move,
+        preview_moves,
         join_game,
         resign_game,
         abort_game,
