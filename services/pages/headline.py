@@ -19,7 +19,15 @@ def progress(view: View) -> str:
     return f"Round {view.round} of {view.rounds}" if view.round else "Not yet dealt"
 
 
-def headline(view: View) -> str:
+def headline(view: View, latest: View | None = None) -> str:
+    """`latest` is the running game, if `view` is another of its positions."""
+    if latest and latest.move > view.move:
+        yours = latest.to_move == latest.viewer and not latest.paused
+        return (
+            f"Looking back at move {view.move}. {'It is your turn' if yours else headline(latest)}."
+        )
+    if view.paused:
+        return "The operator has paused the game, and no clock runs"
     if view.aborted is not None:
         return f"The game was aborted: {view.aborted}"
     if view.status == "waiting":

@@ -1,15 +1,19 @@
 """A view as the pieces of HTML that a game's page shows."""
 
+from collections.abc import Mapping
+
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from littletown.events.cells import CELLS
 from littletown.events.goods import RESOURCES
+from littletown.projections.board import DeckView
 from littletown.projections.view import View
 from littletown.services.files.markup import joined, tag
 from littletown.services.pages.drawing import board, cards
 from littletown.services.pages.drawing.buildings import title
 from littletown.services.pages.drawing.owners import owners
-from littletown.services.pages.drawing.shapes import picture
+from littletown.services.pages.drawing.shapes import INK, label, picture, rect
 from littletown.services.pages.headline import headline, progress
 from littletown.services.pages.mats import amount, described, mat, stock, summary
 
@@ -18,19 +22,28 @@ _VARIANTS = {"base": "Base game", "standard": "Artisans", "advanced": "Artisans,
 _SEATS = 4
 
 
-def parts(view: View) -> dict[str, str]:
-    """By the `data-part` of the element in templates/game.html that each one fills."""
+def parts(
+    view: View, latest: View | None = None, touched: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """By the `data-part` of the element in templates/game.html that each one fills.
+
+    `latest` is the running game, if `view` is another of its positions. `touched` has the cells to
+    mark, each with the player who did something there.
+    """
+    touched = touched or {}
+    seated = _with_true_mover(view, latest)
     looks = owners([player.name for player in view.players])
     players = sorted(view.players, key=lambda player: player.name != view.viewer)
-    mats = [mat(view, player, looks[player.name]) for player in players]
+    mats = [mat(seated, player, looks[player.name]) for player in players]
+    marks = board.marks({cell: looks[name] for cell, name in touched.items()})
     drawn = {
         "progress": joined(f"{progress(view)} · {_VARIANTS[view.variant]}"),
-        "headline": joined(headline(view)),
+        "headline": joined(headline(view, latest)),
         "purse": joined(stock(players[0]) if view.viewer and view.round else None),
-        "scoreboard": joined(summary(view, each, looks[each.name]) for each in view.players),
+        "scoreboard": joined(summary(seated, each, looks[each.name]) for each in view.players),
         "land": picture(board.WIDTH, board.HEIGHT, board.land(view.board.rows)),
-        "pieces": picture(board.WIDTH, board.HEIGHT, board.pieces(view, looks)),
-        "cells": _cells(view),
+        "pieces": picture(board.WIDTH, board.HEIGHT, joined([board.pieces(view, looks), marks])),
+        "cells": _cells(view, touched),
         "market": _market(view),
         "decks": _decks(view),
         "supply": joined([amount(view.supply[k], k, k) for k in RESOURCES] if view.round else None),
@@ -39,7 +52,14 @@ def parts(view: View) -> dict[str, str]:
     return {name: str(markup) for name, markup in drawn.items()}
 
 
-def _cells(view: View) -> Markup:
+def _with_true_mover(view: View, latest: View | None) -> View:
+    """The mats mark whose clock really runs, whichever position is on the table."""
+    if latest is None or latest.to_move == view.to_move:
+        return view
+    return replace(view, to_move=latest.to_move, turn=replace(view.turn, worker=None, card=None))
+
+
+def _cells(view: View, touched: Mapping[str, str]) -> Markup:
     """A button over each cell, which says what is there."""
     standing = {worker.cell: f"{worker.owner}'s worker" for worker in view.board.workers}
     for lot in view.board.buildings:
@@ -50,6 +70,8 @@ def _cells(view: View) -> Markup:
         terrain = board.TERRAIN.get(ground)
         there = f"{terrain}, which gives {_GIVES[terrain]}" if terrain else "grass"
         words = f"{cell}, {standing.get(cell, there)}."
+        if cell in touched:
+            words += f" {touched[cell]} played here since your last turn."
         buttons.append(
             tag("button", data_pick=f"cell:{cell}", data_about=words, aria_label=words, tabindex=-1)
         )
@@ -70,7 +92,14 @@ def _market(view: View) -> Markup:
 
 
 def _decks(view: View) -> Markup:
-    return joined(
-        described(cards.tell_deck(pile), picture(*cards.DECK, cards.deck(pile)), class_="deck")
-        for pile in view.decks
-    )
+    return joined(_deck(pile) for pile in view.decks)
+
+
+def _deck(pile: DeckView) -> Markup:
+    if pile.top or not pile.size:
+        words, face = cards.tell_deck(pile), cards.deck(pile)
+    else:
+        words = f"The next card of the {pile.name} deck is turned up once you confirm."
+        back = rect(1, 1, 78, 94, "#ecdcb4", rx=8, stroke=INK, stroke_width=2)
+        face = joined([back, label("?", 40, 40, 40), label(pile.name, 40, 76, 13)])
+    return described(words, picture(*cards.DECK, face), class_="deck")

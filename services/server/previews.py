@@ -52,7 +52,7 @@ def seat_preview(table: Table, name: str, notations: Sequence[str]) -> Previewed
 
 
 def open_preview(
-    table: Table, viewer: str | None, notations: Sequence[str], *, released: bool
+    table: Table, viewer: str | None, notations: Sequence[str], *, released: bool, as_mover: bool
 ) -> Previewed:
     """For a public deal: any seat's moves, with the real cards, as a fork would play them."""
     state = _dealt(table).copy()
@@ -63,7 +63,7 @@ def open_preview(
             advance(state, parse_move(notation))
         while state.phase != "over" and state.absent:
             advance(state, default_move(state))
-    after = _view_of(table, state, viewer, released=released)
+    after = _view_of(table, state, state.player.name if as_mover else viewer, released=released)
     return Previewed(after, list(legal_moves(state)) if after.to_move else [], state)
 
 

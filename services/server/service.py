@@ -139,13 +139,21 @@ class Service:
         tried = await self.try_out(caller, game, asked)
         return wire.Preview(tried.view, [str(move) for move in tried.moves])
 
-    async def try_out(self, caller: Caller, game: str, asked: wire.NewPreview) -> Previewed:
+    async def try_out(
+        self, caller: Caller, game: str, asked: wire.NewPreview, *, as_mover: bool = False
+    ) -> Previewed:
+        """With `as_mover`, a game whose hands are open is seen from the seat to move."""
         log = await self.open(caller, game)
         viewer = await self.viewer(caller, game)
-        if viewer is None or log.table.status == "finished" or await self.referee.is_deal_public(log):
+        if (
+            viewer is None
+            or log.table.status == "finished"
+            or await self.referee.is_deal_public(log)
+        ):
             await self.referee.check_deal_public(log)
             released = await self.referee.released(log)
-            return open_preview(log.at(asked.at), viewer, asked.moves, released=released)
+            table, as_mover = log.at(asked.at), as_mover and released
+            return open_preview(table, viewer, asked.moves, released=released, as_mover=as_mover)
         if asked.at != log.table.moves:
             raise Conflict("stale", f"the game is at move {log.table.moves}, not {asked.at}")
         return seat_preview(log.table, viewer, asked.moves)

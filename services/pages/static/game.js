@@ -1,58 +1,85 @@
-// A game's page: keeps the table in step with the server, and sends the seat's moves.
+// A game's page: keeps the table in step with the server, and with the steps of a turn.
 
 import { call, pause } from "./api.js";
-import { setClocks } from "./clocks.js";
-import { byId, html } from "./dom.js";
+import { setClocks, showClocks } from "./clocks.js";
+import { offerToVouch } from "./devices.js";
+import { byId, html, say } from "./dom.js";
+import { catchUp, draftAt, keepDraft, openDraft } from "./draft.js";
 import { follow } from "./feed.js";
 import { showGuide } from "./guide.js";
 import { addMoments, choose, chosen, lastSeq, showHistory, startHistory } from "./history.js";
 import { connected, deadEnd, disconnected, notify } from "./notice.js";
+import { noteMoments, showRecap } from "./recap.js";
 import { showRecord } from "./record.js";
-import { act, openJoin } from "./seat.js";
+import { checkIn, openJoin } from "./seat.js";
+import { showSettings, startSettings } from "./settings.js";
 import { pageId, sitePath } from "./site.js";
-import { showParts, startTable } from "./table.js";
-import { forgetSeat, rememberSeat, seatToken, takeTokens } from "./tokens.js";
+import { beingSent, stepsOn, turnSoFar } from "./steps.js";
+import { restOn, showParts, startTable } from "./table.js";
+import { forgetSeat, passOver, readingToken, sitDown, takeTokens } from "./tokens.js";
+import { trialButtons } from "./trial.js";
 import { offer, startTurns } from "./turn.js";
+
+// What a preview is told when the game has left the position that it starts from.
+const MOVED_ON = ["stale", "not-your-turn", "still-secret"];
 
 const game = pageId();
 const path = `/v1/games/${game}`;
 
+/** The stored position that is looked at, and whether it is the game's latest. */
 let scene = null;
+let live = true;
 let loading = null;
 let outdated = false;
+let undrawn = false;
 
-/** However often it is called, one load runs at a time, and the last sees the latest. */
-function refresh() {
-  outdated = true;
+/** Draws again. However often it is called, one load runs at a time, and the last sees the latest. */
+function redraw() {
+  undrawn = true;
   loading ??= loadUntilFresh().finally(() => {
     loading = null;
   });
   return loading;
 }
 
+/** As `redraw`, but the stored position is fetched again too. */
+function refresh() {
+  outdated = true;
+  return redraw();
+}
+
 async function loadUntilFresh() {
-  while (outdated) {
-    outdated = false;
+  while (outdated || undrawn) {
+    await beingSent();
+    const [token, reloading] = [readingToken(game), outdated];
+    outdated = undrawn = false;
     try {
-      await load();
+      if (reloading) await load(token);
+      const tried = await preview(token);
+      if (beingSent()) outdated = true;
+      else show(tried, token);
       connected();
     } catch (error) {
       if (error.passing === undefined) throw error;
-      outdated = await recover(error);
+      outdated = await recover(error, token);
     }
   }
 }
 
 /** Whether it is worth another try. */
-async function recover(error) {
+async function recover(error, token) {
   if (error.passing) {
     disconnected(error);
     await pause(1500);
-  } else if ([401, 403].includes(error.status) && seatToken(game)) {
-    forgetSeat(game);
-    notify(
-      "This link's seat is not valid, so you are only watching. Ask the operator for a new link.",
-    );
+  } else if (MOVED_ON.includes(error.code)) {
+    await pause(100);
+  } else if (token && [401, 403, 404].includes(error.status)) {
+    passOver(token);
+    if (error.status !== 404 && forgetSeat(game, token)) {
+      notify(
+        "This link's seat is not valid, so you are only watching. Ask the operator for a new link.",
+      );
+    }
   } else {
     deadEnd(
       "There is no such game",
@@ -63,59 +90,72 @@ async function recover(error) {
   return true;
 }
 
-async function load() {
-  const token = seatToken(game);
-  addMoments(await call(`${path}/timeline?after=${lastSeq()}`, { token }));
+async function load(token) {
+  const moments = await call(`${path}/timeline?after=${lastSeq()}`, { token });
+  addMoments(moments);
+  noteMoments(moments);
   const at = chosen();
   const loaded = await call(`${path}/scene${at === null ? "" : `?at=${at}`}`, { token });
-  if (loaded.view.viewer && loaded.view.viewer !== scene?.view.viewer) {
-    rememberSeat(game, loaded.view.viewer);
-  }
-  scene = loaded;
+  const { viewer } = loaded.view;
+  if (viewer && viewer !== scene?.view.viewer) sitDown(game, viewer, token);
+  [scene, live] = [loaded, at === null];
+  setClocks(scene, live);
   // A move was made between the two requests, and its words are still to come.
   if (scene.view.seq > lastSeq()) outdated = true;
-  show(at === null);
+  openDraft(scene.view);
+  const latest = live ? scene.view : scene.latest;
+  const lost = latest && !beingSent() && (await catchUp(latest, token));
+  if (lost) say(byId("lost"), lost);
 }
 
-function show(live) {
-  const { view } = scene;
-  const choices = live ? scene.choices : [];
-  showParts(scene.parts);
-  offer(view, choices);
-  setClocks(scene, live);
-  showHistory(view.move, scene.owners);
-  showRecord(scene, live && view.status === "playing", refresh);
+/** The scene after the drafted moves, or null if there are none. */
+async function preview(token) {
+  const moves = draftAt(scene.view);
+  if (!moves || !(live || scene.released)) return null;
+  try {
+    const body = { at: scene.view.move, moves };
+    return { ...(await call(`${path}/previews/scene`, { token, body })), previewed: moves };
+  } catch (error) {
+    if (error.status !== 422) throw error;
+    notify(error.message);
+    keepDraft(scene.view, moves.length > 1 ? moves.slice(0, -1) : null, { trial: scene.released });
+    return preview(token);
+  }
+}
 
+function show(tried, token) {
+  const shown = tried ?? scene;
+  const latest = live ? scene.view : scene.latest;
+  const inTurn = latest?.status === "playing" && latest.to_move === latest.viewer && !latest.paused;
+  const mayPlay = scene.released ? Boolean(tried) : live && inTurn;
+  const turn = mayPlay ? turnSoFar(shown) : null;
+  const choices = turn && !turn.closed ? shown.choices : [];
+  showParts(shown.parts);
+  showClocks();
+  offer(shown.view, choices, turn);
+  showHistory(scene.view.move, scene.owners);
+  showRecap(live ? scene.recap : []);
+  if (tried || (live && scene.recap.length)) restOn("");
+  showRecord(scene, live && scene.view.status === "playing", refresh);
+  showSettings(scene, token);
+  byId("extras").replaceChildren(...extraButtons(tried).filter(Boolean));
+  const names = scene.view.players.map((player) => player.name).join(", ");
+  document.title = `${inTurn ? "Your turn · " : ""}${names} · Little Town`;
+  // A previewed feeding has passed the turn on, which the guide must not take for real.
+  const guided = choices.length ? shown : scene;
+  showGuide({ scene: guided, live: live && !(tried && scene.released), token, refresh });
+}
+
+function extraButtons(tried) {
+  const { view, released } = scene;
   const me = view.players.find((player) => player.name === view.viewer);
   const button = (text, click) => html("button", { class: "primary", click }, text);
+  if (released) return trialButtons(view, tried?.previewed, redraw);
   if (me && !me.joined && view.status === "waiting") {
-    byId("answers").append(button("Join the game", () => openJoin(view, refresh)));
-  } else if (me && !live && !scene.released) {
-    byId("answers").append(button("Back to the game", () => choose(null)));
+    if (view.check_in_deadline !== null) checkIn(view, refresh);
+    return [button("Join the game", () => openJoin(view, refresh))];
   }
-  const names = view.players.map((player) => player.name).join(", ");
-  document.title = `${choices.length ? "Your turn · " : ""}${names} · Little Town`;
-  showGuide({ scene, live, token: seatToken(game), refresh });
-}
-
-async function sendMove(move, at) {
-  notify("");
-  try {
-    await act(scene.view, "moves", { move, at });
-  } catch (error) {
-    if (error.passing) {
-      notify(`${error.message} Your move may not have arrived; the board will show if it did.`);
-      return;
-    }
-    const stale = error.code === "stale" || error.code === "not-your-turn";
-    notify(stale ? "The game had moved on, so that move was not made." : error.message);
-    if (error.status !== 422) await refresh();
-    return;
-  }
-  await refresh();
-  // Nobody is asked to end a turn in which nothing else is left to do.
-  const onlyEnd = scene.choices.length === 1 && scene.choices[0].move === "end";
-  if (onlyEnd && scene.view.move === at + 1 && chosen() === null) await sendMove("end", at + 1);
+  return [me && !live && button("Back to the game", () => choose(null))];
 }
 
 function feedLost(error) {
@@ -125,17 +165,22 @@ function feedLost(error) {
   else disconnected(error);
 }
 
+const vouchIfAsked = () => offerToVouch(scene.latest ?? scene.view, readingToken(game));
+
 byId("home").href = sitePath("/");
 takeTokens(game);
 window.addEventListener("hashchange", () => takeTokens(game));
 startTable();
-startTurns(sendMove);
+startTurns(stepsOn({ scene: () => scene, redraw, refresh }));
+startSettings(refresh);
 startHistory(refresh);
 await refresh();
 if (scene) {
+  vouchIfAsked();
+  window.addEventListener("hashchange", vouchIfAsked);
   await follow(path, {
     after: lastSeq,
-    token: () => seatToken(game),
+    token: () => readingToken(game),
     onRecord: ({ seq }) => seq > lastSeq() && refresh(),
     onConnected: connected,
     onLost: feedLost,

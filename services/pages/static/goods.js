@@ -8,7 +8,7 @@ const kindsIn = (goods) => KINDS.filter((kind) => goods?.[kind]);
 
 function named(count, kind) {
   const word = { coins: "coin", vp: "point" }[kind];
-  return `${count} ${word ? word + (Math.abs(count) === 1 ? "" : "s") : kind}`;
+  return `${count} ${word ? word + (count === 1 ? "" : "s") : kind}`;
 }
 
 function amount(count, kind, sign = "") {
@@ -29,7 +29,29 @@ export const goodsInWords = (goods) =>
     .map((kind) => named(goods[kind], kind))
     .join(", ") || "nothing";
 
+const range = ([least, most]) => (least === most ? `${most}` : `${least} to ${most}`);
+
+/** What a later question settles, as in "−1 of your choice". */
+function unsettled(open, sign) {
+  return (
+    open[1] > 0 && html("span", { class: "unsettled" }, `${sign}${range(open)} of your choice`)
+  );
+}
+
+function scored([least, most]) {
+  if (least === most) return most !== 0 && amount(Math.abs(most), "vp", most > 0 ? "+" : "−");
+  return least < 0
+    ? amount(range([-most, -least]), "vp", "−")
+    : amount(range([least, most]), "vp", "+");
+}
+
+/** It takes what `sharedOutcome` gives. */
 export function outcomeIcons({ pays, gains, points }) {
-  const scored = points ? amount(Math.abs(points), "vp", points > 0 ? "+" : "−") : null;
-  return html("span", { class: "outcome" }, amounts(pays, "−"), amounts(gains, "+"), scored);
+  return html(
+    "span",
+    { class: "outcome" },
+    [amounts(pays.sure, "−"), unsettled(pays.open, "−")],
+    [amounts(gains.sure, "+"), unsettled(gains.open, "+")],
+    scored(points),
+  );
 }

@@ -45,10 +45,23 @@ export function firstQuestion(choices) {
   return nextQuestion(choices) ?? forced;
 }
 
-/** What these moves give, if they agree. Those that buy nothing speak for the rest. */
+const total = (goods) => Object.values(goods).reduce((sum, count) => sum + count, 0);
+const span = (numbers) => [Math.min(...numbers), Math.max(...numbers)];
+
+/** What is in all of `heaps`, and the least and the most that one has beyond that. */
+function shared(heaps) {
+  const least = (kind) => Math.min(...heaps.map((goods) => goods[kind] ?? 0));
+  const sure = Object.fromEntries(Object.keys(heaps[0]).map((kind) => [kind, least(kind)]));
+  return { sure, open: span(heaps.map((goods) => total(goods) - total(sure))) };
+}
+
+/** What these moves cost and give. Those that buy nothing speak for the rest. */
 export function sharedOutcome(choices) {
   const plain = choices.filter((choice) => !choice.buy);
-  const [first, ...rest] = (plain.length ? plain : choices).map((choice) => choice.outcome);
-  const same = rest.every((outcome) => JSON.stringify(outcome) === JSON.stringify(first));
-  return same ? first : null;
+  const outcomes = (plain.length ? plain : choices).map((choice) => choice.outcome);
+  return {
+    pays: shared(outcomes.map(({ pays }) => pays)),
+    gains: shared(outcomes.map(({ gains }) => gains)),
+    points: span(outcomes.map(({ points }) => points)),
+  };
 }

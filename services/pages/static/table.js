@@ -9,7 +9,7 @@ let tabStop = "cell:E3";
 let restingWords = "";
 
 export const pieceFor = (pick, within = document) =>
-  within.querySelector(`[data-pick="${pick}"]:not(.answer)`);
+  within.querySelector(`[data-pick="${pick}"]:not(#tray *)`);
 
 /** The parts are markup from the server, which has escaped every name in them. */
 export function showParts(parts) {

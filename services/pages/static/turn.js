@@ -1,25 +1,39 @@
 // A player's clicks, narrowed to one move: lights what can be picked, and asks the rest.
 
-import { byId, html, icon, refill } from "./dom.js";
+import { byId, html, icon, refill, say } from "./dom.js";
 import { goodsInWords, heap } from "./goods.js";
 import { firstQuestion, nextQuestion } from "./questions.js";
 import { pieceFor, setTabStop } from "./table.js";
 import { answerFace, promptFor } from "./wording.js";
 
-let view = null;
-let trail = [];
-let send = null;
-let sending = false;
-let byKeyboard = false;
-let suggested = null;
+const END = "end:0:0";
+const CONFIRM = "confirm";
 
-/** Starts afresh only in a new position, so that an update never undoes half a choice. */
-export function offer(newView, choices) {
-  const same = view?.move === newView.move && trail.length > 0 && choices.length > 0;
-  view = newView;
-  if (!same) suggested = null;
-  if (!same) trail = choices.length ? [firstQuestion(choices)] : [];
-  if (!sending) ask(!same);
+let view = null;
+let position = null;
+let trail = [];
+let soFar = null;
+let steps = null;
+let busy = false;
+let byKeyboard = false;
+let byTouch = false;
+let suggested = null;
+let touched = null;
+
+/**
+ * Starts afresh only in a new position, so that an update never undoes half a choice.
+ * `turn` is null when nothing may be played. Otherwise it has the `drafted` moves, a `caution`
+ * about what can't be taken back, and a prompt `toConfirm` if they must be confirmed to go on.
+ */
+export function offer(newView, choices, turn) {
+  const reached = JSON.stringify([newView.move, newView.viewer, turn?.drafted]);
+  const same = position === reached && trail.length > 0 && choices.length > 0;
+  [view, position, soFar] = [newView, reached, turn];
+  if (!same) {
+    [suggested, touched] = [null, null];
+    trail = choices.length ? [firstQuestion(choices)] : [];
+  }
+  if (!busy) ask(!same);
 }
 
 /** Marks each click that leads to `move`, one of the choices on offer, until a move is made. */
@@ -46,43 +60,78 @@ function clear() {
 }
 
 function ask(moveFocus = true) {
-  const hadFocus = byId("answers").contains(document.activeElement);
+  const hadFocus = byId("tray").contains(document.activeElement);
   clear();
   const question = trail.at(-1);
-  byId("tray").classList.toggle("asking", Boolean(question));
-  byId("headline").hidden = Boolean(question);
-  byId("prompt").hidden = !question;
-  byId("back").hidden = trail.length < 2;
-  if (!question) return;
-  refill(byId("prompt"), promptFor(question, view));
+  const asking = Boolean(question || soFar?.toConfirm);
+  byId("tray").classList.toggle("asking", asking);
+  byId("headline").hidden = asking;
+  byId("prompt").hidden = !asking;
+  showControls(question);
+  if (asking) refill(byId("prompt"), soFar?.toConfirm ?? promptFor(question, view));
+  if (question) showAnswers(question);
+  showMoreSign();
+  if (!asking) return;
 
+  const cell = document.querySelector(".cells .lit");
+  if (cell && !document.querySelector(".cells .lit[tabindex='0']")) setTabStop(cell);
+  const lostFocus = hadFocus && !document.activeElement.closest("#controls :enabled");
+  if (byKeyboard && (moveFocus || lostFocus) && !document.querySelector("dialog[open]")) {
+    const inHistory = document.activeElement.closest("#scrubber, .history");
+    const first = ["#answers .answer", ".cells .lit[tabindex='0']", "#controls .answer"]
+      .map((selector) => document.querySelector(selector))
+      .find(Boolean);
+    if (!inHistory) first?.focus();
+  }
+}
+
+/** Undo and End turn keep their places for the whole turn, also while they can't be used. */
+function showControls(question) {
+  const usable = {
+    undo: trail.length > 1 || soFar?.drafted.length > 0,
+    confirm: trail.length < 2 && Boolean(soFar?.toConfirm),
+    end: Boolean(question?.answers.has(END)),
+  };
+  for (const [id, canUse] of Object.entries(usable)) {
+    byId(id).disabled = !canUse;
+    if (id !== "undo") byId(id).classList.toggle("answer", canUse);
+  }
+  byId("undo").hidden = !soFar;
+  byId("confirm").hidden = !soFar?.toConfirm;
+  byId("end").hidden = !question || view.phase === "feed";
+  byId("confirm").classList.toggle("primary", byId("end").hidden);
+  byId("end").classList.toggle("suggested", usable.end && suggested === "end");
+  say(byId("end"), view.phase === "visit" ? "End visit" : "End turn");
+  say(byId("caution"), soFar?.caution ?? "");
+}
+
+function showAnswers(question) {
   for (const earlier of trail.slice(0, -1)) {
     for (const answer of [...earlier.answers.keys()].filter(canSwitchTo)) {
       pieceFor(answer).classList.add(answer === earlier.answer ? "picked" : "other");
     }
   }
-  const buttons = [];
+  const onTable =
+    question.name === "site" || (question.name === "opening" && view.phase === "place");
   for (const [answer, choices] of question.answers) {
-    if (/^(cell|tile|worker):/.test(answer)) light(pieceFor(answer), question.name, choices[0]);
-    if (question.name === "site" || (question.name === "opening" && view.phase === "place"))
-      continue;
-    const kind = choices[0].action === "end" ? "answer primary" : "answer";
-    const face = answerFace(question.name, choices, view);
-    buttons.push(html("button", { class: kind, "data-pick": answer }, face));
+    const piece = /^(cell|tile|worker):/.test(answer) && pieceFor(answer);
+    if (piece) light(piece, question.name, choices[0]);
+    const isSuggested = choices.some(({ move }) => move === suggested);
+    if (piece && isSuggested) piece.classList.add("suggested");
+    if (onTable || answer === END) continue;
+    const button = html(
+      "button",
+      { class: "answer", "data-pick": answer },
+      answerFace(question, choices, view),
+    );
+    button.classList.toggle("suggested", isSuggested);
+    byId("answers").append(button);
   }
-  byId("answers").append(...buttons);
-  for (const [answer, choices] of question.answers) {
-    if (!choices.some(({ move }) => move === suggested)) continue;
-    const marked = [...buttons, ...document.querySelectorAll(".lit")];
-    for (const each of marked) each.classList.toggle("suggested", each.dataset.pick === answer);
-  }
+}
 
-  const cell = document.querySelector(".cells .lit");
-  if (cell && !document.querySelector(".cells .lit[tabindex='0']")) setTabStop(cell);
-  if (byKeyboard && (moveFocus || hadFocus) && !document.querySelector("dialog[open]")) {
-    const inHistory = document.activeElement.closest("#scrubber, .history");
-    if (!inHistory) (buttons[0] ?? document.querySelector(".cells .lit[tabindex='0']"))?.focus();
-  }
+function showMoreSign() {
+  const { scrollHeight, scrollTop, clientHeight } = byId("answers");
+  byId("more").hidden = scrollHeight - scrollTop - clientHeight < 8;
 }
 
 const canSwitchTo = (answer) => /^(tile|worker):/.test(answer);
@@ -103,13 +152,46 @@ function light(piece, question, choice) {
   rename(piece, `${deed}: ${piece.dataset.about}`);
 }
 
-function back() {
-  if (trail.length < 2 || sending) return;
-  trail.pop();
-  ask();
+/** Nothing else can be picked until `work` has drawn its result. */
+async function whileBusy(work) {
+  busy = true;
+  byId("tray").ariaBusy = "true";
+  try {
+    await work();
+  } finally {
+    busy = false;
+    byId("tray").ariaBusy = null;
+    trail = trail.slice(0, 1);
+    ask();
+  }
+}
+
+/** Takes back half a move if there is one, and otherwise the last step. */
+function undo() {
+  if (busy) return;
+  touched = null;
+  if (trail.length > 1) {
+    trail.pop();
+    ask();
+  } else if (soFar?.drafted.length) whileBusy(steps.undo);
+}
+
+/** A finger can't point without pressing, so its first touch of a building only reads it. */
+function onlyReads(piece) {
+  const answer = piece.dataset.pick;
+  if (!byTouch || !piece.matches(".lit.standing") || touched === answer) return false;
+  touched = answer;
+  for (const button of byId("answers").children) {
+    button.classList.toggle("picked", button.dataset.pick === answer);
+  }
+  byId("answers").querySelector(".picked")?.scrollIntoView({ block: "nearest" });
+  say(byId("about"), `${piece.dataset.about} Touch it again to use it.`);
+  return true;
 }
 
 async function pick(answer) {
+  if (answer === CONFIRM) return whileBusy(steps.confirm);
+  if (!trail.length) return;
   const asked = (question) => question.answers.has(answer);
   const depth = asked(trail.at(-1))
     ? trail.length - 1
@@ -122,6 +204,7 @@ async function pick(answer) {
   trail = trail.slice(0, depth + 1);
   if (undone) return ask();
   question.answer = answer;
+  touched = null;
   const choices = question.answers.get(answer);
   const next = nextQuestion(choices);
   if (next) {
@@ -130,33 +213,31 @@ async function pick(answer) {
     if (next.name === "site") document.querySelector(".board").scrollIntoView({ block: "nearest" });
     return;
   }
-  sending = true;
-  byId("tray").ariaBusy = "true";
-  try {
-    await send(choices[0].move, view.move);
-  } finally {
-    sending = false;
-    byId("tray").ariaBusy = null;
-    ask();
-  }
+  await whileBusy(() => steps.take(choices[0].move));
 }
 
-export function startTurns(sendMove) {
-  send = sendMove;
-  byId("back").addEventListener("click", back);
+/** `newSteps` can `take` a move, `undo` the last one, and `confirm` those taken so far. */
+export function startTurns(newSteps) {
+  steps = newSteps;
+  byId("undo").addEventListener("click", undo);
+  byId("answers").addEventListener("scroll", showMoreSign);
+  new ResizeObserver(showMoreSign).observe(byId("answers"));
   document.addEventListener("click", (event) => {
-    const answer = event.target.closest("[data-pick]")?.dataset.pick;
+    const piece = event.target.closest("[data-pick]");
+    if (!piece || busy || onlyReads(piece)) return;
     // The second half of a double click would land on whatever the first one brought up.
-    if (answer && trail.length && !sending && event.detail < 2) pick(answer);
+    if (event.detail < 2 || touched === piece.dataset.pick) pick(piece.dataset.pick);
   });
-  document.addEventListener("pointerdown", () => {
+  document.addEventListener("pointerdown", (event) => {
     byKeyboard = false;
+    byTouch = event.pointerType === "touch";
   });
   document.addEventListener("keydown", (event) => {
+    byTouch = false;
     byKeyboard =
       ["Tab", "Enter", " ", "Escape"].includes(event.key) ||
       Boolean(event.target.closest("#cells"));
     if (event.repeat && event.key === "Enter") event.preventDefault();
-    if (event.key === "Escape" && !event.target.closest("dialog")) back();
+    if (event.key === "Escape" && !event.target.closest("dialog")) undo();
   });
 }

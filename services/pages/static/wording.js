@@ -1,10 +1,9 @@
 // Each question, and each of its answers, in a player's words.
 
 import { html, icon, titled } from "./dom.js";
-import { amounts, outcomeIcons } from "./goods.js";
+import { goodsInWords, outcomeIcons } from "./goods.js";
 import { sharedOutcome } from "./questions.js";
 
-const ROMAN = ["", "I", "II", "III", "IV"];
 const OPENINGS = {
   place: "Gather on a lit cell, or pick a building",
   action: "What next?",
@@ -31,10 +30,11 @@ export function promptFor({ name, answers }, view) {
     // The next click may be the last, so the price is shown before it.
     const outcome = sharedOutcome([...answers.values()][0]);
     const tile = choices[0].tile.replaceAll("-", " ");
-    return [`Where does the ${tile} go? `, outcome && outcomeIcons(outcome)];
+    return [`Where does the ${tile} go? `, outcomeIcons(outcome)];
   }
   if (name === "buy" && view.phase === "feed") return "Feed your workers: do you buy food?";
   if (name !== "opening") return PROMPTS[name];
+  if (choices.every(({ action }) => action === "end")) return "Nothing more to do";
   const canBuild = choices.some((choice) => choice.action === "build");
   return view.phase === "place" && !canBuild ? "Gather on a lit cell" : OPENINGS[view.phase];
 }
@@ -42,20 +42,20 @@ export function promptFor({ name, answers }, view) {
 const words = (main, detail) =>
   html("span", { class: "words" }, html("b", {}, main), detail && [" ", html("small", {}, detail)]);
 const rowOf = (view) => view.players.find((player) => player.name === view.viewer).row;
-const cardName = (card) => (card ? `${titled(card.kind)} ${ROMAN[card.level]}` : "blank");
-const topOf = (view, deck) => view.decks.find((each) => each.deck === deck).top;
+const cardName = (card) => card?.name ?? "blank";
+const pileOf = (view, deck) => view.decks.find((each) => each.deck === deck);
 const side = (choice, view) =>
   choice.card === (choice.worker ?? view.turn.worker) ? "left" : "right";
 
 function cardOption(choice, view) {
   const card = rowOf(view)[choice.card - 1];
   const option = card.options[(choice.option ?? 1) - 1];
-  return [icon(card.kind), words(`Use ${side(choice, view)} artisan`, option)];
+  return [icon(card.kind), words(`Use ${card.name}, on the ${side(choice, view)}`, option)];
 }
 
 function space(cell, view) {
   const lot = view.board.buildings.find((building) => building.cell === cell);
-  if (!lot) return words(cell);
+  if (!lot) return words(`The land at ${cell}`);
   const owner = lot.owner === view.viewer ? "yours" : `toll to ${lot.owner}`;
   return [icon(`tile-${lot.tile}`), words(`${titled(lot.tile)} ${cell}`, `${lot.text}; ${owner}`)];
 }
@@ -65,12 +65,17 @@ const cubeInWords = (_, cube) => `like its ${cube === "1" ? "first" : "second"} 
 function recruit(choice, view) {
   const old = rowOf(view)[choice.card - 1];
   const level = choice.action === "hire" ? 1 : old.level + 1;
-  const card = topOf(view, `${view.turn.action} ${level}`);
+  const card = pileOf(view, `${view.turn.action} ${level}`).top;
   const title =
     choice.action === "hire"
-      ? `Hire on the ${side(choice, view)}${old ? `, replacing ${cardName(old)}` : ""}`
-      : `Upgrade ${side(choice, view)} to ${ROMAN[level]}`;
+      ? `Hire ${card.name} on the ${side(choice, view)}${old ? `, replacing ${old.name}` : ""}`
+      : `Upgrade ${old.name} to ${card.name}`;
   return [icon(card.kind), words(title, card.text.replace(/as cube (\d)/g, cubeInWords))];
+}
+
+function cycled({ deck }, view) {
+  const { name, top } = pileOf(view, deck);
+  return words(`${name}: put ${top.name} under`, top.text.replace(/as cube (\d)/g, cubeInWords));
 }
 
 const ACTIONS = {
@@ -80,11 +85,10 @@ const ACTIONS = {
   upgrade: recruit,
   cycle: () => words("Cycle a deck"),
   feed: () => words("Feed"),
-  end: (_, view) => (view.phase === "visit" ? "End visit" : "End turn"),
 };
 
 function buying(choice, view) {
-  if (choice.buy) return words(["Buy ", amounts(choice.buy)], "with coins");
+  if (choice.buy) return words(`Buy ${goodsInWords(choice.buy)}`);
   return words(view.phase === "feed" ? "Buy nothing" : "From your stock");
 }
 
@@ -97,18 +101,22 @@ const ANSWERS = {
   opening: (choice, view) => ACTIONS[choice.action](choice, view),
   artisan: (choice, view) => (choice.card ? cardOption(choice, view) : words("No artisan")),
   again: (choice, view) => space(choice.again, view),
-  deck: ({ deck }, view) => words(cardName(topOf(view, deck)), topOf(view, deck).text),
-  less: (choice) => amounts(choice.less),
-  pay: (choice) => amounts(choice.pay),
-  take: (choice) => amounts(choice.take),
+  deck: cycled,
+  less: (choice) => words(`Save ${goodsInWords(choice.less)}`),
+  pay: (choice) => words(`Pay ${goodsInWords(choice.pay)}`),
+  take: (choice) => words(`Take ${goodsInWords(choice.take)}`),
   cube: (choice) => [icon(choice.cube), words(titled(choice.cube))],
   buy: buying,
-  food: (choice) => amounts(choice.food),
+  food: (choice) => words(`Eat ${goodsInWords(choice.food)}`),
 };
-const WITH_OUTCOME = ["opening", "artisan", "again", "buy"];
+const CLOSING = ["hire", "upgrade", "cycle"];
+const isUse = ([{ action }]) => action === "use" || action === "card";
 
-/** The content of the button for an answer that leaves these moves. */
-export function answerFace(name, choices, view) {
-  const outcome = WITH_OUTCOME.includes(name) && sharedOutcome(choices);
-  return [ANSWERS[name](choices[0], view), " ", outcome && outcomeIcons(outcome)];
+/** The content of the button for an answer to `question` that leaves these moves. */
+export function answerFace({ name, answers }, choices, view) {
+  const closes = CLOSING.includes(choices[0].action) && [...answers.values()].some(isUse);
+  const face = [ANSWERS[name](choices[0], view)].flat();
+  const warning = html("small", { class: "closes" }, "Ends your use of buildings and cards");
+  if (closes) face.at(-1).append(" ", warning);
+  return [face, " ", name !== "worker" && outcomeIcons(sharedOutcome(choices))];
 }

@@ -22,7 +22,7 @@ export async function everyClick(offered) {
       while (document.getElementById("tray").ariaBusy) await null;
       if (sent.length > before) continue;
       await explore([...path, pick]);
-      document.getElementById("back").click();
+      document.getElementById("undo").click();
     }
   }
   await explore([]);

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.commands import run
 from tests.servers import free_port
-from tests.services.pages.visitors import PHONE, link
+from tests.services.pages.visitors import PHONE, link, moves_made
 from tests.serving import Served
 
 AWKWARD = ["<img src=x onerror=alert(1)>", "\"'&amp;</script>$body " + "W" * 18, "שלום 小镇"]
@@ -18,11 +18,6 @@ HIDE = """(value) => {
 }"""
 
 
-def moves_made(site, game):
-    with site.client() as client:
-        return [event.played for event in client.history(game) if event.played]
-
-
 def test_a_double_click_makes_one_move(site, visit):
     game, tokens = site.create(variant="standard", seed=1)
     red = visit(link(site, game, tokens["Red"]))
@@ -31,7 +26,7 @@ def test_a_double_click_makes_one_move(site, visit):
     red.is_at(1)
     # A slow double click: its second half comes after the first has been answered.
     red.press("Cycle a deck")
-    red.page.locator(".answer").first.click()
+    red.page.locator("#answers .answer").first.click()
     red.is_at(2)
     red.page.get_by_role("button", name="End turn").hover()
     red.page.mouse.down(click_count=2)

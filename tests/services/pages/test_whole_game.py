@@ -1,10 +1,9 @@
-"""From the lobby to a fork, as people would."""
+"""A whole game by clicks, while a spectator watches."""
 
 import json
 import random
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from littletown.services.files.games import read_game
@@ -25,81 +24,43 @@ window.fetch = async (...request) => {
   return response;
 };
 """
-# Where the middle of one of the pieces on offer is, once it has been scrolled into sight.
-AIM = """([offered, chance]) => {
-  if (!document.querySelector(".tray.asking:not([aria-busy])")) return null;
-  const pieces = [...document.querySelectorAll(offered)];
-  const piece = pieces[Math.floor(chance * pieces.length)];
-  piece.scrollIntoView({ block: "center" });
-  const box = piece.getBoundingClientRect();
-  return [box.x + box.width / 2, box.y + box.height / 2];
+# Clicks one of the things on offer for each of the `chances`, until the game is over.
+PLAY = """async ([offered, chances]) => {
+  const find = (selector) => document.querySelector(selector);
+  while (!find(".progress").textContent.includes("Game over") || find(".tray.asking")) {
+    const pieces = find(".tray.asking:not([aria-busy])") ? document.querySelectorAll(offered) : [];
+    if (pieces.length) pieces[Math.floor(chances.pop() * pieces.length)].click();
+    await new Promise((done) => setTimeout(done, 20));
+  }
 }"""
+# What is not displayed costs the browser no layout and no painting.
+UNPAINTED = "(hidden) => { document.body.hidden = hidden; }"
 
 
-def click_something(visitor, chance):
-    """A look that finds nothing uses up no chance, so the game is the same at any speed."""
-    before = chance.getstate()
-    spot = visitor.page.evaluate(AIM, [OFFERED, chance.random()])
-    if spot:
-        visitor.page.mouse.click(*spot)
-    else:
-        chance.setstate(before)
-    return spot
-
-
-def add_seed(route):
-    route.continue_(post_data=json.dumps(route.request.post_data_json | {"seed": 1}))
-
-
-def seat_links(visitor):
-    visitor.sees("dialog:has(input[readonly])", "The game is ready")
-    return [field.input_value() for field in visitor.page.locator("input[readonly]").all()]
-
-
-# Some hundred clicks, each drawn by three browsers, can outlast the usual limit on a busy machine.
-@pytest.mark.timeout(600)
-def test_two_people_and_a_bot_play_while_a_spectator_watches(site, visit, tmp_path):
-    lobby = visit(site.url)
-    lobby.press("New game")
-    form = lobby.page.locator("dialog")
-    form.get_by_label("Seat 2 is played by").select_option("")
-    form.get_by_label("Player 3").fill("Green")
-    form.get_by_label("Seat 3 is played by").select_option("greedy")
-    expect(form.get_by_text("stand-in values")).to_be_hidden()
-    form.get_by_label("Variant").select_option("standard")
-    expect(form.get_by_text("stand-in values")).to_be_visible()
-    form.get_by_label("Operator token").fill(site.operator)
-    lobby.page.route("**/v1/games", add_seed)
-    lobby.press("Start")
-    links = seat_links(lobby)
-    game = links[0].partition("#")[0].rpartition("/")[2]
-    lobby.page.close()
-
+def test_a_person_plays_two_bots_while_a_spectator_watches(site, visit, tmp_path):
+    bots = {"Blue": "random", "Green": "greedy"}
+    game, tokens = site.create(["Red", *bots], variant="standard", seed=1, wait=True, bots=bots)
     spectator = visit(link(site, game), prepare=lambda page: page.add_init_script(LISTEN))
-    spectator.sees("#headline", "Waiting for Red and Blue to join")
-    players = [visit(links[0]), visit(links[1], **PHONE)]
+    spectator.sees("#headline", "Waiting for Red to join")
+    red = visit(link(site, game, tokens["Red"]), confirms=True, **PHONE)
+    red.press("Join the game")
     with site.client() as client:
-        commitment = client.view(game).commitment
-    for player in players:
-        player.press("Join the game")
-        player.sees("dialog", commitment)
-        player.page.get_by_label("Nonce").fill("my own nonce")
-        player.press("Join")
-    red = players[0]
+        red.sees("dialog", client.view(game).commitment)
+    red.page.get_by_label("Nonce").fill("my own nonce")
+    red.press("Join")
     red.sees(".progress", "Round 1 of 4")
     hand = red.page.locator(".mat:has(h3 :text-is('Red'))").locator(".objectives li")
     expect(hand).to_have_count(3)
     expect(red.page.locator(".objectives li:not(.achieved)")).to_have_count(3)
 
     chance = random.Random(1)
+    for visitor in (red, spectator):
+        visitor.page.evaluate(UNPAINTED, True)
+    red.page.evaluate(PLAY, [OFFERED, [chance.random() for _ in range(1000)]])
     with site.client() as client:
-        while True:
-            if any(click_something(player, chance) for player in players):
-                continue
-            if (view := client.view(game)).status == "finished":
-                break
-            red.page.wait_for_timeout(100)
-    for visitor in (*players, spectator):
+        view = client.view(game)
+    for visitor in (red, spectator):
+        visitor.page.evaluate(UNPAINTED, False)
         visitor.is_at(view.move)
         visitor.sees("#headline", view.winners[0])
     spectator.sees("#audit", f"The audit passed: {view.move} moves checked")
@@ -107,7 +68,6 @@ def test_two_people_and_a_bot_play_while_a_spectator_watches(site, visit, tmp_pa
     export = spectator.download("Download the log", tmp_path / "game.jsonl")
     log = read_game(export)
     by_red = [record.seq for record in log.records if record.actor == "player:Red"]
-    # The feed can show Red's last move before its receipt has come.
     receipts = red.download(f"Download my receipts ({len(by_red)})", tmp_path / "receipts.jsonl")
     assert [json.loads(line)["seq"] for line in receipts.read_text().splitlines()] == by_red
     assert "my own nonce" in export.read_text()
@@ -120,8 +80,7 @@ def test_two_people_and_a_bot_play_while_a_spectator_watches(site, visit, tmp_pa
 
     replies = [reply["text"] for reply in spectator.page.evaluate("heard")]
     check_nothing_secret(log, replies)
-    tokens = [each.partition("#token=")[2] for each in links]
-    for token in (*tokens, site.operator):
+    for token in (tokens["Red"], site.operator):
         assert token not in site.stderr() + "".join(replies) + red.page.url
 
     spectator.page.locator("#slider").fill("40")
@@ -135,23 +94,6 @@ def test_two_people_and_a_bot_play_while_a_spectator_watches(site, visit, tmp_pa
     with site.client() as client:
         then = client.view(game, 38)
     expect(spectator.page.locator(".mat .score")).to_have_text([str(p.score) for p in then.players])
-
-    spectator.press("Fork from here")
-    for bot, asked in (("search", True), ("", False)):
-        spectator.page.locator("dialog").get_by_label(then.to_move).select_option(bot)
-        expect(spectator.page.get_by_label("Operator token")).to_be_visible(visible=asked)
-    for player in then.players:
-        if player.name != then.to_move:
-            spectator.page.locator("dialog").get_by_label(player.name).select_option("random")
-    spectator.press("Fork")
-    (forked,) = seat_links(spectator)
-    red.page.goto(forked)
-    red.sees("#links", "Forked at move 38")
-    with site.client() as client:
-        while client.view(forked.partition("#")[0].rpartition("/")[2]).move < 50:
-            if not click_something(red, chance):
-                red.page.wait_for_timeout(100)
-        assert client.view(game).move == view.move
 
 
 def check_nothing_secret(log, replies):

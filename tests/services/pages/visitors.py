@@ -20,12 +20,18 @@ addEventListener("DOMContentLoaded", () => {
   if (notice) keep();
 });
 """
+FAST = 'if (origin !== "null") localStorage["littletown:confirm-turns"] ??= "false";'
 
 
 class Visitor:
-    """`refusals` are expected: the browser notes each failed request in its console."""
+    """`refusals` are expected: the browser notes each failed request in its console.
 
-    def __init__(self, browser, address, *, refusals=False, prepare=None, **options):
+    Unless it `confirms`, it is a fast player's browser, which sends each step at once.
+    """
+
+    def __init__(
+        self, browser, address, *, refusals=False, confirms=False, prepare=None, **options
+    ):
         self.page = browser.new_context(**(DESK | COARSE | options)).new_page()
         self.page.set_default_timeout(60_000)
         self.errors = []
@@ -33,6 +39,8 @@ class Visitor:
         self.page.on("console", self._note)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.add_init_script(NOTICES)
+        if not confirms:
+            self.page.add_init_script(FAST)
         if prepare:
             prepare(self.page)
         self.page.goto(address)
@@ -59,6 +67,10 @@ class Visitor:
     def is_at(self, move, of=None):
         expect(self.page.locator("#permalink")).to_have_text(f"{move} of {of or move}")
 
+    def settles(self):
+        """Waits until the page has drawn what the last click led to."""
+        expect(self.page.locator("#tray[aria-busy]")).to_have_count(0)
+
     def download(self, button, to):
         with self.page.expect_download() as download:
             self.press(button)
@@ -76,6 +88,11 @@ def store(site, folder, *logs):
     for path, log in zip(paths, logs, strict=True):
         path.write_bytes(write_export(log))
     run("import", "--data-dir", site.data_dir, *paths)
+
+
+def moves_made(site, game):
+    with site.client() as client:
+        return [event.played for event in client.history(game) if event.played]
 
 
 def fork_for_mover(site, game, at):
