@@ -1,7 +1,8 @@
 // A player on a new device: the old key vouches for the new one, or the token alone adds it.
 
 import { write } from "./api.js";
-import { field, openDialog } from "./dialogs.js";
+import { linkRow } from "./clipboard.js";
+import { openDialog } from "./dialogs.js";
 import { html } from "./dom.js";
 import { notify } from "./notice.js";
 import { browserKey, voucherFor, whyNoKey } from "./signing.js";
@@ -14,14 +15,13 @@ export const keyCode = (key) => html("code", { class: "key" }, key.match(/.{8}/g
 export function askAboutKey(game, key) {
   let answer = null;
   const link = siteLink(`/games/${game}#vouch=${key.public}`);
-  const select = (event) => event.target.select();
   const addAlone = () => {
     answer = "token-alone";
     form.closest("dialog").close();
   };
   const content = [
     html("p", {}, "You have signed this game on another device, which can vouch for this one."),
-    field("Open this link there", html("input", { readonly: true, value: link, focus: select })),
+    linkRow("Open this link there", link),
     html("p", {}, "It will show this device's key: ", keyCode(key.public)),
     html(
       "p",

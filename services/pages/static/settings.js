@@ -5,7 +5,7 @@ import { keyCode } from "./devices.js";
 import { field, menu, openDialog } from "./dialogs.js";
 import { byId, html, refill } from "./dom.js";
 import { confirmsTurns, setConfirmsTurns } from "./draft.js";
-import { asOperator, operatorField } from "./operator.js";
+import { asOperator, openOperatorDialog, operatorField } from "./operator.js";
 import { browserKey, whyNoKey } from "./signing.js";
 import { isPlayerToken, operatorToken } from "./tokens.js";
 
@@ -19,6 +19,7 @@ export function startSettings(refresh) {
   });
   byId("pause").addEventListener("click", () => openPause(refresh));
   byId("add-time").addEventListener("click", () => openAddTime(refresh));
+  byId("manage").addEventListener("click", () => openOperatorDialog(view, refresh));
 }
 
 export async function showSettings({ view: shown, latest, released }, token) {

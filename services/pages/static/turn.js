@@ -161,7 +161,6 @@ async function whileBusy(work) {
   } finally {
     busy = false;
     byId("tray").ariaBusy = null;
-    trail = trail.slice(0, 1);
     ask();
   }
 }

@@ -14,6 +14,7 @@ _ROUTES = {
     "moves": "GET /v1/games/{game}/moves",
     "history": "GET /v1/games/{game}/history",
     "move": "POST /v1/games/{game}/moves",
+    "preview": "POST /v1/games/{game}/previews",
     "join": "POST /v1/games/{game}/join",
     "resign": "POST /v1/games/{game}/resign",
     "abort": "POST /v1/games/{game}/abort",
