@@ -1,6 +1,7 @@
 // Trying out a line of play on a finished game, and keeping it as a fork.
 
 import { call, write } from "./api.js";
+import { createOnce } from "./creating.js";
 import { openDialog } from "./dialogs.js";
 import { html } from "./dom.js";
 import { keepDraft } from "./draft.js";
@@ -29,7 +30,7 @@ function openLineFork(view, line) {
   let made = 0;
   // After a failure, the next press goes on with the same fork.
   openDialog("Fork this line", html("p", {}, what), "Fork", async () => {
-    fork ??= await write(`/v1/games/${view.game}/forks`, operatorToken(), { at: view.move });
+    fork ??= await createOnce(`/v1/games/${view.game}/forks`, operatorToken(), { at: view.move });
     const path = `/v1/games/${fork.game}`;
     const tokens = new Map(fork.seats.map(({ name, token }) => [name, token]));
     for (const [name, token] of tokens) rememberSeat(fork.game, name, token);
