@@ -7,9 +7,9 @@ from litestar.params import JSONBody
 from msgspec import Meta, Struct
 
 from littletown.events.errors import DamagedLog, Forbidden, NotFound
-from littletown.projections.table_view import TableView, table_of_game
 from littletown.projections.view import View, view
 from littletown.services.bots.lineup import recall_bots
+from littletown.services.client import tournament_wire
 from littletown.services.pages.ending import ending
 from littletown.services.pages.hints import MOST_UNCONFIRMED, gets_hints, hint
 from littletown.services.pages.how_to_play import how_to_play
@@ -27,19 +27,11 @@ class Numbers(Struct, frozen=True):
     coins_per_point: int
 
 
-class Venue(Struct, frozen=True):
-    """Where in a tournament a game is played."""
-
-    tournament: str
-    name: str
-    table: TableView
-
-
 class Guide(Struct, frozen=True):
     """`how_to_play` and `ending` are HTML for this release's own page, and may change.
 
     `bots` are the seats that bots play. `hints` says that the caller may ask for them, and
-    `deal_public` that anyone may fork the game.
+    `deal_public` that anyone may fork the game. `venue` is its table in a tournament.
     """
 
     numbers: Numbers
@@ -48,7 +40,7 @@ class Guide(Struct, frozen=True):
     bots: list[str]
     hints: bool
     deal_public: bool
-    venue: Venue | None
+    venue: tournament_wire.GameTable | None
 
 
 class HintWanted(Struct, frozen=True, forbid_unknown_fields=True):
@@ -97,16 +89,14 @@ async def _bots(service: Service, game: str) -> list[str]:
     return [*await service.seats.bots(game) | await recall_bots(service.referee.journal, game)]
 
 
-async def _venue(service: Service, seen: View) -> Venue | None:
+async def _venue(service: Service, seen: View) -> tournament_wire.GameTable | None:
     if seen.tournament is None:
         return None
     try:
-        tournament = await service.tournaments.director.logs.load(seen.tournament)
+        return await service.tournaments.table_of(seen.tournament, seen.game)
     except (NotFound, DamagedLog):
         # An imported game comes without its tournament, and a game outlives a damaged one.
         return None
-    table = table_of_game(tournament, seen.game)
-    return Venue(seen.tournament, tournament.name, table) if table else None
 
 
 router = Router("/v1/games", route_handlers=[explain_game, give_hint], include_in_schema=False)

@@ -67,7 +67,7 @@ function showLinks({ game, viewer, forked }) {
 }
 
 /** Above the result, since a ruling may have replaced it. */
-function showVenue({ tournament, name, table }) {
+function showVenue({ tournament: { tournament, name }, table }) {
   refill(
     venueLine,
     html(

@@ -20,18 +20,13 @@ def lacking(reason):
 
 # Not for the whole session: while Playwright is open, no other event loop runs in this thread.
 @pytest.fixture(scope="package")
-def driver():
+def browser():
     from playwright.sync_api import expect, sync_playwright
 
+    chromium = shutil.which("chromium") or lacking("the pages' tests need chromium on PATH")
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        yield playwright
-
-
-@pytest.fixture(scope="package")
-def browser(driver):
-    chromium = shutil.which("chromium") or lacking("the pages' tests need chromium on PATH")
-    return driver.chromium.launch(executable_path=chromium, args=FRUGAL)
+        yield playwright.chromium.launch(executable_path=chromium, args=FRUGAL)
 
 
 @pytest.fixture(scope="package")

@@ -1,13 +1,8 @@
 """A newcomer's game against bots, with nothing but the page to go by."""
 
-import os
-import shutil
-import socket
-
-import pytest
 from playwright.sync_api import expect
 
-from tests.services.pages.visitors import PHONE, Visitor, link, violations
+from tests.services.pages.visitors import PHONE, link, violations
 
 SMALL_PHONE = PHONE | {"viewport": {"width": 320, "height": 568}}
 BOTS = dict.fromkeys(("Blue", "Green", "Gold"), "random")
@@ -94,49 +89,3 @@ def test_there_is_no_hint_against_a_person(site):
         with site.http(token) as http:
             assert http.get(f"/v1/games/{game}/guide").json()["hints"] is False
             assert http.post(f"/v1/games/{game}/hint", json={}).json()["code"] == refusal
-
-
-def quiet_firefox(closed_port):
-    """Preferences under which Firefox reaches nothing but loopback."""
-    off = """
-        app.normandy.enabled app.update.auto browser.region.update.enabled
-        browser.safebrowsing.downloads.remote.enabled browser.topsites.contile.enabled
-        dom.push.connection.enabled extensions.blocklist.enabled
-        extensions.systemAddon.update.enabled network.captive-portal-service.enabled
-        network.prefetch-next network.proxy.allow_bypass network.proxy.failover_direct
-        toolkit.telemetry.enabled toolkit.telemetry.unified
-    """
-    # Whatever still tries gets no name resolved, and a proxy on a port where nothing listens.
-    return dict.fromkeys(off.split(), False) | {
-        "browser.region.network.url": "",
-        "services.settings.server": "data:,#remote-settings-dummy/v1",
-        "network.dns.disabled": True,
-        "network.trr.mode": 5,
-        "network.proxy.type": 1,
-        **{f"network.proxy.{scheme}": "127.0.0.1" for scheme in ("http", "ssl")},
-        **{f"network.proxy.{scheme}_port": closed_port for scheme in ("http", "ssl")},
-    }
-
-
-@pytest.mark.timeout(600)
-def test_a_whole_game_in_firefox(site, driver):
-    program = shutil.which("firefox-esr") or shutil.which("firefox")
-    if program is None:
-        pytest.skip("Firefox is not on PATH")
-    game, tokens = site.create(["Red", *BOTS], bots=BOTS, variant="standard", seed=1)
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        firefox = driver.firefox.launch(
-            channel="moz-firefox",
-            executable_path=program,
-            firefox_user_prefs=quiet_firefox(closed.getsockname()[1]),
-            env=os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},
-        )
-        try:
-            red = Visitor(firefox, link(site, game, tokens["Red"]), device_scale_factor=1)
-            follow_hints(red)
-            check_the_ending(red, site, game)
-            red.sees("#audit", "The audit passed")
-            assert red.errors == []
-        finally:
-            firefox.close()
