@@ -15,6 +15,8 @@ from littletown.events.errors import DamagedLog, InvalidInput, NotFound
 from littletown.services.files.disk import is_file_or_folder
 
 if TYPE_CHECKING:
+    from littletown.events.records import Receipt
+    from littletown.events.tournament import TournamentReceipt
     from littletown.services.audit import Report
     from littletown.services.audit.batch import Source
     from littletown.services.audit.histories import Histories
@@ -67,7 +69,6 @@ def verify(
     if not games and len(receipt_files or ()) < 2:
         raise typer.BadParameter("name a game, or give --receipt twice", param_hint="GAME...")
     from littletown.cli.verdicts import JsonVerdicts, Verdicts
-    from littletown.services.audit import read_receipts
     from littletown.services.audit.batch import audit_all
     from littletown.services.audit.histories import Histories
     from littletown.services.audit.keys import read_public_keys
@@ -76,7 +77,7 @@ def verify(
     from littletown.services.audit.seats import read_pins
     from littletown.services.files.walk import AuditInputs, no_games
 
-    receipts = [receipt for path in receipt_files or () for receipt in read_receipts(path)]
+    receipts, of_events = _read_receipts(receipt_files or ())
     keys = [key for given in pinned or () for key in read_public_keys(given)]
     players, games = read_pins(pinned_players or ()), games or []
     evidence = [*map(str, receipt_files or ()), *(pinned or ())]
@@ -99,21 +100,47 @@ def verify(
         )
         for report in chain(first, reports, receipt_failures(receipts, keys, alone=not games)):
             verdicts.game(report)
-        if not games and not verdicts.tally:
+        if not (games or of_events or verdicts.tally):
             verdicts.receipts_agree(receipts)
+        checked = set[str | None]()
         for path in found.archives:
             from littletown.services.tournaments.archive_audit import verify_archive
 
-            archive = verify_archive(Path(path), receipts=receipts, keys=keys, jobs=jobs)
+            archive = verify_archive(
+                Path(path), receipts=[*receipts, *of_events], keys=keys, players=players, jobs=jobs
+            )
+            checked.add(archive.tournament)
             if archive.ok and (players or not alone):
                 archive, inside = _cross_checked(archive, players, histories, jobs)
                 verdicts.match_players(inside)
             verdicts.archive(archive)
+        for id in sorted({receipt.tournament for receipt in of_events} - checked):
+            verdicts.game(refused(_no_archive(id), "--receipt"))
     if not verdicts.close(found.skipped):
         if not sys.stdout.isatty():
             sys.stdout.flush()
             tell("littletown: the audit failed; the report says why")
         raise typer.Exit(1)
+
+
+def _read_receipts(paths: Sequence[Path]) -> "tuple[list[Receipt], list[TournamentReceipt]]":
+    """Those of games, and those of tournaments. Each file holds one kind."""
+    of_games: list[Receipt] = []
+    of_events: list[TournamentReceipt] = []
+    for path in paths:
+        from littletown.services.audit import read_receipts
+        from littletown.services.tournaments.receipts import read_tournament_receipts
+
+        if found := read_tournament_receipts(path):
+            of_events += found
+        else:
+            of_games += read_receipts(path)
+    return of_games, of_events
+
+
+def _no_archive(tournament: str) -> NotFound:
+    cause = f"a receipt is for the tournament {tournament}, whose archive was not given"
+    return NotFound("no-archive", cause)
 
 
 def _cross_checked(

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from msgspec.structs import asdict
 
-from littletown.aggregate.tournament.model import Competitor, Tally
+from littletown.aggregate.tournament.model import Competitor, Totals
 from littletown.aggregate.tournament.state import Tournament
 from littletown.events.goods import counted
 from littletown.projections.ratings import ratings
@@ -68,7 +68,7 @@ def rated_standings(tournament: Tournament) -> tuple[RatedStanding, ...]:
     return tuple(explained)
 
 
-def _tie_break(tournament: Tournament, upper: Tally, lower: Tally) -> str | None:
+def _tie_break(tournament: Tournament, upper: Totals, lower: Totals) -> str | None:
     if upper.points > lower.points:
         return None
     parts = zip(tournament.regulations.criteria, upper.merit, lower.merit, strict=True)

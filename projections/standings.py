@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from littletown.aggregate.tournament.model import Tally
+from littletown.aggregate.tournament.model import Totals
 from littletown.aggregate.tournament.state import Tournament
 
 
@@ -23,7 +23,7 @@ class Standing(Struct, frozen=True, forbid_unknown_fields=True):
     withdrawn: bool
 
 
-def standings(tournament: Tournament, known: Mapping[str, Tally] | None = None) -> list[Standing]:
+def standings(tournament: Tournament, known: Mapping[str, Totals] | None = None) -> list[Standing]:
     """A caller that has the tallies passes them as `known`."""
     tallies = known or tournament.regulations.tallies(tournament)
     rows: list[Standing] = []

@@ -61,7 +61,7 @@ class Round:
         return next((table for table in self.tables if name in table.players), None)
 
 
-class Tally(NamedTuple):
+class Totals(NamedTuple):
     """An entrant's totals. The higher `merit` ranks first, and equal ones share a rank."""
 
     merit: tuple[int, ...]
@@ -75,34 +75,34 @@ class Tally(NamedTuple):
 class Regulations(Struct, frozen=True, kw_only=True):
     """A version of pairing and scoring. A later one states its differences: `replace(V1, ...)`.
 
-    Its parts call each other through `Progress.regulations`, so they get the replaced ones.
+    Its parts call each other through `Competition.regulations`, so they get the replaced ones.
     """
 
-    remaining: Callable[["Progress"], list[Competitor]]
+    remaining: Callable[["Competition"], list[Competitor]]
     """Who is still to play. With fewer than two, the tournament has finished."""
-    pair: Callable[["Progress"], list[Group]]
+    pair: Callable[["Competition"], list[Group]]
     """The next round's tables, each in turn order."""
-    byes: Callable[["Progress", list[Group]], list[Competitor]]
-    note_seats: Callable[["Progress", RoundTable], None]
-    forfeit: Callable[["Progress", RoundTable, str], None]
-    withdraw: Callable[["Progress", str], None]
-    match_results: Callable[["Progress", RoundTable], tuple[Result, ...]]
+    byes: Callable[["Competition", list[Group]], list[Competitor]]
+    note_seats: Callable[["Competition", RoundTable], None]
+    forfeit: Callable[["Competition", RoundTable, str], None]
+    withdraw: Callable[["Competition", str], None]
+    match_results: Callable[["Competition", RoundTable], tuple[Result, ...]]
     """A table's places, from the games that were played at it."""
     table_points: Callable[[Sequence[Result], int], dict[str, int]]
     """The points for these results, at a table of this size."""
-    awards: Callable[["Progress", RoundTable], dict[str, int]]
+    awards: Callable[["Competition", RoundTable], dict[str, int]]
     """The points that a table adds to the standings, as things are now."""
-    points: Callable[["Progress"], dict[str, int]]
-    winner: Callable[["Progress", Sequence[Result]], str | None]
+    points: Callable[["Competition"], dict[str, int]]
+    winner: Callable[["Competition", Sequence[Result]], str | None]
     """Who goes on from a knockout table with these results."""
-    tallies: Callable[["Progress"], dict[str, Tally]]
+    tallies: Callable[["Competition"], dict[str, Totals]]
     criteria: tuple[str, ...]
     """The name of each part of a tally's `merit`."""
     records_conduct: bool
     """Whether the log says what each player did in a game, and keeps overruled games."""
 
 
-class Progress:
+class Competition:
     """The part of a `Tournament` that its regulations work on."""
 
     def __init__(self, name: str, terms: Terms, regulations: Regulations) -> None:

@@ -1,6 +1,6 @@
 """A tournament as the fold of its log, and the table of the regulations that it can pin."""
 
-from littletown.aggregate.tournament.model import Competitor, Progress, Regulations, Round
+from littletown.aggregate.tournament.model import Competition, Competitor, Regulations, Round
 from littletown.aggregate.tournament.table import RoundTable, never_moved, renamed
 from littletown.aggregate.tournament.v1 import V1
 from littletown.aggregate.tournament.v2 import V2
@@ -14,7 +14,7 @@ REGULATIONS: dict[int, Regulations] = {1: V1, 2: V2}
 """Stored tournaments pin these as `pairing`, so none may change or go. New ones use the highest."""
 
 
-class Tournament(Progress):
+class Tournament(Competition):
     """`evolve` changes it in place: a copy for each record would make a long log quadratic."""
 
     def __init__(self, record: TournamentRecord, canonical: bytes) -> None:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from rich.cells import cell_len, set_cell_size
 
 from littletown.cli.render.page import Line, Page, terminal
-from littletown.events.goods import counted
+from littletown.events.goods import counted, listed
+from littletown.projections.live_table import LiveGame
 from littletown.projections.tournament_view import (
     RatedStanding,
     TableSeat,
@@ -14,7 +15,7 @@ from littletown.projections.tournament_view import (
     TournamentSummary,
     TournamentView,
 )
-from littletown.services.client.tournament_wire import Link
+from littletown.services.client.tournament_wire import EntrantLink, Link
 
 _STANDINGS = ("#", "name", "points", "games", "wins", "opposition", "score", "rating", "")
 _OPEN = {"playing": "open", "paused": "paused", "needs-ruling": "needs a ruling"}
@@ -60,8 +61,8 @@ def print_tables(view: TournamentView, *, rulings: bool = False) -> None:
         header = ("table", f"round {view.tables[0].round}, in turn order", "game", "result")
         _table(page, header, map(_table_row, view.tables), right=(0,))
     for table in view.tables:
-        if table.note:
-            page.paragraph([(f"Table {table.table}: ", "bold"), (table.note, "")], indent=2, hang=2)
+        if note := table.note or (table.live and _how_it_stands(table.live)):
+            page.paragraph([(f"Table {table.table}: ", "bold"), (note, "")], indent=2, hang=2)
     if view.byes:
         page.paragraph([("Sitting out: ", "bold"), (", ".join(view.byes), "")], indent=2)
     if rulings and view.rulings:
@@ -72,11 +73,19 @@ def print_tables(view: TournamentView, *, rulings: bool = False) -> None:
 
 
 def print_links(links: Sequence[Link]) -> None:
-    """One line each and never wrapped, so that a link can be copied whole."""
+    _print_whole([(f"{link.table:7}  {link.name}", link.link) for link in links])
+
+
+def print_sheet(links: Sequence[EntrantLink]) -> None:
+    _print_whole([(link.name, link.link) for link in links])
+
+
+def _print_whole(links: Sequence[tuple[str, str]]) -> None:
+    """One line for each label and link, never wrapped, so that the link can be copied whole."""
     page = Page(terminal())
-    width = max(cell_len(link.name) for link in links)
-    for link in links:
-        page.add([(f"{link.table:7}  {set_cell_size(link.name, width)}  {link.link}", "")])
+    width = max(cell_len(label) for label, _ in links)
+    for label, link in links:
+        page.add([(f"{set_cell_size(label, width)}  {link}", "")])
     page.print()
 
 
@@ -97,6 +106,15 @@ def _table_row(table: TableView) -> tuple[object, ...]:
     players = ", ".join(map(_seat, table.players))
     result = table.result or _OPEN[table.status]
     return table.table, players, " ".join(table.games), result
+
+
+def _how_it_stands(game: LiveGame) -> str:
+    if game.status == "waiting":
+        missing = [seat.name for seat in game.players if not seat.checked_in]
+        return f"Waiting for {listed(missing)} to check in." if missing else ""
+    scores = ", ".join(f"{seat.name} {seat.score}" for seat in game.players)
+    turn = f" {game.to_move} is to move." if game.to_move else ""
+    return f"Round {game.round} of {game.rounds}. {scores}.{turn}"
 
 
 def _remarks(row: RatedStanding) -> Iterator[str]:

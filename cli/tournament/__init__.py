@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import typer
 
-from littletown.cli.tournament import reports, rounds, rulings
+from littletown.cli.tournament import links, reports, rounds, rulings
 
 app = typer.Typer(help="Run a tournament, for people or for bots.", no_args_is_help=True)
 
@@ -15,16 +15,18 @@ def _add(panel: str, *commands: Callable[..., None]) -> None:
         app.command(name, rich_help_panel=panel)(command)
 
 
-_add("Rounds", rounds.new, rounds.next_, rounds.run, rounds.links)
-_add("Results", reports.list_, reports.show, reports.standings, reports.export)
+_add("Rounds", rounds.new, rounds.next_, rounds.run, links.sheet, links.links)
+_add("Results", reports.list_, reports.show, reports.standings, reports.export, links.receipts)
 _add(
     "On the day",
     rulings.enter,
+    rulings.rename,
     rulings.withdraw,
     rulings.no_show,
     rulings.result,
     rulings.correct,
     rulings.penalty,
+    rulings.take_back,
     rulings.clock,
     rulings.stop,
 )

@@ -10,7 +10,7 @@ from littletown.cli.tournament.session import Name, load, with_tournament
 
 if TYPE_CHECKING:
     from littletown.aggregate.tournament.state import Tournament
-    from littletown.projections.tournament_view import TournamentSummary
+    from littletown.projections.tournament_view import TournamentSummary, TournamentView
     from littletown.services.referee import Referee
     from littletown.services.tournaments.director import Director
 
@@ -44,9 +44,13 @@ def show(
 ) -> None:
     """Show a round's tables and results, and the director's decisions."""
     from littletown.cli.render.tournament import print_tables
-    from littletown.projections.tournament_view import tournament_view
+    from littletown.projections.tournament_view import tournament_view, with_live
 
-    view = tournament_view(load(name), round)
+    async def look(director: "Director", tournament: "Tournament") -> "TournamentView":
+        live = await director.live(tournament.id)
+        return with_live(tournament_view(tournament, round), live)
+
+    view = with_tournament(name, look)
     if as_json:
         print_json(view)
     else:

@@ -1,5 +1,6 @@
 """Opening a tournament, and getting its rounds played."""
 
+import csv
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,30 +10,22 @@ import typer
 from littletown.cli.progress import Progress
 from littletown.cli.session import JsonOption, print_json, say, tell, with_referee
 from littletown.cli.tournament.session import (
+    LOCAL_URL,
     AllowCode,
     Name,
     command_line,
     naming_the_flag,
     with_tournament,
 )
+from littletown.cli.tournament.session import BaseUrl as BaseUrl
 from littletown.events.errors import Conflict
-from littletown.events.goods import counted
+from littletown.events.goods import counted, listed
 
 if TYPE_CHECKING:
     from littletown.aggregate.tournament.state import Tournament
+    from littletown.events.tournament import Paired
     from littletown.services.tournaments.director import Director
     from littletown.services.tournaments.links import SeatToken
-
-BaseUrl = Annotated[
-    str,
-    typer.Option(
-        "--url",
-        metavar="URL",
-        envvar="LITTLETOWN_PUBLIC_URL",
-        help="Where the players reach `littletown serve`.",
-    ),
-]
-_LOCAL = "http://127.0.0.1:8000"
 
 
 def new(
@@ -54,6 +47,10 @@ def new(
     clock: Annotated[
         str | None, typer.Option(metavar="BANK+STEP", help="Each player's time, such as 10m+5s.")
     ] = None,
+    check_in: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="How long a table waits for its players, such as 10m."),
+    ] = None,
     mirrored: Annotated[
         bool, typer.Option("--mirrored", help="Each table plays its deal from every seat.")
     ] = False,
@@ -74,9 +71,10 @@ def new(
     """Open a tournament, and print its id. The order of the entrants is their seeding."""
     from littletown.aggregate.packs.layers import default_pack
     from littletown.aggregate.position.setup import as_variant
-    from littletown.cli.new import as_clock, warn_of_stand_ins
+    from littletown.cli.new import as_check_in, as_clock, warn_of_stand_ins
     from littletown.cli.tournament.entrants import entrants_in
     from littletown.events.tournament import Entrant
+    from littletown.projections.tournament_view import warnings
     from littletown.services.bots import check_bot
     from littletown.services.files.packs import load_pack
     from littletown.services.tournaments.director import Director
@@ -84,8 +82,8 @@ def new(
 
     with naming_the_flag():
         allowed = partial(check_bot, allow_code=allow_code)
-        listed = entrants_in(entrants, allowed, name_column, encoding, sheet)
-    field = [Entrant(each.name, each.bot) for each in listed]
+        read = entrants_in(entrants, allowed, name_column, encoding, sheet)
+    field = [Entrant(each.name, each.bot) for each in read]
     values = load_pack(pack) if pack else default_pack(as_variant(variant))
     opened = opening(
         name,
@@ -100,11 +98,15 @@ def new(
         mirrored=mirrored,
         cardboard=cardboard,
         clock=as_clock(clock) if clock else None,
+        check_in=as_check_in(check_in) if check_in else None,
     )
-    tournament = with_referee(lambda referee: Director(referee).open(opened, values))
+    refs = {each.name: each.ref for each in read if each.ref}
+    tournament = with_referee(lambda referee: Director(referee).open(opened, values, refs))
     say(tournament.id)
     if not cardboard:
         warn_of_stand_ins(values, opened.terms.variant)
+    for warning in warnings(tournament):
+        tell(f"Warning: {warning}")
     bots = sum(bool(entrant.bot) for entrant in field)
     among = f", with {counted(bots, 'bot')}" if bots else ""
     length = f", for {counted(opened.terms.rounds, 'round')}" if opened.terms.rounds else ""
@@ -113,15 +115,42 @@ def new(
         f"{among}{length}. "
         f"Go on with {command_line('run' if bots == len(field) else 'next', tournament)}."
     )
+    if bots < len(field):
+        tell(f"{command_line('sheet', tournament)} prints one link each for the whole event.")
 
 
-def next_(name: Name, url: BaseUrl = _LOCAL, as_json: JsonOption = False) -> None:
-    """Pair the next round, and print its tables and each player's link."""
+def next_(
+    name: Name,
+    tables: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--table", metavar="A,B", help="Pair by hand: one table, in turn order. Repeatable."
+        ),
+    ] = None,
+    byes: Annotated[
+        list[str] | None, typer.Option("--bye", metavar="PLAYER", help="Who sits out. Repeatable.")
+    ] = None,
+    reason: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Why it is paired by hand. It is public.")
+    ] = None,
+    url: BaseUrl = LOCAL_URL,
+    as_json: JsonOption = False,
+) -> None:
+    """Pair the next round, and print its tables and a link to each player's game."""
+    from littletown.aggregate.tournament.pairing import pair_round
     from littletown.services.tournaments.links import paired_round
+    from littletown.services.tournaments.rulings import hand_pairing
+
+    if (tables or byes or reason is not None) and not (tables and reason):
+        raise typer.BadParameter("to pair by hand, give each --table and a --reason")
+    named = [_names(table) for table in tables or ()]
+
+    def pairing(now: "Tournament") -> "Paired":
+        return hand_pairing(now, named, byes or (), reason) if reason else pair_round(now)
 
     async def pair(director: "Director", tournament: "Tournament") -> None:
         try:
-            paired = await director.pair(tournament.id)
+            paired = await director.pair(tournament.id, pairing)
         except Conflict as error:
             if error.code == "round-unfinished":
                 error.message += f". {_how_to_go_on(tournament)}"
@@ -135,32 +164,6 @@ def next_(name: Name, url: BaseUrl = _LOCAL, as_json: JsonOption = False) -> Non
     with_tournament(name, pair)
 
 
-def links(
-    name: Name,
-    players: Annotated[list[str] | None, typer.Argument(metavar="[PLAYER]...")] = None,
-    everyone: Annotated[bool, typer.Option("--all", help="For every open table.")] = False,
-    url: BaseUrl = _LOCAL,
-    as_json: JsonOption = False,
-) -> None:
-    """Print new links for this round. The old ones of those players stop working."""
-    from littletown.cli.render.tournament import print_links
-    from littletown.services.tournaments.links import as_links
-
-    if everyone == bool(players):
-        raise typer.BadParameter("name the players who need a new link, or give --all")
-
-    async def issue(director: "Director", tournament: "Tournament") -> None:
-        tokens = await director.issue_tokens(tournament, players or None)
-        if as_json:
-            print_json(as_links(tokens, url))
-        elif tokens:
-            print_links(as_links(tokens, url))
-        else:
-            tell("Nobody has a game to play by link now.")
-
-    with_tournament(name, issue)
-
-
 def run(
     name: Name,
     wait: Annotated[bool, typer.Option("--wait", help="Stay for tables with people.")] = False,
@@ -171,12 +174,13 @@ def run(
         float, typer.Option(metavar="S", min=0.01, max=3600, help="For each move of a code bot.")
     ] = 10,
     allow_code: AllowCode = False,
-    url: BaseUrl = _LOCAL,
+    url: BaseUrl = LOCAL_URL,
 ) -> None:
     """Pair the rounds and play for the bots, on to the end. Run it again after any crash."""
     from littletown.cli.render.tournament import print_standings
     from littletown.projections.tournament_view import tournament_view
-    from littletown.services.tournaments.run import Run
+    from littletown.services.bots.bot import BotFault
+    from littletown.services.tournaments.run import Run, bots_that_never_moved
 
     progress = Progress()
 
@@ -195,6 +199,8 @@ def run(
             await show_progress(tournament)
 
         playing = Run(director, found.id, allow_code, wait, jobs, seconds, announce, show_progress)
+        if found.paused:
+            tell(f"Round {len(found.rounds)} is paused. Play goes on when it is resumed.")
         if found.rounds:
             await show_progress(found)
         try:
@@ -210,7 +216,22 @@ def run(
             f"round {len(tournament.rounds)} has {counted(len(waiting), 'table')} that bots can't "
             f"finish. Add --wait to stay for them. {_how_to_go_on(tournament)}",
         )
-    print_standings(tournament_view(tournament))
+    view = tournament_view(tournament)
+    print_standings(view)
+    for row in view.standings:
+        if row.faults:
+            tell(f"Warning: the bot of {row.name} lost {counted(row.faults, 'turn')} to faults.")
+    if silent := bots_that_never_moved(tournament):
+        raise BotFault(
+            "bot-never-moved",
+            f"the bot of {listed(silent)} never made a move, and forfeited every table. "
+            "Each game's log gives the cause",
+        )
+
+
+def _names(table: str) -> list[str]:
+    """A name with a comma in it goes in double quotes."""
+    return next(csv.reader([" ".join(table.splitlines())], skipinitialspace=True), [])
 
 
 def _how_to_go_on(tournament: "Tournament") -> str:
@@ -226,11 +247,12 @@ def _how_to_go_on(tournament: "Tournament") -> str:
 def _print_round(tournament: "Tournament", tokens: list["SeatToken"], url: str) -> None:
     from littletown.cli.render.tournament import print_links, print_tables
     from littletown.projections.tournament_view import tournament_view
+    from littletown.services.tournaments.link_sheet import page_url
     from littletown.services.tournaments.links import as_links
 
     print_tables(tournament_view(tournament))
     if tokens:
         say("")
         print_links(as_links(tokens, url))
-        page = f"{url.rstrip('/')}/tournaments/{tournament.id}"
+        page = page_url(url, tournament.id)
         tell(f"Each link is one player's secret. Everyone can watch at {page}")

@@ -1,20 +1,29 @@
 """The director's decisions. Each adds a record to the log, and none edits one."""
 
 import re
+import sys
+from collections.abc import Awaitable, Callable, Iterable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from littletown.cli.session import tell
-from littletown.cli.tournament.session import AllowCode, Name, naming_the_flag, with_tournament
+from littletown.cli.tournament.session import (
+    AllowCode,
+    Name,
+    Player,
+    naming_the_flag,
+    with_tournament,
+)
 from littletown.events.errors import quoted
+from littletown.events.goods import counted
 
 if TYPE_CHECKING:
     from littletown.aggregate.tournament.state import Tournament
     from littletown.services.store.tournaments import Decide
     from littletown.services.tournaments.director import Director
 
-Player = Annotated[str, typer.Argument(metavar="PLAYER", help="An entrant's name.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Don't ask, even if moves were made.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It is public, and kept for good.")]
 Scores = Annotated[
     list[str],
@@ -31,15 +40,32 @@ def enter(
     name: Name,
     player: Player,
     bot: Annotated[str | None, typer.Option("--bot", help="The bot that plays for it.")] = None,
+    ref: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The player's id in your own system.")
+    ] = None,
     allow_code: AllowCode = False,
 ) -> None:
     """Enter someone late, or take back a withdrawal. They play from the next round."""
+    from littletown.events.text import check_name
+    from littletown.events.tournament import Entrant
     from littletown.services.bots import check_bot
-    from littletown.services.tournaments.rulings import late_entry
 
     with naming_the_flag():
         checked = bot and check_bot(bot, allow_code=allow_code)
-    _record(name, lambda tournament: late_entry(tournament, player, checked or None))
+    entrant = Entrant(check_name(player), checked or None)
+    _report(name, lambda director, id: director.enter(id, entrant, ref))
+
+
+def rename(
+    name: Name, player: Player, to: Annotated[str, typer.Argument(metavar="NEW_NAME")]
+) -> None:
+    """Change an entrant's name. Games that were already paired keep the old one."""
+    _report(name, lambda director, id: director.rename(id, player, to))
+
+
+def take_back(name: Name, reason: Reason) -> None:
+    """Take back the latest pairing, if nobody has moved and no result is in."""
+    _report(name, lambda director, id: director.take_back(id, reason))
 
 
 def withdraw(name: Name, player: Player, reason: Reason = "") -> None:
@@ -49,18 +75,22 @@ def withdraw(name: Name, player: Player, reason: Reason = "") -> None:
     _record(name, lambda tournament: withdrawal(tournament, player, reason))
 
 
-def no_show(name: Name, player: Player) -> None:
+def no_show(name: Name, player: Player, yes: Yes = False) -> None:
     """Forfeit someone's table in this round. They stay in the tournament."""
     from littletown.services.tournaments import rulings
 
+    if not yes:
+        _confirm_if_begun(name, [player])
     _record(name, lambda tournament: rulings.no_show(tournament, player))
 
 
-def result(name: Name, scores: Scores) -> None:
+def result(name: Name, scores: Scores, yes: Yes = False) -> None:
     """Enter the result of a table that was played on cardboard."""
     from littletown.services.tournaments.rulings import cardboard_result
 
     typed = _scores_and_places(scores)
+    if not yes:
+        _confirm_if_begun(name, typed[0])
     _record(name, lambda tournament: cardboard_result(tournament, *typed))
 
 
@@ -94,14 +124,26 @@ def penalty(
 
 def clock(
     name: Name,
-    clock: Annotated[str, typer.Argument(metavar="CLOCK", help="Such as 10m+5s, or `off`.")],
+    clock: Annotated[
+        str, typer.Argument(metavar="CLOCK", help="Such as 10m+5s, or `off`, `pause` or `resume`.")
+    ],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why it is paused.")] = "",
 ) -> None:
-    """Set the clock of the rounds that are still to be paired."""
+    """Set the clock of the rounds that are still to be paired, or pause or resume this round."""
     from littletown.cli.new import as_clock
     from littletown.events.tournament import ClockSet
+    from littletown.services.tournaments import rulings
 
-    chosen = None if clock.strip().lower() in ("off", "none") else as_clock(clock)
-    _record(name, lambda _: ClockSet(chosen))
+    word = clock.strip().lower()
+    if word == "pause":
+        _record(name, lambda tournament: rulings.pause(tournament, reason))
+    elif reason:
+        raise typer.BadParameter("only `pause` takes a --reason")
+    elif word == "resume":
+        _record(name, rulings.resumption)
+    else:
+        chosen = None if word in ("off", "none") else as_clock(clock)
+        _record(name, lambda _: ClockSet(chosen))
 
 
 def stop(name: Name, reason: Reason) -> None:
@@ -111,11 +153,30 @@ def stop(name: Name, reason: Reason) -> None:
     _record(name, lambda _: early_end(reason))
 
 
+def _confirm_if_begun(name: str, players: Iterable[str]) -> None:
+    """Asks a person before a ruling undoes these players' moves. A script is never asked."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return
+
+    async def movers(director: "Director", tournament: "Tournament") -> list[str]:
+        names = {tournament.player(player).name for player in players}
+        seats = (s for game in (await director.live(tournament.id)).values() for s in game.players)
+        moved = (seat for seat in seats if seat.name in names and seat.moves)
+        return [f"{seat.name} has made {counted(seat.moves, 'move')} online." for seat in moved]
+
+    if found := with_tournament(name, movers):
+        typer.confirm(f"{' '.join(found)} End their game for good?", abort=True, err=True)
+
+
 def _record(name: str, decide: "Decide") -> None:
+    _report(name, lambda director, id: director.decide(id, decide))
+
+
+def _report(name: str, rule: Callable[["Director", str], Awaitable["Tournament"]]) -> None:
     from littletown.projections.tournament_view import in_words
 
     async def record(director: "Director", tournament: "Tournament") -> None:
-        decided = await director.decide(tournament.id, decide)
+        decided = await rule(director, tournament.id)
         tell(f"Recorded: {in_words(decided.decisions[-1].body)}.")
 
     with_tournament(name, record)

@@ -18,6 +18,17 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The tournament's name or id.")]
+Player = Annotated[str, typer.Argument(metavar="PLAYER", help="An entrant's name.")]
+BaseUrl = Annotated[
+    str,
+    typer.Option(
+        "--url",
+        metavar="URL",
+        envvar="LITTLETOWN_PUBLIC_URL",
+        help="Where the players reach `littletown serve`.",
+    ),
+]
+LOCAL_URL = "http://127.0.0.1:8000"
 AllowCode = Annotated[
     bool,
     typer.Option(

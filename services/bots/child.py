@@ -1,8 +1,11 @@
 """Someone else's program as a child process: one line in, one line out, within limits."""
 
+import fcntl
 import os
 import selectors
 import subprocess
+import sys
+import termios
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -11,6 +14,7 @@ from signal import SIGKILL
 from littletown.services.bots.bot import BotFault, fault
 
 ANSWER_BYTES = 64 * 1024
+_POLL_SECONDS = 0.02
 
 # The watchdog leads the bot's process group, and kills the group when its input closes. So even if
 # we are killed, neither a bot that hangs nor anything that the bot started is left behind.
@@ -27,43 +31,57 @@ class Child:
         self._watchdog = subprocess.Popen(
             _WATCHDOG, stdin=pipe, stdout=nowhere, stderr=nowhere, env={}, process_group=0
         )
+        # We keep the reading end of its input until it reads, to see when it has started.
+        reading, writing = os.pipe()
+        self._unread, stdin = os.fdopen(reading, "rb", 0), os.fdopen(writing, "wb", 0)
+        self.has_read = False
         try:
             self._process = subprocess.Popen(
                 command,
                 bufsize=0,
-                stdin=pipe,
+                stdin=self._unread,
                 stdout=pipe,
                 stderr=pipe,
                 env=_environment(),
                 process_group=self._watchdog.pid,
             )
         except OSError as error:
+            self._unread.close()
+            stdin.close()
             self._watchdog.communicate()
             raise fault("bot-crashed", f"the bot could not start: {error.strerror}") from None
         process = self._process
-        assert process.stdin and process.stdout and process.stderr
-        self._pipes = process.stdin, process.stdout, process.stderr
+        assert process.stdout and process.stderr
+        self._pipes = stdin, process.stdout, process.stderr
         self._in, self._out, self._err = (each.fileno() for each in self._pipes)
         for descriptor in (self._in, self._out, self._err):
             os.set_blocking(descriptor, False)
 
-    def ask(self, question: bytes, seconds: float) -> bytes:
-        """The next line that it writes. After a `BotFault` the child is only fit to be closed."""
+    def ask(self, question: bytes, seconds: float, start_seconds: float = 0) -> bytes:
+        """The next line that it writes. After a `BotFault` the child is only fit to be closed.
+
+        `seconds` begin when the program first reads its input, or after `start_seconds`.
+        """
         if question:
             # A line left over from the last move would put every later answer one behind.
             with suppress(BlockingIOError):
                 if os.read(self._out, ANSWER_BYTES).strip():
                     raise _flooded()
         deadline, unsent, answer = time.monotonic() + seconds, memoryview(question), b""
+        start_by = time.monotonic() + start_seconds
         with selectors.DefaultSelector() as selector:
             selector.register(self._out, selectors.EVENT_READ)
             selector.register(self._err, selectors.EVENT_READ)
             if unsent:
                 selector.register(self._in, selectors.EVENT_WRITE)
             while b"\n" not in answer:
+                starting = not self.has_read and time.monotonic() < start_by
+                if starting:
+                    deadline = time.monotonic() + seconds
+                self._note_reading(len(question) - len(unsent))
                 if (left := deadline - time.monotonic()) <= 0:
                     raise fault("bot-slow", f"the bot gave no move within {seconds:.3g} s")
-                for key, _ in selector.select(left):
+                for key, _ in selector.select(min(left, _POLL_SECONDS) if starting else left):
                     if key.fd == self._in:
                         if not (unsent := self._send(unsent)):
                             selector.unregister(self._in)
@@ -76,6 +94,8 @@ class Child:
                         raise self._ended()
                 if len(answer) > ANSWER_BYTES:
                     raise _flooded()
+        self.has_read = True
+        self._unread.close()
         self._hear()
         line, _, more = answer.partition(b"\n")
         if more.strip():
@@ -97,6 +117,7 @@ class Child:
         if self._closed:
             return
         self._pipes[0].close()
+        self._unread.close()
         try:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(grace)
@@ -108,6 +129,11 @@ class Child:
         self._hear()
         for pipe in self._pipes:
             pipe.close()
+
+    def _note_reading(self, sent_bytes: int) -> None:
+        if not self.has_read:
+            waiting = fcntl.ioctl(self._unread, termios.FIONREAD, bytes(4))
+            self.has_read = int.from_bytes(waiting, sys.byteorder) < sent_bytes
 
     def _send(self, unsent: memoryview) -> memoryview:
         try:

@@ -26,15 +26,15 @@ def main(kind: str, spec: str) -> None:
     if kind == "check":
         answers.write(" ".join(_verdict(spec).split()).encode(errors="replace") + b"\n")
         return
-    answers.write(b"ready\n")
     bot, first = None, None
     for line in questions:
         question = msgspec.json.decode(line, type=Question)
         first = first or question
         try:
             bot = _make(kind, spec, first) if bot is None else bot
-            move = bot.choose(question.view, [parse_move(move) for move in question.moves])
-            answer = _answer(move)
+            moves = [parse_move(move) for move in question.moves]
+            # The first request has no moves: its answer says that the bot has loaded.
+            answer = _answer(bot.choose(question.view, moves)) if moves else Answer()
         except Exception as error:
             # The answer is public, so it leaves out the error's message, which may hold secrets.
             answer = Answer(error=f"it raised {type(error).__name__}")

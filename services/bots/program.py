@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from littletown.aggregate.packs.model import Pack
 from littletown.events.canonical import UNREADABLE
@@ -14,6 +15,7 @@ from littletown.services.bots.bot import BotFault, fault
 from littletown.services.bots.child import Child
 
 START_SECONDS = 60.0
+"""How long a bot may take to load."""
 LEAVE_SECONDS = 0.5
 REMARK_BYTES = 64 * 1024
 """How much of a bot's stderr is shown in one game."""
@@ -36,9 +38,10 @@ class Answer(msgspec.Struct, omit_defaults=True):
 
 
 class ProgramBot:
-    """It starts the program when a move is needed, and again after a fault that spoilt it.
+    """It starts the program when a move is needed, and again after a fault that ended it.
 
-    A program that `greets` writes a line once it has started, and its time runs only from then.
+    Starting has an allowance of its own. It ends when the program reads its first request. One
+    that `greets` is first sent a request with no moves, and has started when it answers that.
     """
 
     def __init__(
@@ -54,6 +57,7 @@ class ProgramBot:
         self.command, self.name, self.pack, self.seed = command, name, pack, seed
         self.seconds, self.greets = seconds, greets
         self._child: Child | None = None
+        self._start_seconds = START_SECONDS
         self._interrupted = False
         self._shown = 0
         self._unshown = b""
@@ -80,15 +84,26 @@ class ProgramBot:
             child.close(grace)
             self._show(b"\n" if self._unshown else b"")
 
+    def _start(self, question: Question) -> bytes:
+        """Starts the program, and gives its answer to this first question."""
+        child = self._child = Child(self.command, self._show)
+        if self._interrupted:
+            child.kill()
+        first = replace(question, seed=self.seed, pack=self.pack)
+        # A program that never gets started is waited for only once in a game.
+        allowance, self._start_seconds = self._start_seconds, 0
+        if self.greets:
+            child.ask(_line(replace(first, moves=[])), max(allowance, self.seconds))
+            self._start_seconds = START_SECONDS
+            return child.ask(_line(question), self.seconds)
+        try:
+            return child.ask(_line(first), self.seconds, allowance)
+        finally:
+            self._start_seconds = START_SECONDS if child.has_read else 0
+
     def _ask(self, question: Question) -> Answer:
-        if self._child is None:
-            self._child = Child(self.command, self._show)
-            if self._interrupted:
-                self._child.kill()
-            if self.greets:
-                self._child.ask(b"", START_SECONDS)
-            question.seed, question.pack = self.seed, self.pack
-        line = self._child.ask(msgspec.json.encode(question) + b"\n", self.seconds)
+        child = self._child
+        line = child.ask(_line(question), self.seconds) if child else self._start(question)
         try:
             return msgspec.json.decode(line, type=Answer)
         except UNREADABLE:
@@ -109,3 +124,7 @@ class ProgramBot:
             text = line.decode(errors="replace").rstrip().expandtabs()
             safe = "".join(char if char.isprintable() else "?" for char in text)
             sys.stderr.write(f"[{self.name}] {safe}\n")
+
+
+def _line(question: Question) -> bytes:
+    return msgspec.json.encode(question) + b"\n"

@@ -4,6 +4,7 @@ import io
 import os
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -119,7 +120,7 @@ def open_archive(path: Path) -> Iterator[Archive]:
 
 def _zipped(folder: Path) -> io.BytesIO:
     """An unpacked archive as a zip again, so that there is one reader."""
-    files = sorted(file for file in folder.rglob("[!.]*") if file.is_file())
+    files = sorted(_files_under(folder))
     _check_size(sum(file.stat().st_size for file in files))
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as zipped:
@@ -127,6 +128,22 @@ def _zipped(folder: Path) -> io.BytesIO:
             name = file.relative_to(folder).as_posix().encode(errors="replace").decode()
             zipped.writestr(name, file.read_bytes())
     return buffer
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    """By the rules of `walk.game_files`: links come last, and only to what was not seen yet."""
+    seen, pending = set[str](), deque([folder])
+    while pending:
+        path = pending.popleft()
+        if (real := os.path.realpath(path)) in seen:
+            continue
+        seen.add(real)
+        if path.is_file():
+            yield path
+        elif path.is_dir():
+            inside = sorted(path.glob("[!.]*"))
+            pending.extendleft(each for each in reversed(inside) if not each.is_symlink())
+            pending.extend(each for each in inside if each.is_symlink())
 
 
 def _check_size(size: int) -> None:

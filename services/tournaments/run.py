@@ -145,6 +145,16 @@ class Run:
         await self.director.take_in(tournament, table)
 
 
+def bots_that_never_moved(tournament: Tournament) -> list[str]:
+    """The entrants whose bot has faults and not one move, which means that it is broken."""
+    silent = []
+    for player in tournament.players.values():
+        games = [each for table in player.tables.values() for each in table.conduct(player.name)]
+        if any(each.faults for each in games) and not any(each.moves for each in games):
+            silent.append(player.name)
+    return silent
+
+
 def _waits_for(game: Table, bots: Collection[str]) -> bool:
     if game.status == "waiting":
         return any(seat not in game.nonces for seat in bots)

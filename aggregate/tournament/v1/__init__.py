@@ -1,6 +1,6 @@
 """Pairing and scoring, version 1. Audits recompute both, so no result here may ever change."""
 
-from littletown.aggregate.tournament.model import Competitor, Group, Progress, Regulations
+from littletown.aggregate.tournament.model import Competition, Competitor, Group, Regulations
 from littletown.aggregate.tournament.v1 import knockout, round_robin, scoring, seating, swiss
 
 _REMAINING = {
@@ -11,15 +11,15 @@ _REMAINING = {
 _PAIR = {"swiss": swiss.pair, "round-robin": round_robin.pair, "knockout": knockout.pair}
 
 
-def _remaining(tournament: Progress) -> list[Competitor]:
+def _remaining(tournament: Competition) -> list[Competitor]:
     return _REMAINING[tournament.terms.system](tournament)
 
 
-def _pair(tournament: Progress) -> list[Group]:
+def _pair(tournament: Competition) -> list[Group]:
     return _PAIR[tournament.terms.system](tournament)
 
 
-def _byes(tournament: Progress, groups: list[Group]) -> list[Competitor]:
+def _byes(tournament: Competition, groups: list[Group]) -> list[Competitor]:
     seated = {player for group in groups for player in group}
     return [p for p in tournament.regulations.remaining(tournament) if p not in seated]
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from littletown.aggregate.tournament.model import Competitor, Group, Progress
+from littletown.aggregate.tournament.model import Competition, Competitor, Group
 from littletown.aggregate.tournament.v1.grouping import fill, improved, without_rematches
 from littletown.aggregate.tournament.v1.seating import in_turn_order, table_sizes
 
 
-def remaining(tournament: Progress) -> list[Competitor]:
+def remaining(tournament: Competition) -> list[Competitor]:
     """Those who still have someone to meet."""
     return [player for player, count in _strangers(tournament).items() if count]
 
 
-def pair(tournament: Progress) -> list[Group]:
+def pair(tournament: Competition) -> list[Group]:
     strangers = _strangers(tournament)
     # Those with the most still to meet decide how long it takes, so they choose first.
     ranked = sorted(strangers, key=lambda player: -strangers[player])
@@ -24,13 +24,13 @@ def pair(tournament: Progress) -> list[Group]:
     return [in_turn_order(table, number) for number, table in enumerate(groups, 1)]
 
 
-def _strangers(tournament: Progress) -> dict[Competitor, int]:
+def _strangers(tournament: Competition) -> dict[Competitor, int]:
     active = tournament.active
     gone = {player.seed for player in tournament.players.values() if player.withdrawn}
     return {p: len(active) - 1 - len(p.met) + len(p.met.keys() & gone) for p in active}
 
 
-def _pairs(tournament: Progress, ranked: list[Competitor]) -> list[Group]:
+def _pairs(tournament: Competition, ranked: list[Competitor]) -> list[Group]:
     """The fixed schedule while nobody has entered late, and then any two idle strangers."""
     players = list(tournament.players.values())
     pairs = []

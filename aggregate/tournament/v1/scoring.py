@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from littletown.aggregate.tournament.model import Progress, Tally
+from littletown.aggregate.tournament.model import Competition, Totals
 from littletown.aggregate.tournament.table import RoundTable, places_by
 from littletown.aggregate.tournament.v1 import knockout
 from littletown.events.records import Result
@@ -22,7 +22,7 @@ def points_for(results: Sequence[Result], size: int) -> dict[str, int]:
     return points
 
 
-def match_results(tournament: Progress, table: RoundTable) -> tuple[Result, ...]:
+def match_results(tournament: Competition, table: RoundTable) -> tuple[Result, ...]:
     """Several games are one match: most points over all of them, then the highest score."""
     points: Counter[str] = Counter()
     scores: Counter[str] = Counter()
@@ -35,24 +35,24 @@ def match_results(tournament: Progress, table: RoundTable) -> tuple[Result, ...]
     return tuple(Result(name, scores[name], places[name]) for name in table.present)
 
 
-def forfeit(tournament: Progress, table: RoundTable, name: str) -> None:
+def forfeit(tournament: Competition, table: RoundTable, name: str) -> None:
     table.absent += (name,)
     if len(table.present) < 2:
         table.source = "forfeit"
         table.results = tuple(Result(winner, 0, 1) for winner in table.present)
 
 
-def withdraw(tournament: Progress, name: str) -> None:
+def withdraw(tournament: Competition, name: str) -> None:
     for table in tournament.open_tables:
         if name in table.present:
             tournament.regulations.forfeit(tournament, table, name)
 
 
-def awards(tournament: Progress, table: RoundTable) -> dict[str, int]:
+def awards(tournament: Competition, table: RoundTable) -> dict[str, int]:
     return tournament.regulations.table_points(table.results, len(table.players))
 
 
-def total_points(tournament: Progress) -> dict[str, int]:
+def total_points(tournament: Competition) -> dict[str, int]:
     # In a round robin everyone plays everyone, so sitting out a round costs nothing.
     bye = 0 if tournament.terms.system == "round-robin" else WIN
     points = {p.name: bye * p.byes - p.penalty for p in tournament.players.values()}
@@ -62,7 +62,7 @@ def total_points(tournament: Progress) -> dict[str, int]:
     return points
 
 
-def tallies(tournament: Progress) -> dict[str, Tally]:
+def tallies(tournament: Competition) -> dict[str, Totals]:
     """By points, then opposition, wins and score. A knockout goes first by the round reached."""
     points = tournament.points()
     opposition = _opposition(tournament, points)
@@ -78,7 +78,7 @@ def tallies(tournament: Progress) -> dict[str, Tally]:
                 score[result.name] += result.score
 
     return {
-        name: Tally(
+        name: Totals(
             (reached[name], points[name], opposition[name], wins[name], score[name]),
             points[name],
             games[name],
@@ -90,7 +90,7 @@ def tallies(tournament: Progress) -> dict[str, Tally]:
     }
 
 
-def _opposition(tournament: Progress, points: dict[str, int]) -> Counter[str]:
+def _opposition(tournament: Competition, points: dict[str, int]) -> Counter[str]:
     """The mean of each entrant's opponents' points, in whole hundredths so that ties are exact."""
     faced: dict[str, list[int]] = defaultdict(list)
     for table in tournament.tables():
@@ -99,7 +99,7 @@ def _opposition(tournament: Progress, points: dict[str, int]) -> Counter[str]:
     return Counter({name: 100 * sum(each) // len(each) for name, each in faced.items()})
 
 
-def rounds_won(tournament: Progress) -> Counter[str]:
+def rounds_won(tournament: Competition) -> Counter[str]:
     reached: Counter[str] = Counter()
     if tournament.terms.system == "knockout":
         for round in tournament.rounds:

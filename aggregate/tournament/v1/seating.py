@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from littletown.aggregate.tournament.model import Competitor, Group, Progress
+from littletown.aggregate.tournament.model import Competition, Competitor, Group
 from littletown.aggregate.tournament.table import RoundTable
 
 
@@ -38,7 +38,7 @@ def in_turn_order(group: Group, table: int) -> Group:
     return [first, *sorted(rest, key=lambda p: (p.earliness, -sign * p.seed))]
 
 
-def note_seats(tournament: Progress, table: RoundTable) -> None:
+def note_seats(tournament: Competition, table: RoundTable) -> None:
     """Counts a newly paired table towards its players' meetings and starts."""
     seated = [tournament.players[name] for name in table.players]
     for seat, player in enumerate(seated):

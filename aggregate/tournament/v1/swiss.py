@@ -1,16 +1,16 @@
 """Swiss: a fixed number of rounds, in which those with like points meet."""
 
-from littletown.aggregate.tournament.model import Competitor, Group, Progress
+from littletown.aggregate.tournament.model import Competition, Competitor, Group
 from littletown.aggregate.tournament.v1.grouping import group
 from littletown.aggregate.tournament.v1.matching import match
 from littletown.aggregate.tournament.v1.seating import in_turn_order, spread, table_sizes
 
 
-def remaining(tournament: Progress) -> list[Competitor]:
+def remaining(tournament: Competition) -> list[Competitor]:
     return tournament.active
 
 
-def pair(tournament: Progress) -> list[Group]:
+def pair(tournament: Competition) -> list[Group]:
     points = tournament.points()
     ranked = sorted(tournament.active, key=lambda player: -points[player.name])
     sizes = table_sizes(len(ranked), tournament.terms.table)

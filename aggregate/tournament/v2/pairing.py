@@ -4,12 +4,12 @@ from copy import copy
 
 from msgspec.structs import replace
 
-from littletown.aggregate.tournament.model import Competitor, Group, Progress
+from littletown.aggregate.tournament.model import Competition, Competitor, Group
 from littletown.aggregate.tournament.v1 import V1
 from littletown.aggregate.tournament.v1.seating import in_turn_order, spread
 
 
-def pair(tournament: Progress) -> list[Group]:
+def pair(tournament: Competition) -> list[Group]:
     adjusted = _with_forfeits(tournament)
     if (tournament.terms.system, tournament.terms.table) == ("knockout", 2):
         groups = _knockout_pairs(adjusted)
@@ -18,7 +18,7 @@ def pair(tournament: Progress) -> list[Group]:
     return [[tournament.players[player.name] for player in group] for group in groups]
 
 
-def byes(tournament: Progress, groups: list[Group]) -> list[Competitor]:
+def byes(tournament: Competition, groups: list[Group]) -> list[Competitor]:
     """In a round robin, someone who has met everyone sits out too."""
     if tournament.terms.system != "round-robin":
         return V1.byes(tournament, groups)
@@ -26,7 +26,7 @@ def byes(tournament: Progress, groups: list[Group]) -> list[Competitor]:
     return [player for player in tournament.active if player not in seated]
 
 
-def _with_forfeits(tournament: Progress) -> Progress:
+def _with_forfeits(tournament: Competition) -> Competition:
     """A copy in which `byes` counts every free win, and a no-show's table gave nobody a start.
 
     It is worked out for each pairing, because a correction can undo a forfeit.
@@ -53,7 +53,7 @@ def _with_forfeits(tournament: Progress) -> Progress:
     return adjusted
 
 
-def _knockout_pairs(tournament: Progress) -> list[Group]:
+def _knockout_pairs(tournament: Competition) -> list[Group]:
     """Byes leave a power of two, as far as the best seeds with no free win yet can take them."""
     players = tournament.regulations.remaining(tournament)
     odd = len(players) % 2

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from littletown.aggregate.tournament.model import Progress, Tally
+from littletown.aggregate.tournament.model import Competition, Totals
 from littletown.aggregate.tournament.table import RoundTable, among, places_by
 from littletown.aggregate.tournament.v1 import V1
 from littletown.aggregate.tournament.v1.scoring import WIN, rounds_won
@@ -11,14 +11,14 @@ from littletown.events.records import Result
 _AVERAGE = WIN // 2
 
 
-def withdraw(tournament: Progress, name: str) -> None:
+def withdraw(tournament: Competition, name: str) -> None:
     """In an unfinished round robin it annuls their results, or the schedule would favour some."""
     if tournament.terms.system == "round-robin" and not tournament.finished:
         tournament.players[name].annulled = True
     V1.withdraw(tournament, name)
 
 
-def match_results(tournament: Progress, table: RoundTable) -> tuple[Result, ...]:
+def match_results(tournament: Competition, table: RoundTable) -> tuple[Result, ...]:
     """As in version 1, but a player gets nothing from a game in which they never moved."""
     points: Counter[str] = Counter()
     scores: Counter[str] = Counter()
@@ -30,7 +30,7 @@ def match_results(tournament: Progress, table: RoundTable) -> tuple[Result, ...]
     return tuple(Result(name, scores[name], places[name]) for name in table.present)
 
 
-def awards(tournament: Progress, table: RoundTable) -> dict[str, int]:
+def awards(tournament: Competition, table: RoundTable) -> dict[str, int]:
     """A table is scored as if those whose results are annulled had never sat at it."""
     counting = _counting(tournament, table)
     if len(counting) == len(table.players):
@@ -42,7 +42,7 @@ def awards(tournament: Progress, table: RoundTable) -> dict[str, int]:
     return {result.name: 0 if tournament.terms.table == 2 else _AVERAGE for result in results}
 
 
-def tallies(tournament: Progress) -> dict[str, Tally]:
+def tallies(tournament: Competition) -> dict[str, Totals]:
     points = tournament.points()
     opposition = _opposition(tournament, points)
     knockout = _knockout_merit(tournament)
@@ -58,7 +58,7 @@ def tallies(tournament: Progress) -> dict[str, Tally]:
                 wins[result.name] += result.place == 1
                 score[result.name] += result.score
     return {
-        name: Tally(
+        name: Totals(
             (*knockout[name], points[name], opposition[name], wins[name], score[name]),
             points[name],
             games[name],
@@ -70,11 +70,11 @@ def tallies(tournament: Progress) -> dict[str, Tally]:
     }
 
 
-def _counting(tournament: Progress, table: RoundTable) -> list[str]:
+def _counting(tournament: Competition, table: RoundTable) -> list[str]:
     return [name for name in table.players if not tournament.players[name].annulled]
 
 
-def _opposition(tournament: Progress, points: dict[str, int]) -> Counter[str]:
+def _opposition(tournament: Competition, points: dict[str, int]) -> Counter[str]:
     """The mean of each entrant's opponents' points, in whole hundredths so that ties are exact.
 
     In a Swiss, each round that an opponent was not entered for counts as an average result, so
@@ -93,7 +93,7 @@ def _opposition(tournament: Progress, points: dict[str, int]) -> Counter[str]:
     return Counter({name: 100 * sum(each) // len(each) for name, each in faced.items() if each})
 
 
-def _knockout_merit(tournament: Progress) -> dict[str, tuple[int, int, int]]:
+def _knockout_merit(tournament: Competition) -> dict[str, tuple[int, int, int]]:
     """Whoever got furthest without withdrawing leads. A withdrawal is last within its round."""
     if tournament.terms.system != "knockout":
         return dict.fromkeys(tournament.players, (0, 0, 0))
