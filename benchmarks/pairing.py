@@ -4,14 +4,18 @@ Results are random, from a fixed seed. A round robin has hundreds of rounds, so 
 many as the longest Swiss. Its late rounds, when nearly all have met, are reached by seating the
 rounds between at random. `--whole` pairs every round, and takes about half an hour.
 
-Also what the page's data costs for 1,024 entrants against 100, after the same number of rounds.
+Also what the page's data costs for 1,024 entrants against 100, after the same number of rounds,
+and what a repeated download of an archive costs, with several events taken in turn.
 """
 
+import asyncio
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Container, Iterator
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from random import Random
 
 import msgspec
@@ -25,6 +29,13 @@ from littletown.aggregate.tournament.v1.seating import table_sizes
 from littletown.events import limits
 from littletown.events import tournament as stored
 from littletown.projections.tournament_view import tournament_view
+from littletown.services.client.tournament_wire import NewEntrant, NewTournament
+from littletown.services.referee import open_referee
+from littletown.services.runtime.settings import Settings
+from littletown.services.server.caller import OPERATOR
+from littletown.services.server.tournaments import TournamentService
+from littletown.services.store.directory import Directory
+from littletown.services.tournaments.run import Run
 
 VIEWED_ROUNDS = 6
 
@@ -84,6 +95,31 @@ def view_cost(system: stored.System, few: int, many: int) -> Figure:
     )
 
 
+async def download_cost(folder: Path, entrants: int) -> Figure:
+    """In the service, without HTTP. The first download reads its games from NATS."""
+    async with open_referee(Settings(folder)) as referee:
+        service, ids = TournamentService(referee, Directory(referee.journal)), []
+        bots: list[str | NewEntrant] = [NewEntrant(f"Bot {n}", "random") for n in range(entrants)]
+        for name in "ABC":
+            ids.append(
+                (await service.open(OPERATOR, NewTournament(name, bots, "swiss"))).tournament
+            )
+            await Run(service.director, ids[-1]).to_the_end()
+    async with open_referee(Settings(folder)) as referee:
+        service, seconds = TournamentService(referee, Directory(referee.journal)), []
+        for _ in range(2):
+            start = time.perf_counter()
+            for id in ids:
+                await service.archive(OPERATOR, id)
+            seconds.append((time.perf_counter() - start) / len(ids))
+    return Figure(
+        f"A repeated download of an archive against the first, {entrants} entrants",
+        seconds[1] / seconds[0],
+        f"{1000 * seconds[1]:.1f} ms and {1000 * seconds[0]:.0f} ms",
+        at_most=0.1,
+    )
+
+
 def seat_at_random(tournament: Tournament, random: Random) -> None:
     names = iter(random.sample(list(tournament.players), len(tournament.players)))
     sizes = table_sizes(len(tournament.players), tournament.terms.table)
@@ -94,6 +130,8 @@ def seat_at_random(tournament: Tournament, random: Random) -> None:
 
 def measure(quick: bool) -> Iterator[Figure]:
     entrants, most = (40, 3) if quick else (limits.ENTRANTS, limits.SWISS_ROUNDS)
+    with tempfile.TemporaryDirectory() as folder:
+        yield asyncio.run(download_cost(Path(folder), 2 if quick else 8))
     for system in stored.SYSTEMS:
         yield view_cost(system, entrants // 4 if quick else 100, entrants)
         timed, rounds = [*range(1, most + 1)], most

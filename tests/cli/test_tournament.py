@@ -1,3 +1,4 @@
+import io
 import json
 import re
 import shlex
@@ -120,3 +121,58 @@ def test_a_swiss_of_64_bots_is_killed_halfway_resumes_and_is_verified(say):
                 data = data.replace(b'"score":', b'"score":1', 1).replace(b":1-", b":1")
             altered.writestr(name, data)
     say("verify altered.zip", 1)
+
+
+def test_pairing_by_hand_confirming_and_receipts(say, monkeypatch):
+    Path("names.csv").write_text("name,ref\nAda,u1\nBo,\n")
+    say("tournament new Desk --format swiss --entrants names.csv --check-in 10m")
+    assert "Ada" in say("player show u1")
+    assert say("tournament sheet Desk") == say("tournament sheet Desk")
+    assert "Waiting for Ada and Bo to check in." in say("tournament next Desk") + say(
+        "tournament show Desk"
+    )
+    say("tournament take-back Desk --reason slip")
+    say("tournament rename Desk Bo Rob")
+    say("tournament next Desk --table 'Rob, Ada' --reason asked")
+    assert "paused" in say("tournament clock Desk pause")
+    say("tournament clock Desk resume")
+    say("tournament export Desk -o early.zip")
+    say("tournament result Desk Ada=2 Rob=1")
+    say("tournament export Desk -o desk.zip")
+    Path("ada.json").write_text(say("tournament receipts Desk ada"))
+    assert "agree with 2 receipts" in say("verify desk.zip --receipt ada.json")
+    say("verify early.zip --receipt ada.json", 1)
+
+    Path("plain.txt").write_text("Cy\nDi\n")
+    say("tournament new Begun --format swiss --entrants plain.txt")
+    game = json.loads(say("tournament next Begun --json"))["tables"][0]["games"][0]
+    say(f"move {game} 'gather C2'")
+    monkeypatch.setattr(sys, "stdin", io.StringIO("n\n"))
+    for stream in (sys.stdin, sys.stderr):
+        monkeypatch.setattr(stream, "isatty", lambda: True)
+    assert "Cy has made 1 move online." in say("tournament no-show Begun Cy", 1)
+    assert "Recorded" in say("tournament no-show Begun Cy --yes")
+
+
+def test_a_bot_may_load_slowly_and_one_that_exits_is_reported(say):
+    Path("slow.py").write_text(
+        "import json, sys, time\ntime.sleep(1.5)\nfor line in sys.stdin:\n"
+        "    print(json.dumps({'move': json.loads(line)['moves'][0]}))\n"
+    )
+    Path("bots.csv").write_text(f"name,bot\nSlow,exec:{sys.executable} slow.py\nGone,exec:true\n")
+    say("tournament new Load --format swiss --entrants bots.csv --allow-code")
+    assert "Gone never made a move" in say("tournament run Load --allow-code --seconds 1", 1)
+    rows = json.loads(say("tournament standings Load --json"))
+    assert [(row["name"], row["faults"] > 0) for row in rows] == [("Slow", False), ("Gone", True)]
+    assert "faults" in say("tournament show Load")
+
+
+def test_verify_follows_a_link_to_an_unpacked_archives_games(say):
+    Path("bots.csv").write_text("name,bot\nA,random\nB,random\n")
+    say("tournament new Linked --format swiss --entrants bots.csv")
+    say("tournament run Linked")
+    say("tournament export Linked -o linked.zip")
+    with zipfile.ZipFile("linked.zip") as zipped:
+        zipped.extractall("unpacked")
+    Path("unpacked/games").symlink_to(Path("unpacked/games").rename("elsewhere").resolve())
+    assert "1 game" in say("verify unpacked")
