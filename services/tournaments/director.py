@@ -285,14 +285,15 @@ class Director:
         return issued
 
     async def _as_opened(self, id: str) -> Opened | None:
-        """The tournament's first record without its entrants' players, as it was asked for."""
+        """The first record as it was asked for: without players, or the format that they need."""
         try:
             _, lines = await self.logs.lines(id)
         except NotFound:
             return None
         opened = read_tournament_record(lines[0])[0].body
         assert isinstance(opened, Opened)
-        return replace(opened, entrants=tuple(replace(e, player=None) for e in opened.entrants))
+        entrants = tuple(replace(each, player=None) for each in opened.entrants)
+        return replace(opened, format=1, entrants=entrants)
 
     async def _take_in_all(self, id: str) -> list[tuple[RoundTable, list[Log]]]:
         tournament = await self.logs.load(id)
