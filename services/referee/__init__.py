@@ -16,4 +16,7 @@ from littletown.services.store.broker import open_journal
 @asynccontextmanager
 async def open_referee(settings: Settings, *, lasting: bool = False) -> AsyncIterator[Referee]:
     async with open_journal(settings, lasting=lasting) as journal:
-        yield Referee(journal, load_key(settings.data_dir))
+        referee = Referee(journal, load_key(settings.data_dir))
+        if referee.timekeeper:
+            await referee.timekeeper.join()
+        yield referee

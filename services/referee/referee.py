@@ -40,6 +40,7 @@ from littletown.projections.view import View, view
 from littletown.services.audit.keys import Key, check_act
 from littletown.services.referee.forks import ForkIds
 from littletown.services.referee.players import Players
+from littletown.services.referee.timekeeper import Timekeeper
 from littletown.services.referee.writer import Accepted as Accepted
 from littletown.services.referee.writer import Writer, command_id
 from littletown.services.store.broker import Journal
@@ -53,9 +54,10 @@ class Referee:
 
     `key` is a caller's idempotency key: a retry with the same one gets the first answer again.
     With `new_key`, a `signature` by a key that nothing vouches for adds that key to the seat.
+    Given `now`, it takes the time from there alone, and gives back no outage.
     """
 
-    def __init__(self, journal: Journal, key: Key, now: Callable[[], int] = wall_clock) -> None:
+    def __init__(self, journal: Journal, key: Key, now: Callable[[], int] | None = None) -> None:
         self.journal = journal
         self.store = GameStore(journal)
         self.players = Players(journal, lambda: self.now())
@@ -68,7 +70,11 @@ class Referee:
 
     @now.setter
     def now(self, clock: Callable[[], int]) -> None:
-        self._writer.now = clock
+        self._writer.now, self._writer.timekeeper = clock, None
+
+    @property
+    def timekeeper(self) -> Timekeeper | None:
+        return self._writer.timekeeper
 
     async def create(
         self,
@@ -119,8 +125,8 @@ class Referee:
         return await self.store.load(game, sequence=sequence)
 
     async def settle(self, game: str) -> Log:
-        """Loads the game and writes all that is owed: a deal, time-out, default move or seal."""
-        return await self.store.extend(game, self._writer.owed)
+        """Loads the game and writes all that is owed, such as a deal, time-out or seal."""
+        return await self._writer.settle(game)
 
     async def move(
         self,

@@ -1,7 +1,8 @@
 """Adding to a game exactly once, however many referees race and however often a caller retries."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -10,16 +11,23 @@ from littletown.aggregate.game.log import Log
 from littletown.aggregate.game.procedure import Act
 from littletown.aggregate.game.table import Table
 from littletown.events.canonical import digest, encode
+from littletown.events.errors import Unreachable
 from littletown.events.records import Moved, Receipt, Record, Signature
 from littletown.services.audit.keys import Key, check_act
+from littletown.services.referee.outages import had_time_left, owed_since
 from littletown.services.referee.retries import key_reused
 from littletown.services.referee.spelling import check_spelling
+from littletown.services.referee.timekeeper import SILENCE_MS, Timekeeper
 from littletown.services.store.chain import Draft
 from littletown.services.store.game_chain import with_receipt
 from littletown.services.store.games import GameStore
 
 Propose = Callable[[Table], Act]
 IsRepeat = Callable[[Log, Record], bool]
+T = TypeVar("T")
+
+_NO_TIME = -1
+"""As the time for `procedure.owed`, it gives only what no deadline made due."""
 
 
 class Accepted(Struct, frozen=True):
@@ -37,17 +45,76 @@ def command_id(name: str | None, key: str | None) -> str:
     return digest(f"{name or ''}\n{key}".encode(errors="surrogatepass"))[:32]
 
 
+class _StaleTime(Exception):
+    """The timekeeper must refresh before a record is drafted after one of this time."""
+
+    def __init__(self, recorded: int) -> None:
+        self.recorded = recorded
+
+
 class Writer:
-    def __init__(self, store: GameStore, key: Key, now: Callable[[], int]) -> None:
-        self.now = now
+    """`timekeeper` is None where the caller gave the time, and then no outage is given back."""
+
+    def __init__(self, store: GameStore, key: Key, now: Callable[[], int] | None) -> None:
+        keeper = Timekeeper(store.journal)
+        self.now = now or keeper.now
+        self.timekeeper = None if now else keeper
         self._store = store
         self._key = key
 
+    async def settle(self, game: str) -> Log:
+        try:
+            return await self._timed(lambda: self._store.extend(game, self._next_owed))
+        except Unreachable as error:
+            if error.code != "store-full" or not self.timekeeper:
+                raise
+            # No clock runs out while the store is full, and the game can still be read.
+            return await self._store.extend(game, self._next_sure)
+
     def owed(self, log: Log) -> Draft[Record] | None:
-        """The next record that the referee owes: a deal, time-out, default move or seal."""
+        """The next record that the referee owes, unless it would have to ask the time first."""
+        try:
+            return self._next_owed(log)
+        except _StaleTime:
+            return self._next_sure(log)
+
+    def _next_owed(self, log: Log) -> Draft[Record] | None:
         now = max(self.now(), log.table.time)
-        act = procedure.owed(log.table, now)
+        act = self._owed(log, now)
         return self._own_draft(log, act, now) if act else None
+
+    def _next_sure(self, log: Log) -> Draft[Record] | None:
+        """What is owed whatever the time. That includes the time-out of someone who had none."""
+        table = log.table
+        act = procedure.owed(table, table.turn_began)
+        return self._own_draft(log, act, max(self.now(), table.time)) if act else None
+
+    def _owed(self, log: Log, now: int, asked: int | None = None) -> Act | None:
+        """A deal, outage, time-out, default move or seal. `asked` is when a caller asked to act."""
+        table, keeper = log.table, self.timekeeper
+        if not keeper or not _is_timed(table):
+            return procedure.owed(table, now)
+        if keeper.is_stale(table, now):
+            raise _StaleTime(table.time)
+        spans = keeper.spans()
+        if (silent := keeper.silent_since(log)) is not None and had_time_left(table, silent):
+            # The outage goes on, so a command gives it back only when it has something to write.
+            if asked is None:
+                return procedure.owed(table, _NO_TIME)
+            if now - max(silent, table.turn_began) > SILENCE_MS or not had_time_left(table, now):
+                spans += ((silent, asked),)
+        if (since := owed_since(table, spans)) is not None:
+            return procedure.owed(table, _NO_TIME) or procedure.giving_back(table, since, now)
+        return procedure.owed(table, now)
+
+    async def _timed(self, work: Callable[[], Awaitable[T]]) -> T:
+        """The timekeeper refreshes between tries, where no game's lock is held."""
+        while True:
+            try:
+                return await work()
+            except _StaleTime as stale:
+                if self.timekeeper:
+                    await self.timekeeper.refresh(stale.recorded)
 
     def _own_draft(self, log: Log, act: Act, now: int) -> Draft[Record]:
         record = log.draft(act, now, signer=self._key)
@@ -67,13 +134,14 @@ class Writer:
         if signature:
             check_spelling(signature.key, signature.value)
         proposed: Accepted | None = None
+        asked = self.now()
 
         # In quotes, or Python would work out this generic type again for every move.
         def next_draft(log: Log) -> "Draft[Record]":
             nonlocal proposed
             table = log.table
             now = max(self.now(), table.time)
-            if owed := procedure.owed(table, now):
+            if owed := self._owed(log, now, asked):
                 return self._own_draft(log, owed, now)
             act, signed = propose(table), None
             if signature or table.keys:
@@ -84,7 +152,9 @@ class Writer:
             proposed = Accepted(record, table.moves + isinstance(record.body, Moved), receipt)
             return with_receipt(record, line, receipt)
 
-        log, record = await self._store.write(game, command, next_draft, self.owed)
+        log, record = await self._timed(
+            lambda: self._store.write(game, command, next_draft, self.owed)
+        )
         if proposed and proposed.record is record:
             return proposed
         if not is_repeat(log, record):
@@ -94,3 +164,8 @@ class Writer:
         )
         moves = sum(isinstance(each.body, Moved) for each in log.records[: record.seq + 1])
         return Accepted(record, moves, receipt)
+
+
+def _is_timed(table: Table) -> bool:
+    timed = table.clock or (table.state is None and table.check_in_left is not None)
+    return bool(timed) and table.status != "finished"

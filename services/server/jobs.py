@@ -63,6 +63,8 @@ async def running(
         "recover_clocks": sweeper.recover,
         "sweep": sweeper.run,
     }
+    if referee.timekeeper:
+        jobs = {"heartbeat": referee.timekeeper.serve, **jobs}
     async with AsyncExitStack() as stack:
         for listener in (service.access, service.feeds, service.player_feeds, directory, sweeper):
             stack.enter_context(watch.listening(listener.notice))

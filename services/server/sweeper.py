@@ -50,8 +50,12 @@ class Sweeper:
             self._look_at(game, 0)
 
     async def run(self) -> None:
+        keeper, outages = self._referee.timekeeper, None
         while True:
             now = self._referee.now()
+            if keeper and keeper.outages != outages:
+                # Every running clock gets its time back now, so that views show the new deadline.
+                outages, self._due = keeper.outages, dict.fromkeys(self._due, now)
             games = iter([game for game, time in self._due.items() if time <= now])
             while some := list(islice(games, _AT_ONCE)):
                 await asyncio.gather(*map(self._sweep, some))
@@ -71,7 +75,8 @@ class Sweeper:
             logger.error("damaged game not settled", game=game, code=error.code)
         else:
             if (time := _soonest_deadline(table, began)) is not None:
-                self._look_at(game, time - self._referee.now())
+                # A deadline stays in the past while the store is full.
+                self._look_at(game, time - self._referee.now() if time > began else _RETRY_MS)
 
     def _look_at(self, game: str, delay: int) -> None:
         time = self._referee.now() + delay

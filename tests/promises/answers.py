@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from tests.commands import run_json
 
-# A server moves in these as soon as it starts: a clock has run out, and a house bot is to move.
+# A server moves in these as soon as it starts: a clock is owed time, and a house bot is to move.
 SELF_MOVING = ("clocked", "bot-to-move")
 FILTERS = [
     {},

@@ -124,12 +124,18 @@ def test_a_house_bot_takes_the_turn_that_it_was_left(release, caller):
     assert log.startswith(release.manifest["logs"]["bot-to-move"].encode())
 
 
-def test_a_clock_that_ran_out_meanwhile_is_recorded(release, caller):
+def test_a_clock_gets_back_the_time_in_which_no_referee_ran(release, caller):
     game, _ = release.game("clocked")
     history = f"/v1/games/{game}/history"
-    caller.wait_for(history, lambda events: any(each["kind"] == "timed_out" for each in events))
+    caller.wait_for(history, lambda events: any(each["kind"] == "outage" for each in events))
     log, _ = audited_log(release, caller, game)
-    assert log.startswith(release.manifest["logs"]["clocked"].encode())
+    # An outage needs format 2, which the export's first line then states.
+    stored, records = (
+        release.manifest["logs"]["clocked"].splitlines()[1:],
+        log.decode().splitlines(),
+    )
+    assert records[1 : len(stored) + 1] == stored
+    assert '"kind":"outage"' in records[len(stored) + 1]
 
 
 def test_the_half_played_tournament_is_played_to_its_end(release, caller, tmp_path):
