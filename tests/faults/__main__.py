@@ -1,15 +1,21 @@
 """The long fault test. It starts all that it breaks, on loopback and in a temporary folder."""
 
 import argparse
+import math
+import multiprocessing
+import os
 import shutil
 import signal
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from littletown.services.runtime.diagnostics import configure_logs
 from tests.faults.faults import KINDS
+from tests.faults.rigged import SAFEGUARDS
 from tests.faults.trial import trial
 
 
@@ -21,18 +27,45 @@ def main():
     parser.add_argument("--tables", type=int, default=32, help="games played at once")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--nats-server", dest="program", type=_program, help="the one to test")
-    parser.add_argument("--no-guard", dest="guard", action="store_false", help="it must then fail")
-    options = parser.parse_args()
+    parser.add_argument("--sites", type=int, default=1, help="clusters that share the run")
+    parser.add_argument("--without", choices=SAFEGUARDS, help="the run must then fail")
+    parser.add_argument("--no-guard", dest="without", action="store_const", const="guard")
+    options = vars(parser.parse_args())
+    sites = options.pop("sites")
+    options |= {name: math.ceil(options[name] / sites) for name in ("moves", "faults")}
+    folder = tempfile.mkdtemp(prefix="littletown-faults-")
+    print(f"Stores and logs are in {folder}, and stay there if the run fails.", file=sys.stderr)
+    signal.signal(signal.SIGTERM, _stop_sites)
+    with ProcessPoolExecutor(sites) as pool:
+        outcomes = list(pool.map(partial(_run_site, folder, options), range(sites)))
+    for outcome in outcomes:
+        report(outcome)
+    if sites > 1:
+        moves, faults = sum(o.moves for o in outcomes), sum(o.faults.total() for o in outcomes)
+        print(f"In all: {moves:,} moves acknowledged, and {faults} faults")
+    if any(outcome.problems for outcome in outcomes):
+        sys.exit(1)
+    shutil.rmtree(folder)
+
+
+def _run_site(folder, options, number):
     # So that the servers are stopped too.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     configure_logs("error")
-    folder = tempfile.mkdtemp(prefix="littletown-faults-")
-    print(f"Stores and logs are in {folder}, and stay there if the run fails.", file=sys.stderr)
-    outcome = trial(folder, tell=lambda line: print(line, file=sys.stderr), **vars(options))
-    report(outcome)
-    if outcome.problems:
-        sys.exit(1)
-    shutil.rmtree(folder)
+    # `free_port` takes each worker's ports from a range of its own.
+    os.environ["PYTEST_XDIST_WORKER"] = f"gw{number}"
+
+    def tell(line):
+        print(f"site {number}: {line}", file=sys.stderr)
+
+    own = options | {"seed": options["seed"] + 1000 * number}
+    return trial(Path(folder, f"site{number}"), tell=tell, **own)
+
+
+def _stop_sites(*_):
+    for site in multiprocessing.active_children():
+        site.terminate()
+    sys.exit(143)
 
 
 def _program(name):
@@ -47,6 +80,7 @@ def report(outcome):
     kinds = ", ".join(f"{count} {kind}" for kind, count in sorted(outcome.faults.items()))
     print(f"{outcome.faults.total()} faults: {kinds}")
     print(f"{outcome.strays} stray messages, which readers skip")
+    print(f"{outcome.outages} outage records, and {outcome.time_outs} time-outs")
     for kind, stops in sorted(outcome.stops.items()):
         first, last = (
             f"{median(times):.1f} s (at most {max(times):.1f})"
@@ -56,7 +90,10 @@ def report(outcome):
     for kind, problems in outcome.problems.items():
         print(f"FAILED, {kind}: {len(problems)}", *problems[:5], sep="\n  ")
     if not outcome.problems:
-        print("Passed: no move lost or doubled, every log audited, the list equal to its rebuild")
+        print(
+            "Passed: no move lost or doubled, no time lost to an outage, every log audited, "
+            "the list equal to its rebuild"
+        )
 
 
 if __name__ == "__main__":

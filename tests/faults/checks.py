@@ -4,16 +4,20 @@ from collections import Counter, defaultdict
 
 from littletown.events.canonical import digest
 from littletown.events.errors import LittleTownError
-from littletown.events.records import Moved
+from littletown.events.records import PLAYER, Moved, Outage, TimedOut
 from littletown.projections.summary import summary
 from littletown.services.audit import audit
 from littletown.services.client.blocking import Client
 from littletown.services.files.exports import write_export
+from littletown.services.referee.timekeeper import SILENCE_MS
 from littletown.services.referee.writer import command_id
 from littletown.services.store.directory import Directory
 from tests.deployed import replica
 from tests.faults.site import Stuck, wait_for
 from tests.services.store.directory.rows import stored_rows
+
+# For a write that was on its way as an outage began, and for referees who read time a little apart.
+_SLACK_SECONDS = 0.6
 
 
 async def stored_logs(referee, problems):
@@ -32,7 +36,7 @@ def check_moves(logs, attempts, problems):
     stored = defaultdict(list)
     for log in logs.values():
         for record, line in zip(log.records, log.lines, strict=True):
-            if isinstance(record.body, Moved):
+            if isinstance(record.body, Moved) and record.actor.startswith(PLAYER):
                 stored[log.id, record.command].append((record.seq, digest(line), record.body.move))
     asked = {(a.game, command_id(a.player, a.key)): a for a in attempts}
     for name, attempt in asked.items():
@@ -47,6 +51,52 @@ def check_moves(logs, attempts, problems):
         problems["never asked for"].append(f"{name}: {stored[name]}")
 
 
+def check_clocks(logs, players, outages, problems):
+    """No move or time-out is charged more time than its table had, by the table's own watch.
+
+    That is the time from sending the move before it to sending the one after, less the outages.
+    """
+    outages = [(since, until) for since, until in outages if until - since > SILENCE_MS / 1000]
+    for game, sent in players.sent.items():
+        if game not in logs or not logs[game].table.clock:
+            continue
+        charges = list(_charges(logs[game]))
+        if game in players.late and not (charges and isinstance(charges[-1][0].body, TimedOut)):
+            problems["surprise"].append(f"game {game} refused a move as stale, with no time-out")
+        for number, (record, charged) in enumerate(charges):
+            # A time-out may come after the table has left.
+            if number + 2 >= len(sent) and game not in players.late:
+                break
+            start, end = sent[number], sent[min(number + 2, len(sent) - 1)]
+            away = sum(max(0, min(end, until) - max(start, since)) for since, until in outages)
+            if charged > end - start - away + _SLACK_SECONDS:
+                kind = "unfair time-out" if isinstance(record.body, TimedOut) else "lost time"
+                problems[kind].append(
+                    f"game {game}, record {record.seq}: charged {charged:.1f} s "
+                    f"of {end - start:.1f}, with an outage of {away:.1f}"
+                )
+
+
+def _charges(log):
+    """Each move up to the first time-out, and that, with the seconds that the clock ran for it."""
+    charged, last, deadline = 0, 0, None
+    for record, table in log.steps():
+        body = record.body
+        if deadline is not None:
+            stopped = body.since if isinstance(body, Outage) else record.time
+            charged += max(0, min(stopped, deadline) - last)
+        if isinstance(body, Moved | TimedOut):
+            yield record, charged / 1000
+            charged = 0
+        if isinstance(body, TimedOut):
+            return
+        last, deadline = record.time, table.deadline
+
+
+def count_records(logs, kind):
+    return sum(isinstance(record.body, kind) for log in logs.values() for record in log.records)
+
+
 def check_audits(logs, players, key, problems):
     receipts = defaultdict(set)
     for attempt in players.attempts:
@@ -57,6 +107,8 @@ def check_audits(logs, players, key, problems):
     for game, log in logs.items():
         # A game whose creation went unanswered was never played, and so has no seal.
         keys = [key] if game in players.games else []
+        if receipts[game] and not log.table.keys:
+            problems["unsigned"].append(f"game {game}")
         report = audit(write_export(log), receipts=receipts[game], keys=keys)
         if not report.ok or set(report.receipts) != receipts[game]:
             problems["failed audit"].append(f"game {game}: {report.failure}")
@@ -68,9 +120,9 @@ def check_feeds(logs, feeds, problems):
             problems["feed"].append(f"game {game} has {len(logs[game].lines)} records: {heard}")
 
 
-async def check_directory(referee, logs, url, problems):
+async def check_directory(referee, logs, site, problems):
     directory = Directory(referee.journal)
-    with Client(url) as client:
+    with Client(site.urls, site.operator) as client:
         listed = sorted(client.games(), key=lambda row: row.game)
     wanted = [summary(logs[game]) for game in sorted(logs)]
     if listed != wanted:

@@ -1,17 +1,27 @@
 """What goes wrong. Each fault is mended again before it returns."""
 
+import resource
 import signal
 import time
+from contextlib import ExitStack, contextmanager
 
+from tests.faults.rigged import DAY
 from tests.faults.site import wait_for
+
+_PASSWORD = "user: referee, password: $NATS_REFEREE_PASSWORD"
+_WRONG_PASSWORD = "user: referee, password: another-password"
 
 
 class Faults:
-    """`stops` has, for each kind of loss of the leader, the seconds until play went on."""
+    """`stops` has, for each kind of loss of the leader, the seconds until play went on.
+
+    `outages` has the start and end, by the monotonic clock, of spans in which surely nobody could
+    move.
+    """
 
     def __init__(self, site, players, chance):
         self.site, self.players, self.chance = site, players, chance
-        self.stops = {}
+        self.stops, self.outages = {}, []
 
     def kill_leader(self):
         leader = self.site.leader()
@@ -42,8 +52,9 @@ class Faults:
         followers = [one for one in self.site.cluster.servers if one is not leader]
         for follower in followers:
             follower.kill()
-        time.sleep(1)
-        leader.kill()
+        with self._outage():
+            time.sleep(1)
+            leader.kill()
         for follower in followers:
             follower.start()
         self._play_on()
@@ -86,9 +97,117 @@ class Faults:
             one.process.kill()
         for one in everything:
             one.kill()
-        for server in self.site.cluster.servers:
-            server.start()
+        with self._outage():
+            for server in self.site.cluster.servers:
+                server.start()
         self.site.start_referees()
+
+    def kill_both_referees(self):
+        """Sometimes for longer than a player's bank."""
+        for referee in self.site.referees:
+            referee.kill()
+        with self._outage():
+            time.sleep(self.chance.uniform(3, 12))
+        self.site.start_referees()
+
+    def split_leader(self):
+        """It and its referees hear nothing of the other servers, until after an election or not."""
+        with self._split(self.site.leader()):
+            if self.chance.random() < 0.5:
+                self._time_stop("split_leader")
+            else:
+                time.sleep(self.chance.uniform(1, 4))
+
+    def split_follower(self):
+        with self._split(self._follower()):
+            time.sleep(self.chance.uniform(1, 4))
+
+    def split_all(self):
+        with self._split(*self.site.cluster.servers), self._outage():
+            time.sleep(self.chance.uniform(3, 8))
+
+    def fill_disk(self):
+        """One server can write to no file, and is restarted once there is room, as it must be."""
+        server = self.chance.choice(self.site.cluster.servers)
+        # A limit on the size of its files fails its writes as a full disk does, and needs no root.
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (0, 0))
+        time.sleep(self.chance.uniform(1, 5))
+        server.kill()
+        server.start()
+
+    def lose_tail(self):
+        """One server dies, and the end of its copy of the logs never reached the disk."""
+        with self._newest_block() as data:
+            del data[-self.chance.randint(1, min(len(data), 20_000)) :]
+
+    def flip_bit(self):
+        with self._newest_block() as data:
+            data[self.chance.randrange(len(data))] ^= 1 << self.chance.randrange(8)
+
+    def refuse_credentials(self):
+        """Every server has a wrong password for the referees, and drops their connections."""
+        self._reload(_PASSWORD, _WRONG_PASSWORD)
+        time.sleep(0.5)
+        with self._outage():
+            time.sleep(self.chance.uniform(0.5, 4))
+        self._reload(_WRONG_PASSWORD, _PASSWORD)
+        self._play_on()
+
+    def jump_clock(self):
+        """For a second, the wall clock of one referee or both is a day ahead or behind."""
+        referees = self.chance.sample(self.site.referees, self.chance.randint(1, 2))
+        with self._jumped(referees, self.chance.choice([DAY, DAY, -DAY])):
+            time.sleep(1)
+
+    def start_in_jump(self):
+        referee = self.chance.choice(self.site.referees)
+        referee.kill()
+        with self._jumped([referee], self.chance.choice([DAY, -DAY])):
+            self.site.start_referees()
+
+    def shift_clock(self):
+        """One referee's wall clock is set by up to ten minutes, and stays so."""
+        self.chance.choice(self.site.referees).wall.set(self.chance.randint(-600, 600))
+
+    @contextmanager
+    def _outage(self):
+        began = time.monotonic()
+        yield
+        self.outages.append((began, time.monotonic()))
+
+    @contextmanager
+    def _split(self, *alone):
+        names = {server.folder.name for server in alone}
+        with ExitStack() as stalls:
+            for server, proxy in self.site.routes.items():
+                stalls.enter_context(proxy.stalled(None if server in alone else names))
+            yield
+
+    @contextmanager
+    def _newest_block(self):
+        """The bytes of a file of one server's replica, to change while that server is dead."""
+        server = self.chance.choice(self.site.cluster.servers)
+        server.kill()
+        blocks = server.folder.glob("jetstream/*/streams/LITTLETOWN/msgs/*.blk")
+        block = max((one for one in blocks if one.stat().st_size), key=lambda one: int(one.stem))
+        yield (data := bytearray(block.read_bytes()))
+        block.write_bytes(data)
+        server.start()
+
+    def _reload(self, old, new):
+        self.site.rewrite("server.conf", old, new)
+        for server in self.site.cluster.servers:
+            server.process.send_signal(signal.SIGHUP)
+
+    @contextmanager
+    def _jumped(self, referees, seconds):
+        for referee in referees:
+            referee.wall.set(referee.wall.ahead + seconds)
+        try:
+            yield
+        finally:
+            for referee in referees:
+                referee.wall.set(referee.wall.ahead - seconds)
 
     def _follower(self):
         leader = self.site.leader()

@@ -1,11 +1,14 @@
-"""A loopback proxy that can let a request through and hang up before its answer."""
+"""A loopback proxy that can hang up between a request and its answer, or hold back all traffic."""
 
+import re
 import socket
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 # Long enough for the request to take effect.
 _DEAF_SECONDS = 0.2
+# How a NATS server introduces itself on a route.
+_SERVER_NAME = re.compile(rb'"server_name":"(\w+)"')
 
 
 class Trap:
@@ -24,10 +27,19 @@ class Trap:
         return self._marker in data and self._armed.acquire(blocking=False)
 
 
+class _Call:
+    def __init__(self, caller, server):
+        self.caller, self.server = caller, server
+        self.deaf = False
+        self.name = None
+
+
 class Proxy:
-    def __init__(self, target_port, trap):
+    def __init__(self, target_port, trap=None):
         self._target = ("127.0.0.1", target_port)
         self._trap = trap
+        self._stalls = lambda caller: False
+        self._changed = threading.Condition()
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=256)
         self.port = self._listener.getsockname()[1]
 
@@ -39,6 +51,22 @@ class Proxy:
         _hang_up(self._listener)
         self._listener.close()
 
+    @contextmanager
+    def stalled(self, callers=None):
+        """Nothing passes and nothing is closed, as in a split network. `callers` are servers."""
+        self._stalls = lambda caller: callers is None or caller in callers
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._stalls = lambda caller: False
+                self._changed.notify_all()
+
+    def _wait_to_pass(self, caller):
+        if self._stalls(caller):
+            with self._changed:
+                self._changed.wait_for(lambda: not self._stalls(caller))
+
     def _accept(self):
         with suppress(OSError):
             while True:
@@ -49,33 +77,36 @@ class Proxy:
         with suppress(OSError), caller, socket.create_connection(self._target) as server:
             for end in (caller, server):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            deaf = threading.Event()
-            answers = threading.Thread(target=_answer, args=[server, caller, deaf], daemon=True)
+            call = _Call(caller, server)
+            answers = threading.Thread(target=self._answer, args=[call], daemon=True)
             answers.start()
             try:
-                self._ask(caller, server, deaf)
+                self._ask(call)
             finally:
                 _hang_up(caller, server)
                 answers.join()
 
-    def _ask(self, caller, server, deaf):
-        while data := caller.recv(65536):
-            if not deaf.is_set() and self._trap.catches(data):
-                deaf.set()
-                threading.Timer(_DEAF_SECONDS, self._spring, [caller, server]).start()
-            server.sendall(data)
+    def _ask(self, call):
+        while data := call.caller.recv(65536):
+            if not call.name and (found := _SERVER_NAME.search(data)):
+                call.name = found[1].decode()
+            self._wait_to_pass(call.name)
+            if self._trap and not call.deaf and self._trap.catches(data):
+                call.deaf = True
+                threading.Timer(_DEAF_SECONDS, self._spring, [call.caller, call.server]).start()
+            call.server.sendall(data)
+
+    def _answer(self, call):
+        with suppress(OSError):
+            while data := call.server.recv(65536):
+                self._wait_to_pass(call.name)
+                if not call.deaf:
+                    call.caller.sendall(data)
+        _hang_up(call.caller, call.server)
 
     def _spring(self, *ends):
         _hang_up(*ends)
         self._trap.sprung.set()
-
-
-def _answer(server, caller, deaf):
-    with suppress(OSError):
-        while data := server.recv(65536):
-            if not deaf.is_set():
-                caller.sendall(data)
-    _hang_up(caller, server)
 
 
 def _hang_up(*ends):

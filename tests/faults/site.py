@@ -1,8 +1,8 @@
 """What is under test: three NATS servers and two referees, with a proxy on every client's way."""
 
 import asyncio
+import json
 import signal
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tests.deployed import Deployed, monitor, replica
 from tests.faults.proxy import Proxy, Trap
+from tests.faults.rigged import WallClock
 from tests.servers import free_port
 from tests.serving import Served
 
@@ -31,16 +32,21 @@ def wait_for(what, condition, seconds=PATIENCE):
 
 
 class Site:
-    def __init__(self, folder, program=None, *, guard=True):
+    """With `splittable` the servers' routes have proxies too. `without` is a safeguard."""
+
+    def __init__(self, folder, program=None, *, without=None, splittable=False):
         self.folder = Path(folder)
         self.cluster = Deployed(folder, program=program)
         self.operator = self.cluster.secrets["LITTLETOWN_OPERATOR_TOKEN"]
         self.publishes = Trap(b"HPUB littletown.log.game.")
         self.moves = Trap(b"/moves HTTP/1.1")
-        self._guard = guard
+        self._without, self._splittable = without, splittable
+        self.routes = {}
 
     def __enter__(self):
         with ExitStack() as stack:
+            if self._splittable:
+                self._proxy_routes(stack)
             stack.enter_context(self.cluster)
             asyncio.run(self.cluster.ready())
             ports = [
@@ -60,6 +66,24 @@ class Site:
     def __exit__(self, *_):
         self._running.close()
 
+    def _proxy_routes(self, stack):
+        """Each server also advertises its proxy, or the others would find their way round it."""
+        for server in self.cluster.servers:
+            port = int(server.env["NATS_CLUSTER_LISTEN"].rpartition(":")[2])
+            self.routes[server] = stack.enter_context(Proxy(port))
+        login = f"route:{self.cluster.secrets['NATS_ROUTE_PASSWORD']}"
+        for server, own in self.routes.items():
+            others = [each.port for each in self.routes.values() if each is not own]
+            urls = [f"nats://{login}@127.0.0.1:{port}" for port in others]
+            server.env |= {"NATS_ROUTES": json.dumps(urls), "ADVERTISE": f"127.0.0.1:{own.port}"}
+        self.rewrite("cluster.conf", "  routes:", "  advertise: $ADVERTISE\n  routes:")
+
+    def rewrite(self, name, old, new):
+        """Changes some words of the configuration that all three servers share."""
+        config = self.cluster.deploy / "nats" / name
+        assert old in config.read_text()
+        config.write_text(config.read_text().replace(old, new))
+
     def _referee(self, number, ports):
         env = {"LITTLETOWN_KEY_FILE": str(self.cluster.key_file), "LITTLETOWN_LOG_LEVEL": "warning"}
         referee = Served(
@@ -69,8 +93,8 @@ class Site:
             port=free_port(),
             env=env,
         )
-        if not self._guard:
-            referee.program = [sys.executable, "-P", Path(__file__).with_name("unguarded.py")]
+        referee.wall = WallClock(self.folder / f"wall{number}", self._without)
+        referee.program = referee.wall.program
         return referee
 
     def start_referees(self):

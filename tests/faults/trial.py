@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from littletown.events.errors import LittleTownError
+from littletown.events.records import Outage, TimedOut
 from littletown.services.audit.keys import load_key
 from littletown.services.referee import Referee
 from littletown.services.store.broker import open_journal
@@ -25,6 +26,8 @@ class Outcome:
     refused: int = 0
     games: int = 0
     strays: int = 0
+    outages: int = 0
+    time_outs: int = 0
     seconds: float = 0
     faults: Counter = field(default_factory=Counter)
     stops: dict = field(default_factory=dict)
@@ -32,11 +35,12 @@ class Outcome:
 
 
 def trial(
-    folder, *, program=None, moves, faults, kinds=KINDS, seed=0, tables=8, guard=True, tell=print
+    folder, *, program=None, moves, faults, kinds=KINDS, seed=0, tables=8, without=None, tell=print
 ):
     """The seed fixes the faults and their order. When each one strikes is up to the machine."""
     outcome, chance, began = Outcome(), random.Random(seed), time.monotonic()
-    with Site(folder, program, guard=guard) as site:
+    splittable = any(kind.startswith("split") for kind in kinds)
+    with Site(folder, program, without=without, splittable=splittable) as site:
         with Players(site.urls, site.operator, seed, tables) as players:
             breaker = Faults(site, players, chance)
             share = moves // (faults + 1)
@@ -48,7 +52,10 @@ def trial(
 
             try:
                 for number, kind in enumerate(schedule(chance, faults, kinds), 1):
-                    play_until(max(share * number, players.moves + tables))
+                    # Every fault strikes while the tables play at full speed.
+                    players.quota = max(share * number, players.moves + 3 * tables)
+                    play_until(players.quota - tables)
+                    players.quota = max(share * (number + 1), players.moves + 3 * tables)
                     if players.surprises:
                         break
                     tell(f"{time.monotonic() - began:5.0f} s {players.moves:7,} moves  {kind}")
@@ -57,17 +64,18 @@ def trial(
                     site.wait_until_whole()
                     if dead := site.deaths():
                         raise Stuck(f"{', '.join(dead)} exited unasked")
+                players.quota = float("inf")
                 play_until(max(moves, players.moves + tables))
             except Stuck as error:
                 outcome.problems["stuck"].append(str(error))
                 tell(f"Stuck: {error}")
                 site.mend()
         outcome.seconds, outcome.stops = time.monotonic() - began, breaker.stops
-        asyncio.run(_check(site, players, outcome))
+        asyncio.run(_check(site, players, breaker, outcome))
     return outcome
 
 
-async def _check(site, players, outcome):
+async def _check(site, players, breaker, outcome):
     problems = outcome.problems
     if players.surprises:
         problems["surprise"] = players.surprises
@@ -79,10 +87,13 @@ async def _check(site, players, outcome):
         logs = await checks.stored_logs(referee, problems)
         outcome.games, outcome.strays = len(logs), await checks.count_strays(journal, logs)
         try:
-            await checks.check_directory(referee, logs, site.urls, problems)
+            await checks.check_directory(referee, logs, site, problems)
         except LittleTownError as error:
             problems["directory"].append(str(error))
     checks.check_moves(logs, players.attempts, problems)
+    checks.check_clocks(logs, players, breaker.outages, problems)
+    outcome.outages = checks.count_records(logs, Outage)
+    outcome.time_outs = checks.count_records(logs, TimedOut)
     checks.check_audits(logs, players, referee.key.public, problems)
     checks.check_feeds(logs, players.feeds, problems)
     checks.check_replicas(site.cluster.servers, problems)
