@@ -4,13 +4,11 @@ import json
 
 import pytest
 
-from littletown.aggregate.game.log import Log
-from littletown.aggregate.packs.layers import default_pack
-from littletown.aggregate.position.setup import set_up
 from littletown.cli.new import as_clock
 from littletown.events.errors import InvalidInput
 from littletown.events.records import Clock
-from littletown.services.files.exports import write_export
+from littletown.services.referee import steady_clock
+from littletown.services.store.chain import wall_clock
 from tests.cli.terminal import BASE
 
 
@@ -104,11 +102,9 @@ def test_a_refused_move_writes_nothing(cli):
     assert cli("export", game).out == before
 
 
-def test_a_late_move_is_not_made_for_the_next_player(cli, tmp_path):
-    pack, file = default_pack("base"), tmp_path / "game.jsonl"
-    setup = set_up(pack, ["Red", "Blue"], fixed_order=True, clock=Clock(3_600_000))
-    file.write_bytes(write_export(Log.create("a" * 12, setup, pack, "0" * 64, time=1)))
-    game = cli.id("import", file)
+def test_a_late_move_is_not_made_for_the_next_player(cli, monkeypatch):
+    game = cli.id("new", "--players", "Red,Blue", "--fixed-order", "--clock", "1h")
+    monkeypatch.setattr(steady_clock, "wall_clock", lambda: wall_clock() + 3_700_000)
     assert cli.json("show", game)["move"] == 0
     assert "Red ran out of time" in cli.refusal("move", game, "gather H5")
     assert "gather H5" not in cli("log", game).out
