@@ -200,7 +200,7 @@ def run(
 
         playing = Run(director, found.id, allow_code, wait, jobs, seconds, announce, show_progress)
         if found.paused:
-            tell(f"Round {len(found.rounds)} is paused. Play goes on when it is resumed.")
+            tell(f"Round {len(found.rounds)} is paused.")
         if found.rounds:
             await show_progress(found)
         try:

@@ -97,7 +97,7 @@ class Run:
             await asyncio.gather(*tasks, return_exceptions=True)
 
     async def attend(self, table: RoundTable) -> None:
-        """Plays for the table's bots and takes in its result. It waits out a round's pause."""
+        """Plays for the table's bots and takes in its result. Bots alone wait out a pause."""
         while True:
             tournament = await self.director.logs.load(self.id)
             if (current := tournament.current(table)) is None:
@@ -110,7 +110,8 @@ class Run:
                 return await self.on_result(tournament)
             # Read again, since another process may have paused the round meanwhile.
             await self.director.logs.load(self.id)
-            if not (self.wait or was_paused or round.pauses != pauses):
+            interrupted = was_paused or round.pauses != pauses
+            if not (self.wait or (interrupted and not people_at(tournament, table))):
                 return None
             pause = len(tournament.open_tables) / _LOOKS_A_SECOND
             await asyncio.sleep(max(_SHORTEST_PAUSE, pause))
