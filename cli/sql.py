@@ -19,7 +19,7 @@ def sql(
     json: JsonOption = False,
     csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
 ) -> None:
-    """Ask in SQL about games, players, moves, facts, buildings, artisans and objectives.
+    """Ask in SQL about games, players, moves, positions, buildings, artisans and objectives.
 
     `SHOW TABLES` lists all the tables, and `DESCRIBE players` one table's columns.
     """

@@ -80,6 +80,7 @@ class MoveRow(Row):
     score: int = 0
     by_referee: bool = False
     time: Time = None
+    thinking_ms: int | None = None
 
 
 class FactRow(Row):
@@ -145,6 +146,7 @@ class ObjectiveRow(Row):
 class OfferRow(Row):
     kind: str
     what: str
+    name: str | None = None
 
 
 class RoundRow(Row):

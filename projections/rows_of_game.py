@@ -2,12 +2,17 @@
 
 from typing import Any
 
+from cachetools import LRUCache, cached
+
 from littletown.aggregate.game.log import Log
+from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.packs.names import card_names
 from littletown.aggregate.position.state import State
 from littletown.events.errors import DamagedLog
-from littletown.events.records import Dealt, Forked
+from littletown.events.records import Dealt, Forked, Variant
 from littletown.projections.rows import GameRow, ObjectiveRow, OfferRow, PlayerRow, Rows, Shown
 from littletown.projections.rows_of_play import Play
+from littletown.projections.thinking import thinking_ms
 
 _NAMES_OF_THE_DEAL = {"achieved", "card_used", "recruited", "buried", "cycled", "turned_up"}
 _REASONS_OF_THE_DEAL = {"objective", "artisan", "card", "card_end"}
@@ -38,6 +43,9 @@ def game_rows(log: Log, *, relatives_ended: bool) -> Rows:
             play.follow(log.records[own:])
         except LookupError:
             raise DamagedLog("bad-facts", f"the facts of move {play.move} do not fit") from None
+        date = log.records[0].time if table.created.deal == "stated" else 0
+        for move, time in zip(rows.moves, thinking_ms(log.records[own:], date), strict=True):
+            move.thinking_ms = time
         rows.players = [_player(log.id, state, seat) for seat in range(len(state.players))]
         rows.offers = _offers(log, state, rows, shown)
         if shown == "all":
@@ -99,7 +107,13 @@ def _offers(log: Log, state: State, rows: Rows, shown: Shown) -> list[OfferRow]:
     cards = {deck[0] for deck in deal.decks.values() if deck}
     cards |= {fact.what for fact in rows.facts if fact.kind == "turned_up" and fact.what}
     cards |= {artisan.card for artisan in rows.artisans if artisan.card}
-    return offers + [OfferRow(log.id, "card", id) for id in sorted(cards)]
+    names = _card_names(log.pack, log.table.created.setup.variant)
+    return offers + [OfferRow(log.id, "card", id, names.get(id)) for id in sorted(cards)]
+
+
+@cached(LRUCache(16), key=lambda pack, variant: (pack.hash, variant))
+def _card_names(pack: Pack, variant: Variant) -> dict[str, str]:
+    return card_names(pack, variant)
 
 
 def _mask(rows: Rows) -> None:

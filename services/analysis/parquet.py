@@ -6,6 +6,7 @@ from pathlib import Path
 import duckdb
 
 from littletown.events.errors import InvalidInput
+from littletown.services.analysis.derived import DERIVED
 from littletown.services.analysis.schema import (
     COLUMNS,
     PROFILES,
@@ -18,8 +19,13 @@ from littletown.services.analysis.schema import (
 )
 from littletown.services.files.walk import GAME_ENDINGS
 
-# Tables that an earlier release wrote lack these columns, and have no `profiles`.
-_ADDED_COLUMNS = {"private", "player"}
+# Tables that an earlier release wrote lack these columns.
+_ADDED_COLUMNS = {
+    "games": {"private"},
+    "players": {"player"},
+    "moves": {"thinking_ms"},
+    "offers": {"name"},
+}
 
 
 def parquet_folder(path: Path) -> Path | None:
@@ -38,7 +44,7 @@ def has_logs(folder: Path) -> bool:
 def read_parquet(database: Database, folder: Path) -> None:
     for table in COLUMNS:
         path = folder / f"{table}.parquet"
-        if table == PROFILES and not path.exists():
+        if table not in TABLES and not path.exists():
             database.execute(f"CREATE VIEW {table} AS {no_rows(table)}")
             continue
         if not path.is_file():
@@ -48,7 +54,7 @@ def read_parquet(database: Database, folder: Path) -> None:
                 "`littletown export --format parquet` writes",
             )
         try:
-            lacking = _ADDED_COLUMNS - parquet_columns(database, path)
+            lacking = _ADDED_COLUMNS.get(table, set()) - parquet_columns(database, path)
             database.execute(f"CREATE VIEW {table} AS {from_parquet(table, [path], lacking)}")
         except duckdb.Error as error:
             cause = str(error).splitlines()[0]
@@ -62,7 +68,7 @@ def write_parquet(database: Database, folder: Path, game: str | None = None) -> 
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.absolute(), prefix=".littletown-") as drafts:
-            for table in COLUMNS:
+            for table in (*COLUMNS, *DERIVED):
                 rows = _rows_of(table, game) if game else f"FROM {table}"
                 draft = literal(Path(drafts, f"{table}.parquet"))
                 database.execute(f"COPY ({rows}) TO {draft} (FORMAT parquet, COMPRESSION zstd)")

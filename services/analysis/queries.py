@@ -10,6 +10,7 @@ import duckdb
 import msgspec
 
 from littletown.events.errors import InvalidInput
+from littletown.services.analysis.derived import DERIVED
 from littletown.services.analysis.schema import COLUMNS, Database
 from littletown.services.files.spreadsheet import write_csv
 
@@ -59,7 +60,7 @@ def _rows(database: Database) -> Iterator[list[Any]]:
 def _wrong(message: str) -> InvalidInput:
     return InvalidInput(
         "bad-sql",
-        f"{message.rstrip()}\nThe tables are read-only: {', '.join(COLUMNS)}. "
+        f"{message.rstrip()}\nThe tables are read-only: {', '.join([*COLUMNS, *DERIVED])}. "
         "`DESCRIBE games` lists a table's columns.",
     )
 

@@ -10,7 +10,7 @@ from msgspec import NODEFAULT
 from msgspec.structs import fields
 
 from littletown.events.errors import InvalidInput, quoted
-from littletown.projections.rows import ProfileRow, Rows, Time
+from littletown.projections.rows import ProfileRow, Row, Rows, Time
 
 Database = duckdb.DuckDBPyConnection
 SPILL = "spill"
@@ -44,7 +44,10 @@ def _sql_type(hint: Any) -> str:
 TABLES = {table.name: _columns(get_args(table.type)[0]) for table in fields(Rows)}
 """The tables that games fill."""
 PROFILES = "profiles"
+ATTACHED: dict[str, type[Row]] = {}
+"""The tables that other commands fill, with `attached.attach`."""
 COLUMNS = TABLES | {PROFILES: _columns(ProfileRow)}
+COLUMNS |= {table: _columns(row) for table, row in ATTACHED.items()}
 
 
 def connect(scratch: Path) -> Database:
@@ -65,15 +68,15 @@ def no_rows(table: str) -> str:
     return f"SELECT {', '.join(f'NULL::{c.type} AS {c.name}' for c in COLUMNS[table])} LIMIT 0"
 
 
-def from_json(table: str, path: Path) -> str:
-    """A query for the rows in a file that has one row's JSON on each line."""
+def from_json(table: str, *paths: Path) -> str:
+    """A query for the rows in files that have one row's JSON on each line."""
     stored, values = [], []
     for name, type, default in COLUMNS[table]:
         stored.append(f"'{name}': '{'BIGINT' if type == 'TIMESTAMP' else type}'")
         value = f"t.{name}" if default is None else f"coalesce(t.{name}, {default})"
         values.append(f"{f'epoch_ms({value})' if type == 'TIMESTAMP' else value} AS {name}")
     return (
-        f"SELECT {', '.join(values)} FROM read_ndjson({_one_file(path)}, "
+        f"SELECT {', '.join(values)} FROM read_ndjson([{', '.join(map(_one_file, paths))}], "
         f"columns = {{{', '.join(stored)}}}, hive_partitioning = false) t"
     )
 

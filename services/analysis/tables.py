@@ -16,7 +16,9 @@ from filelock import FileLock, Timeout
 
 from littletown.events.canonical import digest
 from littletown.events.errors import InvalidInput, NotFound
+from littletown.services.analysis.attached import create_attached
 from littletown.services.analysis.cache import Cache
+from littletown.services.analysis.derived import create_derived
 from littletown.services.analysis.intake import Intake, Track
 from littletown.services.analysis.parquet import has_logs, parquet_folder, read_parquet
 from littletown.services.analysis.schema import PROFILES, SPILL, Database, connect, no_rows
@@ -79,6 +81,7 @@ def _from_parquet(folder: Path) -> Iterator[LoadTables]:
 
 async def _load_parquet(database: Database, folder: Path) -> Tables:
     read_parquet(database, folder)
+    create_derived(database)
     return Tables(database, database.execute("SELECT count(*) FROM games").fetchall()[0][0])
 
 
@@ -116,6 +119,8 @@ async def _load_logs(
             profiles = await profiles_query(journal, settings.data_dir, cache.folder)
         await intake.run(track)
     cache.create_views()
+    create_derived(database)
+    create_attached(database, settings.data_dir, cache.loaded)
     database.execute(f"CREATE VIEW {PROFILES} AS {profiles}")
     return Tables(database, len(cache.loaded), sorted(intake.left_out.values()), intake.read)
 

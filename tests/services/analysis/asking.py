@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import contextmanager
 
+from littletown.services.analysis.derived import DERIVED
 from littletown.services.analysis.schema import TABLES
 from littletown.services.analysis.tables import reserve_tables
 from littletown.services.files.exports import write_export
@@ -27,7 +28,7 @@ def rows(tables, query, *values):
 
 
 def dump(tables):
-    return {table: rows(tables, f"FROM {table} ORDER BY ALL") for table in TABLES}
+    return {table: rows(tables, f"FROM {table} ORDER BY ALL") for table in (*TABLES, *DERIVED)}
 
 
 def rebuilt(source, data_dir, nats_url=None):

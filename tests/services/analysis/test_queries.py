@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from littletown.events.errors import InvalidInput
+from littletown.services.analysis.derived import DERIVED, create_derived
 from littletown.services.analysis.queries import ask, write_json, write_spreadsheet
-from littletown.services.analysis.schema import TABLES, connect
+from littletown.services.analysis.schema import ATTACHED, TABLES, connect, no_rows
 from tests.games import DATA, random_log
 from tests.services.analysis.asking import dump, open_tables, save
 
@@ -101,8 +102,12 @@ def test_the_manuals_queries_give_what_it_shows(settings):
             assert written(write_spreadsheet, tables.database, query) == answer
 
 
-def test_the_manual_has_every_column():
-    for table, columns in TABLES.items():
+def test_the_manual_has_every_column(database):
+    for table in (*TABLES, *ATTACHED):
+        database.execute(f"CREATE VIEW {table} AS {no_rows(table)}")
+    create_derived(database)
+    for table in (*TABLES, *DERIVED, *ATTACHED):
+        columns = ask(database, f"FROM {table}").columns
         section = PAGE.split(f"### `{table}`")[1].split("\n#")[0]
         first_cells = " ".join(re.findall(r"^\|(.*?)\|", section, re.MULTILINE))
-        assert re.findall(r"`(\w+)`", first_cells) == [column.name for column in columns[1:]]
+        assert re.findall(r"`(\w+)`", first_cells) == columns[1:]
