@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from tests.faults.rigged import DAY
 from tests.faults.site import wait_for
 
+_BEAT_LEAD_SECONDS = 2.5
 _PASSWORD = "user: referee, password: $NATS_REFEREE_PASSWORD"
 _WRONG_PASSWORD = "user: referee, password: another-password"
 
@@ -97,18 +98,16 @@ class Faults:
             one.process.kill()
         for one in everything:
             one.kill()
-        with self._outage():
+        with self._referees_away():
             for server in self.site.cluster.servers:
                 server.start()
-        self.site.start_referees()
 
     def kill_both_referees(self):
         """Sometimes for longer than a player's bank."""
         for referee in self.site.referees:
             referee.kill()
-        with self._outage():
+        with self._referees_away():
             time.sleep(self.chance.uniform(3, 12))
-        self.site.start_referees()
 
     def split_leader(self):
         """It and its referees hear nothing of the other servers, until after an election or not."""
@@ -174,6 +173,14 @@ class Faults:
         began = time.monotonic()
         yield
         self.outages.append((began, time.monotonic()))
+
+    @contextmanager
+    def _referees_away(self):
+        """Starts them at the end. A heartbeat begins a moment before its referee says it serves."""
+        began = time.monotonic()
+        yield
+        started = time.monotonic()
+        self.outages.append((began, max(started, self.site.start_referees() - _BEAT_LEAD_SECONDS)))
 
     @contextmanager
     def _split(self, *alone):

@@ -98,15 +98,19 @@ class Site:
         return referee
 
     def start_referees(self):
-        """As a supervisor would: one that finds NATS away exits, and is started again."""
+        """As a supervisor would: one that finds NATS away exits, and is started again.
+
+        It gives the time at which the first of them was serving.
+        """
 
         def started(referee):
             with suppress(RuntimeError):
-                return referee.start()
+                return referee.start() and time.monotonic()
 
         dead = [each for each in self.referees if not _alive(each)]
         with ThreadPoolExecutor() as pool:
-            list(pool.map(lambda each: wait_for("a referee", lambda: started(each)), dead))
+            times = pool.map(lambda each: wait_for("a referee", lambda: started(each)), dead)
+            return min(times, default=None)
 
     def mend(self):
         """Undoes a fault that was broken off."""
