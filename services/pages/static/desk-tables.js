@@ -2,20 +2,18 @@
 
 import { button } from "./desk-forms.js";
 import { html } from "./dom.js";
-import { gameLinks, remarks, seatLine } from "./pairings.js";
+import { gameLinks, liveSeat, remarks, seatLine } from "./pairings.js";
 import { problemAt, saveScores, scoreInput, tableKey } from "./score-entry.js";
 import { correct, enterResult, noShow, present } from "./table-rulings.js";
-import { note, openTables } from "./tournament-words.js";
+import { openTables } from "./tournament-words.js";
 
 const TIMES = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 
 function seatExtra(table, seat) {
   if (table.result || seat.absent) return undefined;
   if (!table.games.length) return scoreInput(table, seat);
-  const live = table.live?.players.find(({ name }) => name === seat.name);
-  if (!live) return undefined;
-  if (table.live.status !== "waiting") return html("b", { class: "figure" }, String(live.score));
-  return live.checked_in ? note("checked in", "good") : note("not here yet");
+  if (!table.live || table.live.status === "waiting") return undefined;
+  return html("b", { class: "figure" }, String(liveSeat(table, seat).score));
 }
 
 function progress({ live }) {

@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { byId, html } from "./dom.js";
-import { gameLinks, hasWon } from "./pairings.js";
+import { gameLinks, hasWon, liveSeat } from "./pairings.js";
 import { patch } from "./patch.js";
 import { sitePath } from "./site.js";
 import { explanation } from "./standings.js";
@@ -39,8 +39,7 @@ export async function loadEntrant(tournament) {
 const opponents = (table, name) => table.players.filter((seat) => seat.name !== name);
 
 function atTable(tournament, { name, table, game }) {
-  const own = table.live?.players.find((seat) => seat.name === name);
-  const waits = table.live?.status === "waiting" && own.checked_in === false;
+  const waits = table.live?.status === "waiting" && !liveSeat(table, { name }).checked_in;
   const starts =
     table.players[0].name === name ? "You start." : [named(table.players[0].name), " starts."];
   const text = [

@@ -9,8 +9,16 @@ const STATES = { corrected: "Corrected", paused: "Paused" };
 export const hasWon = (table, seat) =>
   table.goes_on ? table.goes_on === seat.name : seat.place === 1;
 
+export const liveSeat = ({ live }, { name }) => live?.players.find((seat) => seat.name === name);
+
+/** Null unless the table is waiting for its players. */
+function checkInNote(table, seat) {
+  if (table.live?.status !== "waiting" || seat.absent) return null;
+  return liveSeat(table, seat).checked_in ? note("here", "good") : note("not here");
+}
+
 /** `extra` stands in place of the score. */
-export function seatLine(table, seat, extra) {
+export function seatLine(table, seat, extra = checkInNote(table, seat)) {
   const won = hasWon(table, seat);
   const left = seat.left === "resigned" ? "resigned" : seat.left && "forfeit";
   return html(

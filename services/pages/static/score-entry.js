@@ -3,6 +3,7 @@
 import { sender } from "./desk-access.js";
 import { changed } from "./desk-forms.js";
 import { byId, html } from "./dom.js";
+import { notify } from "./notice.js";
 import { pageId } from "./site.js";
 import { thisTab } from "./storage.js";
 import { enterResult, present, SCORE } from "./table-rulings.js";
@@ -18,7 +19,13 @@ const saving = new Set();
 
 /** It names the players, so that scores never carry over to another pairing. */
 export const tableKey = (table) => JSON.stringify([table.round, table.table, namesOf(table)]);
-export const problemAt = (table) => problems.get(tableKey(table));
+
+/** Why the typed scores were not saved, for as long as the table has none or different ones. */
+export function problemAt(table) {
+  const { text, scores } = problems.get(tableKey(table)) ?? {};
+  const differs = (seat) => !seat.absent && seat.score !== scores.get(seat.name);
+  return text && table.players.some(differs) && text;
+}
 
 export function scoreInput(table, { name }) {
   const key = tableKey(table) + name;
@@ -87,7 +94,9 @@ export async function saveScores(tournament, table, row) {
     await senders.get(key)(`${TOURNAMENT}/results`, { scores: Object.fromEntries(scores) });
     forget(table);
   } catch (error) {
-    problems.set(key, `Not saved. ${error.message}`);
+    problems.set(key, { text: `Not saved. ${error.message}`, scores });
+    // The director has typed on, so the row may be out of sight.
+    notify(`Table ${table.table} was not saved. ${error.message}`);
   }
   saving.delete(key);
   changed();

@@ -12,9 +12,11 @@ const COLUMNS = {
 };
 const NUMBERS = new Intl.NumberFormat(undefined, { maximumFractionDigits: 2 });
 
-/** Before the first round everyone shares rank 1, which would only mislead. */
-export const ranked = ({ round, standings }) =>
-  round ? standings : standings.map((row) => ({ ...row, rank: "–" }));
+/** Before the first result everyone shares rank 1, which would only mislead. */
+export const ranked = ({ rounds_over, standings }) =>
+  rounds_over || standings.at(-1).rank > 1
+    ? standings
+    : standings.map((row) => ({ ...row, rank: "–" }));
 
 export function nameWithNotes(row) {
   const notes = [
