@@ -1,12 +1,14 @@
 // An entrant's own part of a tournament's page: where they sit now, their rank and their results.
 
+import { signedIn } from "./account.js";
 import { call } from "./api.js";
 import { byId, html } from "./dom.js";
+import { goToNewGame, tableLink } from "./next-table.js";
 import { gameLinks, hasWon, liveSeat } from "./pairings.js";
 import { patch } from "./patch.js";
-import { sitePath } from "./site.js";
+import { pageId } from "./site.js";
 import { explanation } from "./standings.js";
-import { download } from "./storage.js";
+import { download, thisTab } from "./storage.js";
 import { fromLink, keepPlayerToken, playerToken } from "./tokens.js";
 import { TOURNAMENT } from "./tournament-page.js";
 import { counted, listOfNames, named, roundName, stillIn } from "./tournament-words.js";
@@ -14,21 +16,25 @@ import { counted, listOfNames, named, roundName, stillIn } from "./tournament-wo
 const DEAD_LINK =
   "This link doesn't work here. It may have been cut short or replaced: ask the director for a new one.";
 
-let linkToken = null;
+const KEPT = `entrant:${pageId()}`;
+
 let refused = null;
-let knownGame;
 let latest = null;
 
-/** Null for a spectator. A link's token is kept only once it has worked, to spare a good one. */
+/**
+ * Null for a spectator. A link signs the browser in, unless another player is: theirs may be the
+ * only copy of that token, so then the link holds for this tab alone.
+ */
 export async function loadEntrant(tournament) {
-  linkToken = fromLink("token") ?? linkToken;
-  const token = linkToken ?? playerToken();
+  thisTab.set(KEPT, fromLink("token") ?? thisTab.get(KEPT));
+  const token = thisTab.get(KEPT) ?? playerToken();
   const attempt = `${token} ${tournament.entrants}`;
   if (!token || attempt === refused) return null;
   try {
     const entrant = await call(`${TOURNAMENT}/me`, { token });
-    if (token !== playerToken()) keepPlayerToken(token);
-    return entrant;
+    const isNew = token !== playerToken() && token !== latest?.token;
+    if (isNew && !(await signedIn())) keepPlayerToken(token);
+    return { ...entrant, token };
   } catch (error) {
     if (error.passing) throw error;
     refused = attempt;
@@ -38,7 +44,7 @@ export async function loadEntrant(tournament) {
 
 const opponents = (table, name) => table.players.filter((seat) => seat.name !== name);
 
-function atTable(tournament, { name, table, game }) {
+function atTable(tournament, { name, table, game, token }) {
   const waits = table.live?.status === "waiting" && !liveSeat(table, { name }).checked_in;
   const starts =
     table.players[0].name === name ? "You start." : [named(table.players[0].name), " starts."];
@@ -52,7 +58,7 @@ function atTable(tournament, { name, table, game }) {
     table.status === "paused" && "The director has paused the round.",
     table.status === "needs-ruling" && "Your table is waiting for the director's ruling.",
   ];
-  const link = { class: "button primary", href: sitePath(`/games/${game}`) };
+  const link = { class: "button primary", href: tableLink(game, token) };
   return [text, game && html("a", link, waits ? "Check in and play" : "Go to your table")];
 }
 
@@ -115,18 +121,8 @@ function receiptsButton() {
   );
 }
 
-/** Goes only to a game that was paired while the page was open, so that one can come back here. */
-function goToNewGame({ game }) {
-  if (knownGame === undefined || !game) knownGame = game;
-  if (game === knownGame) return;
-  document.title = `Your table is ready · ${document.title}`;
-  if (document.hidden) return;
-  knownGame = game;
-  location.assign(sitePath(`/games/${game}`));
-}
-
 export function showEntrant(tournament, entrant) {
-  byId("entrant").hidden = !entrant && !linkToken && !latest;
+  byId("entrant").hidden = !entrant && !thisTab.get(KEPT) && !latest;
   if (!entrant) return patch(byId("entrant"), html("p", { class: "bad" }, DEAD_LINK));
   latest = entrant;
   const { name, standing, rounds, receipts } = entrant;
@@ -147,5 +143,5 @@ export function showEntrant(tournament, entrant) {
       ),
     receipts.length > 0 && receiptsButton(),
   );
-  goToNewGame(entrant);
+  goToNewGame(entrant.game, entrant.token);
 }

@@ -1,13 +1,95 @@
 """Tournaments as a director runs them, in the browser alone."""
 
+import re
+
 from playwright.sync_api import expect
 
+from tests.commands import run
+from tests.services.files.entrants.test_workbook import with_xlsx_row
 from tests.services.pages.events import Event, confirm, lose_first_reply, passes_axe
+from tests.services.pages.visitors import PHONE
+
+CELL = '<c r="{}6" t="inlineStr"><is><t>{}</t></is></c>'
+WORKBOOK = with_xlsx_row(f'<row r="6">{CELL.format("C", "Fenn")}{CELL.format("D", "Tilly")}</row>')
+NAMES = ["Łucja Wąsik", "Odo Krähe", "Tilly Fenn"]
 
 
 def upload(director, name, content):
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
     director.page.get_by_label("Upload").set_input_files(file)
+
+
+def pair(director, round):
+    director.press(f"Pair round {round}")
+    confirm(director, "Pair")
+    director.sees("#round", f"Round {round}")
+    return director.page.locator("#tables .seat bdi").all_text_contents()
+
+
+def test_an_event_from_a_workbook_to_a_verified_archive(site, visit, axe, tmp_path):
+    director = visit(f"{site.url}/desk", refusals=True)
+    page = director.page
+    for token in ("a-wrong-token", site.operator):
+        page.get_by_label("Operator token").fill(token)
+        director.press("Open the desk")
+        director.sees("main", "A new event" if token == site.operator else "not this server's")
+    upload(director, "club.xlsx", WORKBOOK)
+    expect(page.locator(".reading li bdi")).to_have_text(NAMES)
+    director.sees(".reading", "joined from the columns 'First name' and 'Surname'")
+    passes_axe(page, axe)
+    page.get_by_label("Name of the event").fill("Frühling")
+    lose_first_reply(page, "**/v1/tournaments")
+    director.press("Create the event")
+
+    director.press("Entrants' links")
+    links = {name: page.get_by_label(f"Link for {name}").input_value() for name in NAMES}
+    expect(page.get_by_role("img", name="QR code")).to_have_count(3)
+    passes_axe(page, axe)
+    director.press("Back to the desk")
+    phones = {name: visit(link, **PHONE, confirms=True) for name, link in links.items()}
+    for phone in phones.values():
+        phone.sees("#entrant", "Keep this page open")
+        assert "token" not in phone.page.url
+
+    # Their pages take both players to the table and check them in. The second never moves.
+    first, second = pair(director, 1)
+    (idle,) = set(NAMES) - {first, second}
+    phones[idle].sees("#entrant", "You have a bye")
+    director.sees("#tables", f"{first} to move")
+    director.press("No-show: table 1")
+    page.get_by_label("Who has not come").select_option(label=second)
+    confirm(director, "Record the no-show")
+    director.sees("#stage", "Round 1 of 2 is over")
+    director.sees("#tables", f"{first} wins by forfeit")
+    expect(page.locator("#tables a")).to_have_count(0)
+    for name in (first, second):
+        phones[name].page.goto(links[name].partition("#")[0])
+    phones[first].sees("#entrant", "Round 1: Won by forfeit")
+    phones[second].sees("#entrant", "Round 1: Forfeited")
+
+    # A move that is made while the director types a result must be confirmed away.
+    first, second = pair(director, 2)
+    director.sees("#tables", f"{first} to move")
+    director.press("Result: table 1")
+    phones[first].page.locator(".cells .lit").first.click()
+    phones[first].press("End turn")
+    director.sees("#tables", f"{second} to move")
+    page.get_by_label(f"Score of {first}").fill("31")
+    page.get_by_label(f"Score of {second}").fill("28")
+    director.press("Save the result")
+    director.sees("dialog", "Tick the box")
+    page.get_by_label(re.compile(f"{first} has made \\d moves?")).check()
+    confirm(director, "Save the result")
+    director.sees("#champion", f"Champion: {first}")
+
+    archive = director.download("Save the archive", tmp_path / "event.zip")
+    phones[first].page.goto(links[first].partition("#")[0])
+    phones[first].sees("#entrant", "Round 2: Won 31 – 28")
+    passes_axe(phones[first].page, axe)
+    receipts = phones[first].download("Save your receipts", tmp_path / "receipts.jsonl")
+    report = " ".join(run("verify", archive, "--receipt", receipts).stdout.split())
+    assert "did not show up for round 1" in report
+    assert "overruled" in report
 
 
 def test_the_readers_doubts_are_choices_and_nothing_is_made_before_them(site, visit):
@@ -59,7 +141,7 @@ def test_cardboard_results_by_keyboard_outlast_a_refresh(site, visit, axe):
 
 def test_every_ruling_is_made_once_even_if_its_reply_is_lost(site, visit):
     event = Event(site, "Rulings", ["Ann", "Bob", "Cy", "Dee"], rounds=3, check_in=600_000)
-    old_link = event.post("/sheet")["links"][0]["link"]
+    old_link, bobs_link, cys_link, _ = (each["link"] for each in event.post("/sheet")["links"])
     director = visit(event.desk, refusals=True)
     page = director.page
 
@@ -118,5 +200,10 @@ def test_every_ruling_is_made_once_even_if_its_reply_is_lost(site, visit):
         "table 1 of round 1 was corrected to 1. Eve 3: wrong slip",
         "no more rounds are paired: the hall closes",
     ]
-    page.goto(old_link)
-    director.sees("#entrant", "This link doesn't work here")
+
+    # Neither a second entrant's link nor a replaced one signs the browser's player out.
+    for link, text in ((cys_link, "Cy"), (bobs_link, "Bob"), (old_link, "doesn't work here")):
+        page.goto(link)
+        director.sees("#entrant", text)
+    page.goto(f"{site.url}/me")
+    director.sees("main", "Cy")
