@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from littletown.aggregate.packs.model import Objective
 from littletown.aggregate.position.box import Box
 from littletown.aggregate.position.state import State
 from littletown.aggregate.rules.choices import Choices, LegalMoves
@@ -36,6 +37,8 @@ class Rules(Struct, frozen=True, kw_only=True):
     resignation: Callable[["Rules", State, int], Facts]
     achievements: Callable[[State, int], list[Fact]]
     """The objectives that a seat would score now."""
+    measure: Callable[[State, int, Objective], int]
+    """How much a seat has of what an objective counts."""
     round_scores: Callable[[State], Facts]
     final_scores: Callable[[State], Facts]
     ending: Callable[[State], Ended]

@@ -7,11 +7,12 @@ from littletown.aggregate.packs.model import Pack
 from littletown.events.moves import Move
 from littletown.projections.view import View
 from littletown.services.bots.bot import Bot
+from littletown.services.bots.expert.planning import expert_move
 from littletown.services.bots.policy import greedy_move
 from littletown.services.bots.sampling import sample_state
 from littletown.services.bots.search import BUDGET, search_move
 
-BUILT_IN = ("random", "greedy", "search")
+BUILT_IN = ("random", "greedy", "search", "expert")
 QUICK = ("random", "greedy")
 """These take less time over a move than it takes to store it."""
 _WORD = 2**64 - 1
@@ -59,6 +60,19 @@ class SearchBot:
         return search_move(view, self.pack, Random(f"{self.seed}:{view.move}"), self.budget)
 
 
+class ExpertBot:
+    """The first move of the whole turn that leaves the best position."""
+
+    def __init__(self, pack: Pack) -> None:
+        self.pack = pack
+
+    def choose(self, view: View, moves: Sequence[Move]) -> Move:
+        if len(moves) == 1:
+            return moves[0]
+        # It looks at no secret, so any guess at them gives the same move.
+        return expert_move(sample_state(view, self.pack, Random(0)))
+
+
 def built_in(spec: str, pack: Pack, seed: int = 0) -> Bot:
     """`spec` is one that `check_bot` gave, and not code."""
     match spec.partition(":"):
@@ -68,4 +82,6 @@ def built_in(spec: str, pack: Pack, seed: int = 0) -> Bot:
             return GreedyBot(pack, seed)
         case "search", _, budget:
             return SearchBot(pack, seed, int(budget or BUDGET))
+        case "expert", _, _:
+            return ExpertBot(pack)
     raise ValueError(f"{spec!r} is not a built-in bot")

@@ -26,7 +26,7 @@ def greedy_move(state: State, chance: Random) -> Move:
     if len(moves) == 1:
         return moves[0]
     prices = Prices(state)
-    return max(moves, key=lambda move: _rating(state, prices, move))
+    return max(moves, key=lambda move: rate_move(state, prices, move))
 
 
 def promising_moves(state: State, chance: Random, most: int) -> list[Rated]:
@@ -34,11 +34,11 @@ def promising_moves(state: State, chance: Random, most: int) -> list[Rated]:
     if state.phase == "work" and state.turn.action is None:
         return rated_placings(state, chance, most)
     prices = Prices(state)
-    rated = [(_rating(state, prices, move), move) for move in legal_moves(state)]
+    rated = [(rate_move(state, prices, move), move) for move in legal_moves(state)]
     return sorted(rated, key=itemgetter(0), reverse=True)[:most]
 
 
-def _rating(state: State, prices: Prices, move: Move) -> float:
+def rate_move(state: State, prices: Prices, move: Move) -> float:
     """Roughly the points that the move gains over `end`."""
     if isinstance(move, Use):
         return _building(state, prices, move.cell, move)

@@ -21,6 +21,7 @@ V1 = Rules(
     default_move=absence.default_move,
     resignation=absence.decide_resignation,
     achievements=objectives.achievements,
+    measure=objectives.measure,
     round_scores=scoring.round_scores,
     final_scores=scoring.final_scores,
     ending=scoring.ending,

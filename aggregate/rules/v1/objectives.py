@@ -28,6 +28,12 @@ def achievements(state: State, seat: int) -> list[Fact]:
     return facts
 
 
+def measure(state: State, seat: int, objective: Objective) -> int:
+    if objective.measure in _OF_THE_TURN:
+        return _OF_THE_TURN[objective.measure](state.turn) if seat == state.seat else 0
+    return _OF_THE_PLAYER[objective.measure](state, state.players[seat], objective)
+
+
 def _buildings(state: State, player: Player, objective: Objective) -> int:
     if objective.tag is None:
         return len(player.tiles)

@@ -1,0 +1,51 @@
+"""By how many points a seat can expect to finish ahead of its rivals' mean."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from operator import mul
+
+import msgspec
+
+from littletown.aggregate.position.state import State
+from littletown.services.bots.expert.features import NAMES, STAGES, features, stage
+from littletown.services.bots.expert.worth import Town, town_worth
+
+Weights = Sequence[Sequence[float]]
+"""For each stage, the points that one unit of each feature is worth."""
+
+
+@cache
+def fitted_weights() -> Weights:
+    text = files(__package__).joinpath("weights.json").read_bytes()
+    named = msgspec.json.decode(text, type=dict[str, list[float]])
+    return [[named[name][each] for name in NAMES] for each in range(STAGES)]
+
+
+def as_seen(state: State) -> State:
+    """A copy without the hands that the player to move can't see."""
+    seen = state.copy()
+    for player in seen.players:
+        if player is not seen.player:
+            player.hand = ()
+    return seen
+
+
+def town_of(state: State) -> Town:
+    return town_worth(state.box, tuple(state.lots.items()))
+
+
+def prospects(state: State, seat: int, town: Town, weights: Weights) -> float:
+    """A seat's score and what it has yet to gain, less some amount that is the same for all."""
+    ahead: float = sum(map(mul, weights[stage(state)], features(state, seat, town)))
+    return state.players[seat].score + ahead
+
+
+def expected_lead(state: State, seat: int, weights: Weights | None = None) -> float:
+    """For the position just before `seat` ends a turn, or for a finished game."""
+    if state.phase == "over":
+        totals = [float(player.score) for player in state.players]
+    else:
+        town, weights = town_of(state), weights or fitted_weights()
+        totals = [prospects(state, each, town, weights) for each in range(len(state.players))]
+    return totals.pop(seat) - sum(totals) / len(totals)
