@@ -13,7 +13,7 @@ from littletown.aggregate.game.log import Log
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.rules import legal_moves
-from littletown.cli.new import warn_of_stand_ins
+from littletown.cli.new import StandInWarnings
 from littletown.cli.session import given_flags, say, settings, with_referee
 from littletown.events.errors import DamagedLog
 from littletown.projections.view import view
@@ -58,7 +58,7 @@ def demo(
     log, fork = with_referee(show_round)
     _suggest(log, fork)
     say("")
-    warn_of_stand_ins(log.pack, log.table.box.variant)
+    StandInWarnings().warn(log)
 
 
 async def _play(referee: "Referee", seed: int | None) -> Log:

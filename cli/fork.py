@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from littletown.aggregate.game.log import Log
-from littletown.cli.new import warn_of_stand_ins
+from littletown.cli.new import StandInWarnings
 from littletown.cli.session import GameArgument, is_file, load, say, tell, with_referee
 
 if TYPE_CHECKING:
@@ -32,4 +32,4 @@ def fork(
     say(log.id)
     if log.table.status == "finished":
         tell(f"Note: this fork is already over. To play on, fork before move {at}.")
-    warn_of_stand_ins(log.pack, log.table.box.variant)
+    StandInWarnings().warn(log)

@@ -109,7 +109,7 @@ def open_game(game: str) -> "Log":
     if is_file(game):
         from littletown.services.files.games import read_game
 
-        return read_game(Path(game))
+        return read_game(Path(game), tell)
     return with_referee(lambda referee: load(referee, game))
 
 
@@ -118,7 +118,7 @@ def open_released(game: str) -> tuple["Log", bool]:
     if is_file(game):
         from littletown.services.files.games import read_uncut_game
 
-        log = read_uncut_game(Path(game))
+        log = read_uncut_game(Path(game), tell)
         return log, log.table.status == "finished"
 
     async def opened(referee: "Referee") -> tuple["Log", bool]:

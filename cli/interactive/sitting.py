@@ -201,7 +201,14 @@ class Sitting:
         page.table(
             [
                 [(id, "cyan")],
-                [("scored" if id in own.achieved else f"{seen.objectives[id].vp} vp", "")],
+                [
+                    (
+                        "scored"
+                        if id in own.achieved
+                        else counted(seen.objectives[id].vp, "point"),
+                        "",
+                    )
+                ],
                 [(seen.objectives[id].text, "")],
             ]
             for id in own.objectives

@@ -11,6 +11,7 @@ from littletown.aggregate.position.state import State
 from littletown.aggregate.rules import advance, legal_moves
 from littletown.cli.interactive.guide import COMMANDS, VERBS
 from littletown.events.errors import LittleTownError
+from littletown.events.goods import counted
 from littletown.events.notation import parse_move
 from littletown.projections.describe import describe_building
 
@@ -67,7 +68,8 @@ def _meaning(state: State, said: list[str], word: str) -> str:
         return str(box.harvest[word]) + (f"; {', '.join(usable)}" if usable else "")
     if said == ["build"]:
         tile = box.tiles[word]
-        return f"{tile.cost}; {tile.building.vp} vp; {describe_building(tile.building)}"
+        points = counted(tile.building.vp, "point")
+        return f"{tile.cost}; {points}; {describe_building(tile.building)}"
     if said == ["use"]:
         building = box.tiles[state.lots[word].tile].building
         return f"{building.id}: {describe_building(building)}"

@@ -13,7 +13,8 @@ GOODS = {
     "wheat": "color(178)",
     "coin": "color(208)",
     "coins": "color(208)",
-    "vp": "color(170)",
+    "point": "color(170)",
+    "points": "color(170)",
 }
 KINDS = {"gather": "color(71)", "build": "color(173)"}
 _PLAYERS = {

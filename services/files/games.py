@@ -1,6 +1,6 @@
 """The games in one file: exported logs or a scoresheet, told apart by content."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,9 @@ from littletown.services.files.decoding import decode_text
 from littletown.services.files.disk import naming, reading, too_large
 from littletown.services.files.exports import check_uncut, is_export, read_export
 from littletown.services.files.joined import split_logs
+
+Warn = Callable[[str], None]
+"""Is told why a scoresheet's result may not be the one that the table had."""
 
 
 class FoundGame(NamedTuple):
@@ -39,7 +42,7 @@ class FoundGame(NamedTuple):
     def is_scoresheet(self) -> bool:
         return not (self.part or is_export(self.data))
 
-    def log(self) -> Log:
+    def log(self, warn: Warn | None = None) -> Log:
         if not self.is_scoresheet:
             return read_export(self.data)
         from littletown.services.files.scoresheets import read_scoresheet
@@ -47,7 +50,11 @@ class FoundGame(NamedTuple):
         if self.data.startswith(b"PK\x03\x04"):
             cause = "this is an archive: unpack it and name one of its games"
             raise InvalidInput("not-a-game", cause)
-        return read_scoresheet(decode_text(self.data), folder=Path(self.path).parent)
+        return read_scoresheet(
+            decode_text(self.data),
+            folder=Path(self.path).parent,
+            warn=lambda cause: warn(f"Warning: {self.name}: {cause}") if warn else None,
+        )
 
 
 def games_in_file(path: str) -> Iterator[FoundGame]:
@@ -75,15 +82,15 @@ def only_game(path: str | Path) -> FoundGame:
     return FoundGame(game.path, InvalidInput("several-games", cause))
 
 
-def read_game(path: Path) -> Log:
+def read_game(path: Path, warn: Warn | None = None) -> Log:
     """An exported log or a scoresheet. An error names the file."""
     with naming(path):
-        return only_game(path).log()
+        return only_game(path).log(warn)
 
 
-def read_uncut_game(path: Path) -> Log:
+def read_uncut_game(path: Path, warn: Warn | None = None) -> Log:
     """For commands that show a result: a game that has ended must have its seal."""
-    log = read_game(path)
+    log = read_game(path, warn)
     with naming(path):
         check_uncut(log.table)
     return log

@@ -152,3 +152,10 @@ def test_a_file_that_fails_its_audit_does_not_fork(cli, tmp_path):
     file.write_text("\n".join([*sound, last.replace('"wood":1', '"wood":9')]))
     assert cli.json("show", file)["players"][0]["wood"] == 9
     assert "game.jsonl" in cli.refusal("fork", file, "--at", 1)
+
+
+def test_a_sheet_without_objectives_is_shown_with_a_warning(cli, tmp_path):
+    sheet = tmp_path / "game.txt"
+    sheet.write_text("players: Red, Blue\nRed: gather B2")
+    for command in ("show", "import"):
+        assert "game.txt: no objectives were stated" in cli(command, sheet).err
