@@ -20,7 +20,7 @@ from littletown.events.records import VARIANTS
 from littletown.services.bots.expert import judgement
 from littletown.services.bots.expert.features import NAMES, STAGES, features, stage
 from littletown.services.bots.expert.judgement import Weights, as_seen, expected_lead, town_of
-from littletown.services.bots.expert.planning import best_lines, expert_move
+from littletown.services.bots.expert.planning import best_feeding, best_lines
 from littletown.services.runtime.workers import cores, in_order
 
 FIRST_SEED = 1_000_000
@@ -36,12 +36,14 @@ Sample = tuple[int, list[float], float]
 
 def play(weights: Weights, seed: int) -> list[Sample]:
     chance = Random(seed)
-    names = ["A", "B", "C", "D"][: chance.choice([2, 2, 2, 2, 3, 4])]
-    state = Game.new(names, VARIANTS[seed % 3], seed=seed, board=chance.choice([1, 2]))._state
+    names = ["A", "B", "C", "D"][: chance.choice([2, 2, 2, 2, 2, 2, 3, 4])]
+    # Base games are four times as quick, and teach most of the weights.
+    variant = chance.choices(VARIANTS, [4, 1, 1])[0]
+    state = Game.new(names, variant, seed=seed, board=chance.choice([1, 2]))._state
     turns: list[tuple[State, float]] = []
     while state.phase != "over":
         if state.phase == "feed":
-            advance(state, expert_move(state, weights))
+            advance(state, best_feeding(state))
             continue
         lines = best_lines(state, weights)
         line = chance.choice(lines[:8]) if chance.random() < EXPLORATION else lines[0]

@@ -7,7 +7,7 @@ from littletown.aggregate.packs.model import Pack
 from littletown.events.moves import Move
 from littletown.projections.view import View
 from littletown.services.bots.bot import Bot
-from littletown.services.bots.expert.planning import expert_move
+from littletown.services.bots.expert.lookahead import expert_move
 from littletown.services.bots.policy import greedy_move
 from littletown.services.bots.sampling import sample_state
 from littletown.services.bots.search import BUDGET, search_move

@@ -3,12 +3,12 @@
 from functools import lru_cache
 
 from littletown.aggregate.position.box import Box
-from littletown.aggregate.position.grid import AROUND
+from littletown.aggregate.position.grid import AROUND, BIT
 from littletown.aggregate.position.state import Artisan, State
 from littletown.aggregate.rules import RULES
 from littletown.events.facts import Scored
 from littletown.events.goods import Goods
-from littletown.services.bots.expert.worth import Town, cube_scale, effect_worth
+from littletown.services.bots.expert.worth import COIN, CUBE, Town, cube_scale, effect_worth
 
 NAMES = (
     *("wood to 2", "wood to 4", "wood to 8", "stone to 2", "stone to 4", "stone to 8"),
@@ -16,13 +16,24 @@ NAMES = (
     *("hunger with no worker", "hunger with 1", "hunger with 2", "hunger with more"),
     *("hunger out of reach", "food that coins buy", "spare food", "houses", "free workers"),
     *("tolls later", "tolls now", "crowds", "visits", "best cell", "second cell"),
-    *("best trade", "trades", "best building", "near building", "final bonus", "room for bonus"),
+    *(
+        "best trade",
+        "trades",
+        "repeated trades",
+        "best building",
+        "near building",
+        "final bonus",
+        "room for bonus",
+    ),
     *("objectives", "progress", "progress squared"),
     *("gather cards later", "gather cards now", "build cards", "levels", "cards"),
     "has just moved",
 )
 STAGES = 3
 """There are weights for the last round, the one before it, and all earlier ones."""
+_TOLL = 1.5 * COIN
+"""A toll is a coin lost, and one that a rival gains."""
+_CELLS_TRIED = 7
 
 
 def stage(state: State) -> int:
@@ -42,8 +53,8 @@ def features(state: State, seat: int, town: Town) -> tuple[float, ...]:
         town.tolls[seat] * free / box.seating.workers * box.pack.toll,
         town.crowds[seat] * (rounds + 1),
         town.visits[seat] * (rounds + 1),
-        *_cells(state, town, free),
-        *(_trades(state, seat, town, rounds > 0) if turns else (0, 0)),
+        *_cells(state, seat, town, min(turns, 2)),
+        *(_trades(state, seat, town, min(turns, 4), rounds > 0) if turns else (0, 0, 0)),
         *(_buildings(box, tuple(state.market), player.stock) if houses else (0, 0)),
         *_bonuses(state, seat, houses),
         *_objectives(state, seat, min(later, 1)),
@@ -71,32 +82,66 @@ def _stock(
         *hunger,
         max(short - 1.5 * free, 0) * pack.hunger_penalty if free else 0,
         min(short, stock.coins // pack.resource_price) * pack.hunger_penalty / (1 + free),
-        min(max(stock.food - workers, 0), workers) * (pack.hunger_penalty if has_rounds else usable),
+        min(max(stock.food - workers, 0), workers)
+        * (pack.hunger_penalty if has_rounds else usable),
         houses,
         free,
     )
 
 
-def _cells(state: State, town: Town, free: int) -> list[float]:
-    """The two best cells that are still empty, as far as there are workers for them."""
-    found, empty, wanted = list[float](), state.empty, min(free, 2)
-    for worth, bit in town.cells:
-        if len(found) == wanted:
-            break
+def _cells(state: State, seat: int, town: Town, turns: int) -> list[float]:
+    """What the two best cells would give this player, with the tolls and the stock that they have."""
+    if not turns:
+        return [0, 0]
+    box, player = state.box, state.players[seat]
+    stock, toll, cube = player.stock, box.pack.toll, CUBE * cube_scale(box)
+    usable = [
+        (worth - (owner != seat) * toll * _TOLL, around)
+        for worth, owner, around in town.gifts
+        if owner == seat or stock.coins >= toll
+    ]
+    usable += [
+        (worth - (owner != seat) * toll * _TOLL, around)
+        for price, worth, owner, around in town.trades
+        if stock.covers(price) and stock.coins >= price.coins + (owner != seat) * toll
+    ]
+    empty, found = state.empty if player.free else -1, [0.0, 0.0]
+    for _, bit in town.cells:
         if bit & empty:
-            found.append(worth)
-    return [*found, 0, 0][:2]
+            total = cube * _harvests(box)[bit]
+            for worth, around in usable:
+                if bit & around and worth > 0:
+                    total += worth
+            found.append(total)
+            if len(found) > _CELLS_TRIED + 1:
+                break
+    found.sort()
+    return [found[-1], found[-2] if turns > 1 else 0]
 
 
-def _trades(state: State, seat: int, town: Town, has_rounds: bool) -> tuple[float, float]:
-    """What the stock could get from the buildings that ask for goods."""
+@lru_cache(maxsize=64)
+def _harvests(box: Box) -> dict[int, int]:
+    return {BIT[cell]: harvest.cubes for cell, harvest in box.harvest.items()}
+
+
+def _trades(
+    state: State, seat: int, town: Town, turns: int, has_rounds: bool
+) -> tuple[float, float, float]:
+    """What the stock could get from the buildings that ask for goods: once, and in `turns` turns."""
     stock, toll = state.players[seat].stock, state.box.pack.toll
-    best = total = 0.0
+    best = total = repeated = 0.0
     for price, worth, owner, around in town.trades:
         coins = price.coins + (owner != seat) * toll
         if (has_rounds or around & state.empty) and stock.coins >= coins and stock.covers(price):
-            best, total = max(best, worth), total + worth
-    return best, total
+            worth -= (owner != seat) * toll * _TOLL
+            best, total = max(best, worth), total + max(worth, 0)
+            repeated = max(repeated, worth * _times(price, stock, turns))
+    return best, total, repeated
+
+
+@lru_cache(maxsize=16384)
+def _times(price: Goods, stock: Goods, most: int) -> int:
+    return next(times for times in range(most, 0, -1) if stock.covers(price * times))
 
 
 @lru_cache(maxsize=16384)

@@ -22,16 +22,24 @@ from littletown.services.bots.expert.judgement import (
     prospects,
     town_of,
 )
-from littletown.services.bots.expert.worth import COIN, Town, effect_worth
+from littletown.services.bots.expert.worth import COIN, effect_worth
 from littletown.services.bots.policy import rate_move
 from littletown.services.bots.prices import Prices
 
-CELLS = 9
-"""How many of the best cells are tried, beside the best for each resource."""
-BUILDINGS = 3
-SITES = 7
-DEEPENED = 3
-"""How many of the best placements are tried again with the other workers and more lines."""
+
+class Breadth(NamedTuple):
+    """How many placements are tried."""
+
+    cells: int
+    """The best cells to gather on, beside the best for each resource."""
+    buildings: int
+    sites: int
+    deepened: int
+    """The best placements, which are tried again with the other workers and more lines."""
+
+
+WIDE = Breadth(cells=9, buildings=3, sites=7, deepened=3)
+NARROW = Breadth(cells=4, buildings=1, sites=2, deepened=0)
 FOLLOW_UPS = 24
 """The most moves that are tried at one step of a turn."""
 
@@ -47,22 +55,16 @@ class Line(NamedTuple):
 _lead = attrgetter("lead")
 
 
-def expert_move(state: State, weights: Weights | None = None) -> Move:
-    if state.phase == "feed":
-        return _feeding(state)
-    moves = best_lines(state, weights)[0].moves
-    return moves[0] if moves else End()
-
-
-def best_lines(state: State, weights: Weights | None = None) -> list[Line]:
+def best_lines(state: State, weights: Weights | None = None, breadth: Breadth = WIDE) -> list[Line]:
     """Ways to play the rest of a turn or visit, best first. It reads no rival's hand."""
     weights, state = weights or fitted_weights(), as_seen(state)
     if state.phase != "work" or state.turn.action:
         return [_finished(state, (), weights, width=3)]
     workers = _workers(state)
-    gathers = [Gather(cell, workers[0]) for cell in _cells(state, town_of(state))]
-    lines = [_tried(state, move, weights, width=1) for move in (*gathers, *_builds(state, weights))]
-    for line in nlargest(DEEPENED, lines, key=_lead):
+    gathers = [Gather(cell, workers[0]) for cell in _cells(state, breadth.cells)]
+    placements = [*gathers, *_builds(state, weights, breadth)]
+    lines = [_tried(state, move, weights, width=1) for move in placements]
+    for line in nlargest(breadth.deepened, lines, key=_lead):
         first = line.moves[0]
         if isinstance(first, Gather):
             lines += [_tried(state, Gather(first.cell, w), weights, width=2) for w in workers]
@@ -130,19 +132,19 @@ def _workers(state: State) -> list[int]:
     return sorted(by_cards.values(), key=worth, reverse=True)
 
 
-def _cells(state: State, town: Town) -> list[str]:
+def _cells(state: State, most: int) -> list[str]:
     """The best empty cells that differ in what they reach, and the best for each resource."""
     harvests, distinct = state.box.harvest, {}
-    for _, bit in town.cells:
+    for _, bit in town_of(state).cells:
         if bit & state.empty:
             cell = cells_in(bit)[0]
             distinct.setdefault((harvests[cell], AROUND[cell] & state.built), cell)
     cells = list(distinct.values())
     richest = [max(cells, key=lambda cell: harvests[cell][kind]) for kind in RESOURCES[:3]]
-    return list(dict.fromkeys([*cells[:CELLS], *richest]))
+    return list(dict.fromkeys([*cells[:most], *richest]))
 
 
-def _builds(state: State, weights: Weights) -> Iterator[Build]:
+def _builds(state: State, weights: Weights, breadth: Breadth) -> Iterator[Build]:
     """The best few buildings, each paid for in the best way and on its best cell."""
     seat, sites = state.seat, _sites(state)
 
@@ -157,8 +159,11 @@ def _builds(state: State, weights: Weights) -> Iterator[Build]:
             assert isinstance(build, Build)
             ways.setdefault(build.tile, []).append(build)
     best = [max(map(rated, _cheapest(state, each)), key=itemgetter(0)) for each in ways.values()]
-    for _, build in nlargest(BUILDINGS, best, key=itemgetter(0)):
-        sited = [replace(build, cell=cell) for cell in _sites_for(state, build.tile, sites)]
+    for _, build in nlargest(breadth.buildings, best, key=itemgetter(0)):
+        sited = [
+            replace(build, cell=cell)
+            for cell in _sites_for(state, build.tile, sites, breadth.sites)
+        ]
         yield max(sited, key=lambda move: expected_lead(_after(state, move), seat, weights))
 
 
@@ -183,7 +188,7 @@ def _sites(state: State) -> list[str]:
     return sorted(cells_in(state.empty), key=appeal, reverse=True)
 
 
-def _sites_for(state: State, tile: str, sites: list[str]) -> list[str]:
+def _sites_for(state: State, tile: str, sites: list[str], most: int) -> list[str]:
     """The best sites in general, and the best for a bonus of this building or of an earlier one."""
     box, own = state.box, state.player.built
     bonus = box.tiles[tile].building.game_end
@@ -193,10 +198,10 @@ def _sites_for(state: State, tile: str, sites: list[str]) -> list[str]:
     )
     special = [max(sites, key=lambda cell: (AROUND[cell] & wanted).bit_count())]
     special += [cell for cell in sites if AROUND[cell] & halls & own][:2]
-    return list(dict.fromkeys([*sites[:SITES], *special]))
+    return list(dict.fromkeys([*sites[:most], *special]))
 
 
-def _feeding(state: State) -> Move:
+def best_feeding(state: State) -> Move:
     prices = Prices(state)
 
     def worth(move: Move) -> float:

@@ -8,8 +8,8 @@ from littletown.aggregate.position.grid import AROUND, BIT, cells_in
 from littletown.aggregate.position.state import Lot
 from littletown.events.goods import Goods
 
-CUBE = 1.2
-COIN = 0.7
+CUBE = 1.4
+COIN = 0.8
 PAYABLE = 0.6
 """How often a player is taken to have what an effect asks for."""
 _BASE_POINTS_PER_CUBE = 1.9
@@ -29,6 +29,8 @@ class Town(NamedTuple):
     visits: list[float]
     trades: list[tuple[Goods, float, int, int]]
     """Each building that asks for goods: its price, its worth, its owner and the cells around."""
+    gifts: list[tuple[float, int, int]]
+    """Each other building with an effect: its worth, its owner and the cells around."""
 
 
 @lru_cache(maxsize=64)
@@ -43,7 +45,8 @@ def cube_scale(box: Box) -> float:
 def effect_worth(box: Box, effect: Effect) -> float:
     """One use of a building or card, never below 0."""
     change = effect.gain - effect.pay + effect.discount
-    cubes = change.cubes + effect.again * 1.5 - effect.pay_any * 0.8
+    # A player pays with what they can spare.
+    cubes = change.cubes + effect.pay.cubes * 0.3 + effect.again * 1.5 - effect.pay_any * 0.7
     cubes += (effect.gain_any + effect.discount_any) * 1.2
     worth = effect.vp + cube_scale(box) * (cubes * CUBE + change.coins * COIN)
     return max(worth, 0) * (1 + (effect.times - 1) / 2)
@@ -54,13 +57,15 @@ def town_worth(box: Box, lots: tuple[tuple[str, Lot], ...]) -> Town:
     cube, seats = CUBE * cube_scale(box), box.seating.players
     cells = {cell: cube * harvest.cubes for cell, harvest in box.harvest.items()}
     uses: dict[str, float] = {}
-    trades = []
+    trades, gifts = [], []
     for cell, lot in lots:
         del cells[cell]
         if (effect := box.tiles[lot.tile].effect) and (worth := effect_worth(box, effect)):
             if effect.pay or effect.pay_any:
                 trades.append((effect.pay, worth, lot.owner, AROUND[cell]))
                 worth *= PAYABLE
+            else:
+                gifts.append((worth, lot.owner, AROUND[cell]))
             uses[cell] = worth
     for cell, worth in uses.items():
         for near in _neighbours(cell):
@@ -71,7 +76,7 @@ def town_worth(box: Box, lots: tuple[tuple[str, Lot], ...]) -> Town:
     best = sum([bit for _, bit in ranked[:count]])
     good = sum([bit for _, bit in ranked[: 2 * count]])
 
-    town = Town(ranked, [0.0] * seats, [0.0] * seats, [0.0] * seats, trades)
+    town = Town(ranked, [0.0] * seats, [0.0] * seats, [0.0] * seats, trades, gifts)
     for cell, lot in lots:
         around, building = AROUND[cell], box.tiles[lot.tile].building
         workers = ((around & best).bit_count() + (around & good).bit_count()) / 2
