@@ -33,7 +33,7 @@ def bot(
         typer.Option(
             "--bot",
             metavar="BOT",
-            help="random, greedy, search, FILE.py:CLASS, MODULE:CLASS or exec:COMMAND.",
+            help="random, greedy, search, expert, FILE.py:CLASS, MODULE:CLASS or exec:COMMAND.",
         ),
     ] = "greedy",
     seconds: SecondsOption = None,

@@ -38,7 +38,7 @@ def simulate(
         str,
         typer.Option(
             metavar="A,B",
-            help="Two to four of random, greedy, search, FILE.py:CLASS, MODULE:CLASS or "
+            help="Two to four of random, greedy, search, expert, FILE.py:CLASS, MODULE:CLASS or "
             "exec:COMMAND. Seats rotate from game to game.",
         ),
     ] = "greedy,random",

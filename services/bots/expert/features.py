@@ -90,7 +90,7 @@ def _stock(
 
 
 def _cells(state: State, seat: int, town: Town, turns: int) -> list[float]:
-    """What the two best cells would give this player, with the tolls and the stock that they have."""
+    """What the two best cells would give this player, with their stock and after tolls."""
     if not turns:
         return [0, 0]
     box, player = state.box, state.players[seat]
@@ -127,7 +127,7 @@ def _harvests(box: Box) -> dict[int, int]:
 def _trades(
     state: State, seat: int, town: Town, turns: int, has_rounds: bool
 ) -> tuple[float, float, float]:
-    """What the stock could get from the buildings that ask for goods: once, and in `turns` turns."""
+    """What the stock could get from buildings that ask for goods: once, and in `turns` turns."""
     stock, toll = state.players[seat].stock, state.box.pack.toll
     best = total = repeated = 0.0
     for price, worth, owner, around in town.trades:
@@ -146,7 +146,7 @@ def _times(price: Goods, stock: Goods, most: int) -> int:
 
 @lru_cache(maxsize=16384)
 def _buildings(box: Box, market: tuple[str, ...], stock: Goods) -> tuple[float, float]:
-    """The points of the best building that the stock pays for, and of the best that it nearly does."""
+    """The points of the best building that the stock pays for, and of one that it nearly does."""
     best = near = 0.0
     for tile in map(box.tiles.__getitem__, market):
         missing = tile.cost.beyond(stock)

@@ -18,9 +18,8 @@ def expert_move(state: State) -> Move:
     if state.phase == "feed":
         return best_feeding(state)
     lines = best_lines(state)
-    firsts = {
-        line.moves[:1]: line for line in reversed(lines) if line.lead > lines[0].lead - MARGIN
-    }
+    least = lines[0].lead - MARGIN
+    firsts = {line.moves[:1]: line for line in reversed(lines) if line.lead > least}
     close = sorted(firsts.values(), key=lambda line: -line.lead)[:LINES]
     moves = (max(close, key=lead_ahead) if close[1:] else lines[0]).moves
     return moves[0] if moves else End()

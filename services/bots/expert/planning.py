@@ -134,7 +134,7 @@ def _workers(state: State) -> list[int]:
 
 def _cells(state: State, most: int) -> list[str]:
     """The best empty cells that differ in what they reach, and the best for each resource."""
-    harvests, distinct = state.box.harvest, {}
+    harvests, distinct = state.box.harvest, dict[object, str]()
     for _, bit in town_of(state).cells:
         if bit & state.empty:
             cell = cells_in(bit)[0]
