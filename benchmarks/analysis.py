@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks import marks
 from benchmarks.figures import Figure, report
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.packs.layers import default_pack
@@ -110,7 +111,8 @@ def measure(quick: bool) -> list[Figure]:
         ]
     most = f"at most: {processes} processes, the largest of {full.memory / 1e6:.0f} MB"
     peak = processes * full.memory / 1e6
-    return [*figures, Figure("Peak memory of that load", peak, most, at_most=1000, unit=" MB")]
+    figures.append(Figure("Peak memory of that load", peak, most, at_most=1000, unit=" MB"))
+    return [*figures, *marks.measure(quick)]
 
 
 if __name__ == "__main__":

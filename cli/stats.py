@@ -40,7 +40,7 @@ def stats(
     ] = None,
     json: JsonOption = False,
 ) -> None:
-    """Which seats, buildings, cards, objectives, cells and players win."""
+    """Which seats, buildings, cards, objectives, openings and players win, and how time is used."""
     from littletown.services.analysis.sections import scope
     from littletown.services.analysis.selection import Filters
     from littletown.services.analysis.stats import statistics

@@ -9,12 +9,12 @@ from littletown.cli.render.page import GAP, Line, Page, terminal, width_of
 from littletown.services.analysis.estimates import Mean, Rate, Wins
 from littletown.services.analysis.queries import as_text
 from littletown.services.analysis.sections import (
-    RANKING,
     Section,
     Value,
     figure,
     interval,
     mark,
+    method,
     scope,
     sections,
 )
@@ -88,7 +88,7 @@ def print_stats(stats: Stats, top: int) -> None:
             page.add([(f"and {more:,} more: --top 0 prints all", "dim")])
     if stats.games:
         page.add()
-        page.paragraph([(f"{stats.note} {RANKING}", "dim")])
+        page.paragraph([(method(stats), "dim")])
     page.print()
 
 

@@ -9,13 +9,12 @@ from littletown.events.goods import counted
 from littletown.services.analysis.charts import VERDICTS, growth, heat_maps, whisker
 from littletown.services.analysis.estimates import FEW, Mean, Rate, Wins
 from littletown.services.analysis.sections import (
-    RANKING,
     Section,
     Value,
     figure,
     interval,
     mark,
-    named_cards,
+    method,
     scope,
     sections,
 )
@@ -50,7 +49,7 @@ def html_report(stats: Stats) -> str:
         tag("h1", "What wins in Little Town"),
         tag("p", " ".join(scope(stats))),
         tag("div", _headlines(stats), class_="headlines"),
-        tag("p", f"{stats.note} {RANKING} {_LEGEND}", class_="note"),
+        tag("p", f"{method(stats)} {_LEGEND}", class_="note"),
         tag("nav", (tag("a", _short_title(each), href=f"#{id}") for id, each in found.items())),
     )
     main = tag("main", body or tag("section", tag("p", "There is no finished game to count.")))
@@ -62,25 +61,32 @@ def _short_title(section: Section) -> str:
 
 
 def _headlines(stats: Stats) -> Iterator[Markup]:
-    firsts = [each for each in stats.seats if each.seat == 1]
-    leaders = [
-        (f"First seat of {each.table}", None, each.wins)
-        for each in sorted(firsts, key=lambda each: -each.wins.n)[:1]
-    ]
+    """The first seat, and the best of each list if it is marked: a list's top may be chance."""
+    firsts = [each for each in stats.seats if each.seat == 1 and each.wins.n >= FEW]
+    for first in sorted(firsts, key=lambda each: -each.wins.n)[:1]:
+        yield _headline(f"First seat of {first.table}", figure(first.wins), _record(first.wins))
     tops = [
         *(("Top building", each.id, each.wins) for each in stats.buildings[:1]),
-        *(("Top card", each.id, each.wins) for each in named_cards(stats)[:1]),
+        *(("Top card", each.name or each.id, each.wins) for each in stats.cards[:1]),
         *(("Top objective", each.id, each.wins) for each in stats.objectives[:1]),
+        *(("Top opening", each.opening, each.wins) for each in stats.openings[:1]),
     ]
-    tops = [top for top in tops if top[2] and top[2].edge > 0]
-    for label, name, wins in (*leaders, *tops):
-        if wins and wins.n >= FEW:
-            detail = (
-                f"wins {figure(wins)} ({interval(wins)}) of {wins.n:,}, "
-                f"against {wins.expected:.0%}{'' if wins.verdict else ': may be chance'}"
-            )
-            strong = tag("strong", name or figure(wins))
-            yield tag("div", tag("span", label), strong, tag("small", detail))
+    for label, name, wins in tops:
+        if wins and wins.verdict > 0:
+            yield _headline(label, name, _record(wins))
+        else:
+            yield _headline(label, "None yet", "no lead is too wide for chance")
+
+
+def _record(wins: Wins) -> str:
+    return (
+        f"wins {figure(wins)} ({interval(wins)}) of {wins.n:,}, "
+        f"against {wins.expected:.0%}{'' if wins.verdict else ': may be chance'}"
+    )
+
+
+def _headline(label: str, name: str, detail: str) -> Markup:
+    return tag("div", tag("span", label), tag("strong", name), tag("small", detail))
 
 
 def _section(stats: Stats, section: Section, id: str) -> Markup:
@@ -109,7 +115,9 @@ def _table(header: tuple[str, ...], rows: list[tuple[Value, ...]], most: float) 
         for name in header
     )
     body = (tag("tr", (_cell(value, most) for value in row)) for row in rows)
-    return tag("div", tag("table", tag("thead", tag("tr", head)), body), class_="scroll")
+    drawn = any(isinstance(value, Wins) for row in rows for value in row)
+    table = tag("table", tag("thead", tag("tr", head)), body, class_=None if drawn else "plain")
+    return tag("div", table, class_="scroll")
 
 
 def _cell(value: Value, most: float) -> Markup:

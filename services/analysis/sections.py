@@ -2,24 +2,15 @@
 
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from littletown.aggregate.packs.layers import BUILT_IN, builtin_pack
-from littletown.aggregate.packs.names import card_names
 from littletown.events.goods import counted, listed
 from littletown.services.analysis.estimates import FEW, Mean, Rate, Wins
 from littletown.services.analysis.stats import BoardStats, PieceStats, Stats
 
-Value = str | Rate | Mean | None
-RANKING = (
-    "A shared win counts in part. Lists are ranked by wins above the rate expected for the table "
-    f"size, discounted for small samples; those under {FEW} come last. "
-    "▲ and ▼ mark an interval wholly above or below that rate."
-)
+Value = str | float | Rate | Mean | None
 
 
 class Section(NamedTuple):
-    """`key` names the list in `Stats`. A `ranked` one may be cut short."""
+    """`key` is its short name. A `ranked` one may be cut short."""
 
     key: str
     title: str
@@ -31,21 +22,23 @@ class Section(NamedTuple):
 
 
 def sections(stats: Stats) -> list[Section]:
+    boards = len({each.board for each in stats.openings})
     every = [
         Section(
             "seats",
             "Does the first seat win more?",
-            "Seat 1 starts the first round.",
+            "Seat 1 starts the first round. Players who never change seats tell us nothing here.",
             ("seat", "wins", "score"),
             [(f"{each.seat} of {each.table}", each.wins, each.score) for each in stats.seats],
             ranked=False,
         ),
         _pieces("buildings", "Which buildings win?", "building", "built", stats.buildings),
-        _pieces("cards", "Which cards win?", "card", "taken", named_cards(stats)),
+        _pieces("cards", "Which cards win?", "card", "taken", stats.cards),
         Section(
             "objectives",
             "Which objectives win?",
-            "Over the seats that were dealt each one, whether it scored or not.",
+            "Over the seats that were dealt each one, whether it scored or not, since achieving "
+            "one goes with being ahead. Those that never scored come last.",
             ("objective", "wins", "achieved", "points"),
             [(each.id, each.wins, each.achieved, each.points) for each in stats.objectives],
         ),
@@ -62,6 +55,22 @@ def sections(stats: Stats) -> list[Section]:
             for board in stats.boards
         ),
         Section(
+            "openings",
+            "Which openings win?",
+            "What each seat did with its first worker, and its final score. "
+            "The expected rate is the same players' own from the same seats.",
+            ("opening", "wins", "played", "score"),
+            [
+                (
+                    o.opening + (f" (board {o.board})" if boards > 1 else ""),
+                    o.wins,
+                    o.taken,
+                    o.score,
+                )
+                for o in stats.openings
+            ],
+        ),
+        Section(
             "rounds",
             "How do scores grow?",
             "The mean score as each round ends. The last round has the final scoring.",
@@ -72,7 +81,7 @@ def sections(stats: Stats) -> list[Section]:
         Section(
             "players",
             "Who wins?",
-            "Players go by name.",
+            "Players go by name. The expected rate is an even share of the table.",
             ("player", "wins", "score"),
             [(each.name, each.wins, each.score) for each in stats.players],
         ),
@@ -84,17 +93,59 @@ def sections(stats: Stats) -> list[Section]:
             ("player", "opponent", "ahead", "margin"),
             [(m.name, m.opponent, m.ahead, m.margin) for m in stats.head_to_head],
         ),
+        *_time(stats),
     ]
     return [section for section in every if section.rows]
 
 
-def named_cards(stats: Stats) -> list[PieceStats]:
-    """With names for ids. The tables hold no pack, so the cards of other packs keep their ids."""
-    if not {pack.hash for pack in stats.packs} <= {builtin_pack(name).hash for name in BUILT_IN}:
-        return stats.cards
-    pack = builtin_pack("artisans")
-    names = card_names(pack, "standard") | card_names(pack, "advanced")
-    return [replace(card, id=names[card.id]) for card in stats.cards]
+def _time(stats: Stats) -> list[Section]:
+    time = stats.time
+    return [
+        Section(
+            "time",
+            "Who takes how long?",
+            f"Seconds for a worker's turn, less pauses and outages, from the "
+            f"{counted(time.games, 'game')} with times. A turn is lost to a time-out or a fault.",
+            ("player", "mean", "median", "longest", "turns lost"),
+            [
+                (p.name, p.turn_seconds, p.median_seconds, p.longest_seconds, p.turns_lost)
+                for p in time.players
+            ],
+        ),
+        Section(
+            "time_by_round",
+            "Where does the time go?",
+            "Seconds for a worker's turn in each round.",
+            ("round", "seconds"),
+            [(str(each.round), each.turn_seconds) for each in time.rounds],
+            ranked=False,
+        ),
+        Section(
+            "pace",
+            "Does thinking longer win?",
+            "The seats that were the fastest or the slowest of their table, and their seconds for "
+            "a turn. Being behind may be what makes a player slow.",
+            ("pace", "wins", "seconds"),
+            [(each.pace, each.wins, each.turn_seconds) for each in time.paces],
+            ranked=False,
+        ),
+    ]
+
+
+def method(stats: Stats) -> str:
+    """How to read the lists."""
+    own = (
+        f"{stats.filters.player}'s own rate"
+        if stats.filters.player
+        else "the same players' own rate"
+    )
+    return (
+        f"A choice is compared with {own} at tables of that size: the expected rate. "
+        "▲ and ▼ mark a gap that is too wide for chance, allowing for this report's "
+        f"{counted(stats.comparisons, 'comparison')}. {stats.note} A shared win counts in part. "
+        "Lists are ranked by wins above the expected rate, discounted for small samples; "
+        f"those under {FEW} come last."
+    )
 
 
 def _pieces(key: str, title: str, noun: str, verb: str, pieces: list[PieceStats]) -> Section:
@@ -105,7 +156,7 @@ def _pieces(key: str, title: str, noun: str, verb: str, pieces: list[PieceStats]
         "and what one copy gave its owner, before any price. "
         "`littletown pack show` says what each does, and which values are stand-ins.",
         (noun, "wins", verb, "points", "resources", "coins"),
-        [(p.id, p.wins, p.taken, p.points, p.resources, p.coins) for p in pieces],
+        [(p.name or p.id, p.wins, p.taken, p.points, p.resources, p.coins) for p in pieces],
     )
 
 
@@ -150,6 +201,8 @@ def scope(stats: Stats) -> list[str]:
 def figure(value: Value) -> str:
     if isinstance(value, Rate):
         return f"{value.rate:.0%}"
+    if isinstance(value, int | float):
+        return f"{value:,}" if isinstance(value, int) else f"{value:,.1f}"
     return f"{value.mean:z.1f}" if isinstance(value, Mean) else value or "–"
 
 

@@ -33,7 +33,10 @@ class Skipped(Struct, frozen=True):
 
 
 def choose(database: Database, filters: Filters, damaged: int) -> Skipped:
-    """Makes the temporary tables `chosen`, of games, and `sample`, of their seats that count."""
+    """Makes the temporary tables `chosen`, of games, and `sample`, of their seats that count.
+
+    In `sample`, `who` is the player, and `deal` is alike for games that were dealt alike.
+    """
     tests, values = ["true"], list[object]()
 
     def keep(test: str, value: object) -> None:
@@ -63,8 +66,13 @@ def choose(database: Database, filters: Filters, damaged: int) -> Skipped:
     database.execute("CREATE OR REPLACE TEMP TABLE chosen AS FROM sorted WHERE skipped IS NULL")
     database.execute(
         """CREATE OR REPLACE TEMP TABLE sample AS
-        SELECT game, seat, name, score, place, win, seats, board, terrain, shown
-        FROM players JOIN chosen USING (game) WHERE ? OR list_contains(?::VARCHAR[], name)""",
+        SELECT game, seat, name, score, place, win, seats, board, terrain, shown,
+            coalesce(player, lower(name)) AS who, hash(coalesce(hands, game)) AS deal
+        FROM players JOIN chosen USING (game) LEFT JOIN (
+            SELECT game, string_agg(objective || seat ORDER BY seat, objective) AS hands
+            FROM objectives JOIN chosen USING (game)
+            WHERE shown = 'all' AND deal != 'stated' AND NOT fork GROUP BY game
+        ) USING (game) WHERE ? OR list_contains(?::VARCHAR[], name)""",
         [not player, player],
     )
     counts = dict(database.execute("SELECT skipped, count(*) FROM sorted GROUP BY 1").fetchall())

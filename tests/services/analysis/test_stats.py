@@ -1,16 +1,19 @@
 import random
+from collections import Counter
 from html.parser import HTMLParser
+from math import comb
 
 import pytest
 
 from littletown.aggregate.game import procedure
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.packs.names import card_names
 from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.rules import legal_moves
 from littletown.aggregate.tournament.decide import tournament_id
 from littletown.events.errors import NotFound
-from littletown.services.analysis.estimates import mean, wins
+from littletown.services.analysis.estimates import marked, mean, wins
 from littletown.services.analysis.report import html_report
 from littletown.services.analysis.selection import Filters, Skipped
 from littletown.services.analysis.stats import statistics
@@ -57,6 +60,16 @@ def test_records_and_seats_agree_with_the_reference_results(reference):
         assert (each.wins.n if each.wins else 0) == sum(map(len, builders))
     gatherers = [c.wins.n for board in stats.boards for c in board.cells if c.cell == "B2"]
     assert sum(gatherers) == sum(map(len, seats_that("gather B2")))
+
+    firsts = Counter(
+        " ".join(next(m["move"] for m in game["moves"] if m["player"] == name).split()[:2])
+        for game in games
+        for name in game["players"]
+    )
+    openings = Counter()
+    for each in stats.openings:
+        openings[each.opening] += each.taken.count
+    assert openings == firsts
 
     margins = [
         game["moves"][-1]["after"][game["players"].index("Red")][0]
@@ -108,7 +121,27 @@ def test_a_lucky_few_never_top_a_list():
     at_small_tables = wins(55, 100, 0.5)
     order = sorted([lucky, steady, at_small_tables, strong], key=lambda each: each.standing)
     assert order == [strong, at_small_tables, steady, lucky]
-    assert [each.verdict for each in order] == [1, 0, 0, 0]
+    assert [marked(each, 4).verdict for each in order] == [1, 0, 0, 0]
+    assert marked(strong, 100).verdict == 0
+
+
+@pytest.mark.parametrize(("won", "n", "chance"), [(15, 20, 0.5), (3, 8, 0.05), (0, 25, 0.25)])
+def test_a_p_value_is_near_the_exact_one_even_where_wins_are_rare(won, n, chance):
+    tail = range(won, n + 1) if won > n * chance else range(won + 1)
+    exact = 2 * sum(comb(n, k) * chance**k * (1 - chance) ** (n - k) for k in tail)
+    assert exact / 2 < wins(won, n, chance).p_value < exact * 2
+
+
+def test_cards_have_their_own_packs_names(settings, tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text('name = "mine"\nextends = "artisans"\nstarting_coins = 9\n')
+    pack = load_pack(path)
+    with open_tables(settings, save(tmp_path, random_log(1, "standard", pack=pack))) as tables:
+        stats = statistics(tables, Filters())
+    assert stats.cards
+    for card in stats.cards:
+        assert card.name == card_names(pack, "standard")[card.id]
+        assert f">{card.name}<" in html_report(stats)
 
 
 @pytest.mark.parametrize(("n", "t"), [(2, 12.706), (8, 2.365), (11, 2.228), (1001, 1.962)])
