@@ -2,7 +2,10 @@
 
 import { html } from "./dom.js";
 
-/** It stays open, with the reason, if `submit` throws. Without `submit` it only tells. */
+/**
+ * It stays open, with the reason, if `submit` throws, and the error's `field` gets the focus.
+ * Without `submit` it only tells.
+ */
 export function openDialog(title, content, action, submit) {
   const problem = html("p", { class: "bad", role: "alert" });
   const close = html(
@@ -25,7 +28,7 @@ export function openDialog(title, content, action, submit) {
     } catch (error) {
       problem.textContent = error.message;
       confirm.disabled = false;
-      confirm.focus();
+      (form.elements[error.field] ?? confirm).focus();
     }
   });
   document.body.append(dialog);

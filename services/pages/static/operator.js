@@ -25,7 +25,10 @@ export async function asOperator(values, work) {
     keepOperatorToken(token);
     return result;
   } catch (error) {
-    if (error.code === "bad-token") error.message = "That operator token is not known here.";
+    if (error.code === "bad-token") {
+      error.message = "That operator token is not known here.";
+      error.field = "operator";
+    }
     throw error;
   }
 }

@@ -62,6 +62,10 @@ def lose_the_reply(route):
     route.abort()
 
 
+def make_private(route):
+    route.continue_(post_data=route.request.post_data_json | {"private": True})
+
+
 def test_a_visitor_invites_a_friend_and_then_plays_a_bot(town, visit):
     ada = visit(town.url, refusals=True)
     page = ada.page
@@ -92,42 +96,42 @@ def test_a_visitor_invites_a_friend_and_then_plays_a_bot(town, visit):
     post(town, invitation.rpartition("=")[2], game, "join")
     ada.press("Close")
 
+    page.route("**/v1/games", make_private, times=1)
     ada.press("Play a bot")
     ada.press("Start")
-    page.wait_for_url("**/games/*")
-    ada.sees(".progress", "Round 1")
-    against_bot = games_of(town, "Ada")[0]
-    assert {seat["name"]: seat["bot"] for seat in against_bot["players"]} == {
+    page.wait_for_selector(".cells .lit")
+    against_bot = page.url.rpartition("/")[2]
+    token = page.evaluate("JSON.parse(localStorage['littletown:player'])")
+    post(town, token, against_bot, "resign")
+    ada.press("Play again")
+    ada.sees("dialog[aria-label='Play again']", "You play as Ada")
+    page.get_by_role("button", name="Start", exact=True).click()
+    page.wait_for_url(lambda address: against_bot not in address)
+    with town.http(token) as own:
+        again, _, _ = own.get("/v1/me/games").json()["games"]
+    assert again["private"]
+    assert {seat["name"]: seat["bot"] for seat in again["players"]} == {
         "Ada": False,
         "Medium bot": True,
     }
-    view = page.request.get(f"{town.url}/v1/games/{against_bot['game']}").json()
-    page.evaluate(
-        """async (view) => (await import("/static/new-game.js")).playAgain(view)""",
-        view | {"viewer": "Ada", "private": True},
-    )
-    ada.press("Start")
-    page.wait_for_url(lambda address: against_bot["game"] not in address)
-    with town.http(page.evaluate("JSON.parse(localStorage['littletown:player'])")) as own:
-        again = own.get("/v1/me/games").json()["games"][0]
-    assert again["private"]
-    assert {seat["name"] for seat in again["players"]} == {"Ada", "Medium bot"}
 
 
 def test_the_operator_starts_a_game_replaces_a_link_and_aborts(site, visit):
-    operator = visit(site.url, refusals=True)
+    operator = visit(site.url, refusals=True, **SMALL_PHONE)
     page = operator.page
     expect(page.get_by_text("Only the operator, who runs this server")).to_be_visible()
     expect(page.get_by_role("button", name="Play a bot")).to_be_hidden()
     operator.press("New game")
     operator.sees("dialog", "The server printed it when it first started")
-    page.get_by_label("Player 1").fill("Octavia")
+    page.get_by_label("Player 1").fill("Octavia" + "W" * 33)
     page.get_by_label("Operator token").fill("a-guess")
     operator.press("Start")
     operator.sees("dialog [role=alert]", "That operator token is not known here")
+    expect(page.get_by_label("Operator token")).to_be_focused()
     page.get_by_label("Operator token").fill(site.operator)
     operator.press("Start")
     old = shown_link(operator)
+    assert page.locator("dialog").evaluate("(box) => box.scrollWidth <= box.clientWidth")
     operator.press("Close")
     (started,) = games_of(site, "Octavia")
     yours = card(operator, "yours", started["game"])
