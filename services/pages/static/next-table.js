@@ -5,17 +5,17 @@ import { playerToken, seatLink } from "./tokens.js";
 
 const READY = "Your table is ready · ";
 
-let knownGame;
+const knownGames = new Map();
 
 export const tableLink = (game, token) =>
   token === playerToken() ? sitePath(`/games/${game}`) : seatLink(game, token);
 
 /** Goes only to a game that was paired while the page was open, so that one can come back here. */
 export function goToNewGame(game, token) {
-  if (knownGame === undefined || !game) knownGame = game;
-  if (game === knownGame) return;
+  if (!knownGames.has(token) || !game) knownGames.set(token, game);
+  if (game === knownGames.get(token)) return;
   document.title = READY + document.title.replace(READY, "");
   if (document.hidden) return;
-  knownGame = game;
+  knownGames.set(token, game);
   location.assign(tableLink(game, token));
 }
