@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from littletown.cli.session import JsonOption, print_json, say, settings, tell, with_referee
-from littletown.cli.tournament.rounds import BaseUrl
+from littletown.cli.tournament.session import LOCAL_URL, BaseUrl
 from littletown.events.errors import quoted
 from littletown.projections.story import moment
 
@@ -18,7 +18,6 @@ PlayerArgument = Annotated[
     str, typer.Argument(metavar="PLAYER", help="A player's id, their ref, or the name you gave.")
 ]
 NameArgument = Annotated[str, typer.Argument(metavar="NAME", help="What others see.")]
-_LOCAL = "http://127.0.0.1:8000"
 
 
 def new(
@@ -26,7 +25,7 @@ def new(
     ref: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Their id in your own system.")
     ] = None,
-    url: BaseUrl = _LOCAL,
+    url: BaseUrl = LOCAL_URL,
     as_json: JsonOption = False,
 ) -> None:
     """Make a player, and print their link. It can't be shown again."""
@@ -62,7 +61,7 @@ def show(player: PlayerArgument, as_json: JsonOption = False) -> None:
     print_profile(with_referee(profile), as_json=as_json)
 
 
-def link(player: PlayerArgument, url: BaseUrl = _LOCAL, as_json: JsonOption = False) -> None:
+def link(player: PlayerArgument, url: BaseUrl = LOCAL_URL, as_json: JsonOption = False) -> None:
     """Print a new link for a player. The old link and token stop working."""
 
     async def replaced(referee: "Referee") -> "PlayerToken":

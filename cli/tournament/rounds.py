@@ -12,12 +12,12 @@ from littletown.cli.session import JsonOption, print_json, say, tell, with_refer
 from littletown.cli.tournament.session import (
     LOCAL_URL,
     AllowCode,
+    BaseUrl,
     Name,
     command_line,
     naming_the_flag,
     with_tournament,
 )
-from littletown.cli.tournament.session import BaseUrl as BaseUrl
 from littletown.events.errors import Conflict
 from littletown.events.goods import counted, listed
 

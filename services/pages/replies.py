@@ -11,7 +11,7 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
-HEADERS = {
+_HEADERS = {
     "Content-Security-Policy": _POLICY,
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -27,7 +27,7 @@ PageRequest = Request[Any, Any, Any]
 
 def reply(request: PageRequest, text: str, media_type: str = "text/html") -> Response[bytes]:
     body = text.encode()
-    headers = HEADERS | {"ETag": f'"{sha256(body).hexdigest()[:32]}"'}
+    headers = _HEADERS | {"ETag": f'"{sha256(body).hexdigest()[:32]}"'}
     if request.headers.get("If-None-Match") == headers["ETag"]:
         return Response(b"", status_code=304, headers=headers, media_type=media_type)
     return Response(body, headers=headers, media_type=media_type)
@@ -40,7 +40,7 @@ def page(request: PageRequest, name: str, styles: tuple[str, ...]) -> Response[b
 
 def missing_page(request: PageRequest) -> Response[bytes]:
     body = served_page("missing", ("base",), _depth(request)).encode()
-    return Response(body, status_code=404, headers=HEADERS, media_type="text/html")
+    return Response(body, status_code=404, headers=_HEADERS, media_type="text/html")
 
 
 def _depth(request: PageRequest) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from littletown.aggregate.tournament.pairing import status
 from littletown.aggregate.tournament.state import Tournament
@@ -92,7 +92,9 @@ def _not_proved(report: ArchiveReport, games: Sequence[Report]) -> Iterator[Note
         where = "" if bare == report.games else f" in {counted(bare, 'game')}"
         cause = f"no player added a nonce{where}"
         yield Note("no-nonces", f"that the operator did not choose the deals: {cause}")
-    trusted = [game.on_trust for game in games]
-    if lost := sum(each.timeouts + each.faults + each.resignations for each in trusted):
-        what = f"time-outs, bots' faults and resignations ({lost} in all)"
+    if unsigned := sum(any(seat.signed_acts < seat.acts for seat in g.seats) for g in games):
+        where = f"in {counted(unsigned, 'game')}, some are only the referee's word"
+        yield Note("unsigned-moves", f"that the players made the moves: {where}")
+    if lost := sum(sum(astuple(game.on_trust)) for game in games):
+        what = f"time-outs, bots' faults, resignations, forfeits and outages ({lost} in all)"
         yield Note("on-trust", f"what only the referee saw: {what}")

@@ -146,7 +146,7 @@ def test_a_forger_who_signs_again_is_caught_by_the_game_the_pairing_or_the_key(f
 
     excused = swapped(lines[11], b"slow play", b"bad luck")
     forged = signed_again(files, [*lines[:11], excused, *lines[12:]])
-    assert "other-key" in [note.code for note in verdict(forged).not_proved]
+    assert {"other-key", "unsigned-moves"} <= {note.code for note in verdict(forged).not_proved}
     assert first_problem(verdict(forged, keys=[KEY])) == ("wrong-key", "manifest.json")
 
 
