@@ -30,14 +30,13 @@ class Numbers(Struct, frozen=True):
 class Guide(Struct, frozen=True):
     """`how_to_play` and `ending` are HTML for this release's own page, and may change.
 
-    `bots` are the seats that bots play. `hints` says that the caller may ask for them, and
-    `deal_public` that anyone may fork the game. `venue` is its table in a tournament.
+    `hints` says that the caller may ask for them, and `deal_public` that anyone may fork the game.
+    `venue` is its table in a tournament.
     """
 
     numbers: Numbers
     how_to_play: str
     ending: str | None
-    bots: list[str]
     hints: bool
     deal_public: bool
     venue: tournament_wire.GameTable | None
@@ -64,7 +63,6 @@ async def explain_game(request: Asking, id: GameId) -> Guide:
         numbers=Numbers(pack.toll, pack.resource_price, pack.hunger_penalty, pack.coins_per_point),
         how_to_play=str(how_to_play(log.table.box)),
         ending=str(ending(seen, pack)) if seen.status == "finished" else None,
-        bots=bots,
         hints=gets_hints(log.table, seen.viewer, bots),
         deal_public=released or await service.referee.is_deal_public(log),
         venue=await _venue(service, seen),

@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { byId, html, refill, say } from "./dom.js";
 import { moveAt } from "./history.js";
-import { seatToken } from "./tokens.js";
+import { readingToken } from "./tokens.js";
 
 // The audit's own words for these name a flag of `verify`. Null leaves a note to `signatures`.
 const REWORDED = {
@@ -29,7 +29,7 @@ export async function showAudit({ view, released }) {
   }
   asked = true;
   try {
-    const report = await call(`/v1/games/${view.game}/audit`, { token: seatToken(view.game) });
+    const report = await call(`/v1/games/${view.game}/audit`, { token: readingToken(view.game) });
     refill(byId("audit"), report.ok ? passed(report) : failed(report.failure));
   } catch (error) {
     const click = async () => {

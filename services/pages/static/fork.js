@@ -6,6 +6,7 @@ import { html } from "./dom.js";
 import { roundStarts } from "./history.js";
 import { asOperator, operatorField } from "./operator.js";
 import { playedBy, showSeats } from "./seating.js";
+import { readingToken } from "./tokens.js";
 
 /** A fork from here would have no move left. That of an aborted or resigned game plays on. */
 export const isPlayedOut = ({ status, aborted, players }) =>
@@ -36,7 +37,7 @@ export function openFork(view, dealPublic) {
     const at = over ? Number(values.get("at")) : view.move;
     const body = { at, bots: Object.fromEntries(seated.filter(([, bot]) => bot)) };
     const fork = (token) => createOnce(`/v1/games/${view.game}/forks`, token, body);
-    showSeats(await (operator.hidden ? fork(null) : asOperator(values, fork)));
+    showSeats(await (operator.hidden ? fork(readingToken(view.game)) : asOperator(values, fork)));
   });
   form.addEventListener("change", () => {
     const searching = [...form.querySelectorAll("select")].some(({ value }) => value === "search");

@@ -6,12 +6,11 @@ import { briefing } from "./briefing.js";
 import { byId, html, refill } from "./dom.js";
 import { isPlayedOut, openFork } from "./fork.js";
 import { notify } from "./notice.js";
-import { openOperatorDialog } from "./operator.js";
 import { downloadReceipts, openResign, receipts } from "./seat.js";
 import { openShare } from "./share.js";
 import { sitePath } from "./site.js";
 import { download } from "./storage.js";
-import { knownSeats, operatorToken, seatLink, seatToken } from "./tokens.js";
+import { knownSeats, readingToken, seatLink } from "./tokens.js";
 
 const venueLine = html("div", { class: "venue" });
 let page = null;
@@ -39,17 +38,10 @@ function draw() {
     released && button("Download the log", downloadLog),
     kept > 0 && button(`Download my receipts (${kept})`, (now) => downloadReceipts(now.view)),
     me && running && !me.resigned && button("Resign", (now) => openResign(now.view, changed)),
-    guide && !guide.ending && (operatorToken() || !me) && button("Manage this game", manage),
   );
   showLinks(view);
   if (guide?.venue) showVenue(guide.venue);
   showAudit(scene);
-}
-
-function manage(scene) {
-  const { bots } = briefing(draw);
-  const players = scene.view.players.map((each) => ({ ...each, bot: bots.includes(each.name) }));
-  openOperatorDialog({ ...scene.view, players }, page.changed);
 }
 
 const link = (path, ...text) => html("a", { href: sitePath(path) }, text);
@@ -84,7 +76,7 @@ function showVenue({ tournament: { tournament, name }, table }) {
 }
 
 async function downloadLog({ view: { game } }) {
-  const token = seatToken(game);
+  const token = readingToken(game);
   try {
     download(`${game}.jsonl`, await (await request(`/v1/games/${game}/log`, { token })).blob());
   } catch (error) {

@@ -17,6 +17,7 @@ NEXT = """() => {
   if (document.querySelector(".ending:not([hidden])")) return "over";
   if (!document.querySelector(".tray.asking:not([aria-busy])")) return null;
   if (document.querySelector(".suggested")) return "marked";
+  if (document.querySelector("#confirm:not([hidden]):enabled")) return "confirm";
   return document.querySelector(".food + button:enabled") && "hint";
 }"""
 
@@ -27,6 +28,8 @@ def follow_hints(visitor):
         if step == "hint":
             visitor.press("Hint")
             visitor.sees(".advice", "You could")
+        elif step == "confirm":
+            page.locator("#confirm").click()
         else:
             page.locator(".suggested").last.click()
 
@@ -50,6 +53,7 @@ def test_a_newcomer_is_taught_a_custom_game_and_told_how_it_ended(site, visit, a
     red = visit(
         link(site, game, tokens["Red"]),
         **SMALL_PHONE,
+        confirms=True,
         prepare=lambda page: page.add_init_script(axe),
     )
     page = red.page
@@ -57,6 +61,8 @@ def test_a_newcomer_is_taught_a_custom_game_and_told_how_it_ended(site, visit, a
     red.sees(".advice", "The most points after 1 round win")
     tip, board, tray = (page.locator(s).bounding_box() for s in (".advice", ".board", "#tray"))
     assert 0 <= tip["y"] < tip["y"] + tip["height"] <= board["y"]
+    for button in ("#end", "#undo"):
+        expect(page.locator(button)).to_be_in_viewport(ratio=1)
     assert violations(page) == []
     red.press("Got it")
     red.sees(".advice", "each hungry one costs 5 points")
@@ -81,6 +87,15 @@ def test_a_newcomer_is_taught_a_custom_game_and_told_how_it_ended(site, visit, a
     red.press("Cancel")
     red.press("See the board")
     expect(page.locator(".board")).to_be_in_viewport()
+
+    game, tokens = site.create(seed=1)
+    for name, moves in (("Red", ["build wheat-field C2 buy wood", "end"]), ("Blue", ["gather D2"])):
+        with site.client(tokens[name]) as seat:
+            for move in moves:
+                seat.move(game, move, at=seat.view(game).move)
+    page.goto(link(site, game, tokens["Blue"]))
+    red.sees(".advice", "for a toll of 1 coin to its owner")
+    expect(page.get_by_role("button", name="Hint")).to_be_hidden()
 
 
 def test_there_is_no_hint_against_a_person(site):

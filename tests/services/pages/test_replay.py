@@ -75,7 +75,8 @@ def test_a_finished_game_is_studied_shared_and_forked(site, visit, tmp_path):
         assert client.view(fork_on_page(reader)).forked.parent == fork
 
     reader.press("Close")
-    reader.press("Manage this game")
+    page.get_by_text("For the operator").click()
+    reader.press("New link, or abort")
     page.get_by_label("What to do").select_option("abort")
     page.get_by_label("Reason").fill("enough")
     page.locator("dialog[open]").get_by_label("Operator token").fill(site.operator)
