@@ -11,6 +11,7 @@ import msgspec
 from littletown.events.canonical import UNREADABLE, digest, encode
 from littletown.events.errors import DamagedLog
 from littletown.services.store.broker import Journal, Overtaken
+from littletown.services.store.chain import MENDED
 
 
 class Claim(msgspec.Struct, frozen=True):
@@ -31,6 +32,9 @@ class Claims:
 
     async def current(self) -> Claim | None:
         for entry in await self._journal.read(self._subject, after=self._sequence):
+            if entry.data.startswith(MENDED):
+                self._sequence = entry.sequence
+                continue
             try:
                 claim = msgspec.json.decode(entry.data, type=Claim)
             except UNREADABLE:

@@ -12,7 +12,8 @@ from littletown.events.canonical import decode, digest
 from littletown.events.errors import Conflict, DamagedLog, NotFound, Unreachable
 from littletown.events.records import Created, Receipt, Record, Sealed
 from littletown.projections.feed import event
-from littletown.services.store.broker import Entry, Journal, Overtaken
+from littletown.services.store.broker import Entry, Journal, LostRecords, Overtaken
+from littletown.services.store.broker.losses import lost
 from littletown.services.store.chain import Chain, Draft
 from littletown.services.store.packs import PackStore
 
@@ -49,6 +50,7 @@ class GameChain(Chain[Record]):
         super().clear()
         self.found: Log | None = None
         """The records so far, even of a game that is not yet whole."""
+        self.first: Entry | None = None
         self.commands: dict[str, Record] = {}
         self.whole = False
         self.imported = False
@@ -58,7 +60,7 @@ class GameChain(Chain[Record]):
 
     @property
     def sealed(self) -> bool:
-        return self.found is not None and self.found.table.sealed is not None
+        return self.found is not None and self.found.table.sealed is not None and not self.stale
 
     @property
     def log(self) -> Log:
@@ -72,7 +74,11 @@ class GameChain(Chain[Record]):
     async def start(self, record: Record, entry: Entry) -> None:
         if not isinstance(record.body, Created):
             raise DamagedLog("no-start", "the log does not start with its first record")
-        self.found = Log(await self._packs.get(record.body.pack), record, entry.data)
+        try:
+            pack = await self._packs.get(record.body.pack)
+        except (LostRecords, NotFound):
+            raise lost(self.subject, f"its pack {record.body.pack} is gone") from None
+        self.found, self.first = Log(pack, record, entry.data), entry
         self._length = int(entry.headers.get(LENGTH, 1))
         self.whole, self.imported = self._length <= 1, IMPORTED in entry.headers
 
@@ -86,6 +92,8 @@ class GameChain(Chain[Record]):
     async def read_on(self) -> None:
         try:
             await super().read_on()
+        except LostRecords:
+            raise
         except (DamagedLog, NotFound) as error:
             error.message = f"game {self.id}: {error.message}"
             raise
@@ -127,7 +135,9 @@ class GameChain(Chain[Record]):
                 headers = {LENGTH: str(len(log.lines))} if at_once else {}
                 headers |= {IMPORTED: "yes"} if imported else {}
                 line = log.lines[0]
-                sequence = await self.journal.append(self.subject, line, after=0, headers=headers)
+                sequence = await self.journal.append(
+                    self.subject, line, after=self.sequence, headers=headers
+                )
                 await self.take(Entry(self.subject, sequence, line, headers))
                 if not at_once:
                     await self.stored()

@@ -45,10 +45,16 @@ class GameStore:
         if is_game_id(wanted) and await self.journal.last(f"game.{wanted}"):
             return wanted
         counts = await self.journal.subjects("game.*")
-        ids = [subject.removeprefix("game.") for subject in counts]
+        await self.journal.losses.survey()
+        held = [subject for subject in self.journal.losses.held if subject.startswith("game.")]
+        ids = [subject.removeprefix("game.") for subject in {*counts, *held}]
         matches = [id for id in ids if wanted and id.startswith(wanted)]
         if len(matches) < 10:
-            matches = [id for id in matches if await self._has_length(id, counts[f"game.{id}"])]
+            matches = [
+                id
+                for id in matches
+                if f"game.{id}" in held or await self._has_length(id, counts[f"game.{id}"])
+            ]
         if len(matches) > 1:
             some = ", ".join(sorted(matches)[:5])
             raise InvalidInput(
@@ -70,7 +76,7 @@ class GameStore:
         """The game with this whole id, up to date, or at least up to that journal `sequence`."""
         chain = self._chain(game)
         async with chain.lock:
-            if not chain.sealed if sequence is None else chain.sequence < sequence:
+            if chain.stale or (not chain.sealed if sequence is None else chain.sequence < sequence):
                 await chain.read_on()
             return self._keep(chain)
 
@@ -137,12 +143,13 @@ class GameStore:
         """
         chain = self._chain(game)
         async with chain.lock:
-            if fresh := not chain.whole:
+            await self.journal.losses.check(chain.subject)
+            if fresh := chain.stale or not chain.whole:
                 await chain.read_on()
-            log = chain.log
             try:
                 await chain.extend(
-                    lambda: (then if command in chain.commands else next_draft)(log), fresh=fresh
+                    lambda: (then if command in chain.commands else next_draft)(chain.log),
+                    fresh=fresh,
                 )
             except Unreachable as error:
                 if command not in chain.commands:
@@ -151,13 +158,13 @@ class GameStore:
             finally:
                 if chain.whole:
                     self._keep(chain)
-            return log, chain.commands[command]
+            return chain.log, chain.commands[command]
 
     async def first_receipt(self, game: str, seq: int) -> Receipt | None:
         """The receipt that was given for this record when it was written, by whichever referee."""
         chain = self._chain(game)
         async with chain.lock:
-            if len(chain.sequences) <= seq:
+            if chain.stale or len(chain.sequences) <= seq:
                 await chain.read_on()
             return await chain.first_receipt(seq)
 

@@ -1,7 +1,7 @@
 """Players' logs on the journal, one subject each."""
 
 from collections.abc import Callable
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 
 import structlog
 from cachetools import LRUCache
@@ -11,7 +11,7 @@ from littletown.events.canonical import digest, encode
 from littletown.events.errors import DamagedLog, NotFound, quoted
 from littletown.events.player import Made, PlayerBody, PlayerRecord, decode_player_record
 from littletown.events.records import FIRST_PREV, is_game_id
-from littletown.services.store.broker import Entry, Journal, Overtaken
+from littletown.services.store.broker import Entry, Journal, LostRecords
 from littletown.services.store.chain import Chain, Draft
 
 PLAYERS_KEPT = 4096
@@ -46,6 +46,8 @@ class PlayerChain(Chain[PlayerRecord]):
     async def read_on(self) -> None:
         try:
             await super().read_on()
+        except LostRecords:
+            raise
         except DamagedLog as error:
             error.message = f"player {self.id}: {error.message}"
             raise
@@ -62,8 +64,7 @@ class PlayerLogs:
     async def create(self, id: str, made: Made, command: str) -> Player:
         """The player with this id, who is someone else's `made` if they wrote first."""
         record = PlayerRecord(id, 0, self._now(), command, FIRST_PREV, made)
-        with suppress(Overtaken):
-            await self._journal.append(f"player.{id}", encode(record), after=0)
+        await PlayerChain(self._journal, id).begin(encode(record))
         return await self.load(id)
 
     async def load(self, id: str) -> Player:
@@ -99,7 +100,11 @@ class PlayerLogs:
                 except DamagedLog as error:
                     logger.error("damaged player skipped", player=id, code=error.code)
                     damaged.add(id)
-        return [chain.player for id, chain in chains.items() if id not in damaged]
+        return [
+            chain.player
+            for id, chain in chains.items()
+            if chain.found and not chain.damage and id not in damaged
+        ]
 
     async def _caught_up(self, id: str) -> PlayerChain:
         if not is_game_id(id):

@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Callable
-from contextlib import suppress
 
 from cachetools import LRUCache
 
@@ -17,7 +16,7 @@ from littletown.events.tournament import (
     TournamentRecord,
     read_tournament_record,
 )
-from littletown.services.store.broker import Entry, Journal, Overtaken
+from littletown.services.store.broker import Entry, Journal
 from littletown.services.store.chain import Chain, Draft, wall_clock
 
 Decide = Callable[[Tournament], TournamentBody | None]
@@ -26,7 +25,7 @@ _TOURNAMENTS_KEPT = 64
 _KEY_DIGITS = 32
 
 
-class _TournamentChain(Chain[TournamentRecord]):
+class TournamentChain(Chain[TournamentRecord]):
     def clear(self) -> None:
         super().clear()
         self.found: Tournament | None = None
@@ -54,8 +53,6 @@ class _TournamentChain(Chain[TournamentRecord]):
         self._note_line(record, entry.data)
 
     def fold(self, record: TournamentRecord, line: bytes) -> None:
-        if (record.seq, record.prev) != (len(self.lines), self.tournament.head):
-            raise self._broken()
         self.tournament.evolve(record, line)
         self._note_line(record, line)
 
@@ -74,13 +71,12 @@ class TournamentLogs:
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
-        self._cache = LRUCache[str, _TournamentChain](_TOURNAMENTS_KEPT)
+        self._cache = LRUCache[str, TournamentChain](_TOURNAMENTS_KEPT)
 
     async def create(self, opened: Opened) -> Tournament:
         command = secrets.token_hex(16)
         record, line = first_record(opened, wall_clock(), command)
-        with suppress(Overtaken):
-            await self._journal.append(f"tournament.{record.tournament}", line, after=0)
+        await TournamentChain(self._journal, f"tournament.{record.tournament}").begin(line)
         chain = await self._caught_up(record.tournament)
         if command not in chain.commands:
             raise Conflict("tournament-exists", f"there is already a tournament {opened.name}")
@@ -113,10 +109,10 @@ class TournamentLogs:
             await chain.extend(next_draft, fresh=True)
             return chain.tournament
 
-    async def _caught_up(self, id: str) -> _TournamentChain:
+    async def _caught_up(self, id: str) -> TournamentChain:
         if not is_game_id(id):
             raise _no_such_tournament()
-        chain = self._cache.get(id) or _TournamentChain(self._journal, f"tournament.{id}")
+        chain = self._cache.get(id) or TournamentChain(self._journal, f"tournament.{id}")
         async with chain.lock:
             await chain.read_on()
         # Only one that exists is cached, or asking for wrong ids would push out the right ones.

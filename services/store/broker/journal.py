@@ -6,11 +6,14 @@ All workarounds for a cluster of nats-server 2.9 are in this file, behind `on_ol
 import asyncio
 import sys
 import time
+from collections import deque
 from collections.abc import AsyncGenerator, Mapping, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
+from pathlib import Path
 
 import msgspec
 
+from littletown.events.canonical import digest
 from littletown.events.errors import Conflict, Unreachable
 from littletown.services.store.broker import api, bulk_copy, stream
 from littletown.services.store.broker.condition import Condition, examine
@@ -25,10 +28,14 @@ from littletown.services.store.broker.entry import (
 )
 from littletown.services.store.broker.health import Health
 from littletown.services.store.broker.link import TIMEOUT, NatsLink, NoAnswer, NoListener
+from littletown.services.store.broker.losses import Losses
+from littletown.services.store.broker.marks import CHAINED, NOTICES
 
 # Reading a few messages one by one costs as much as making a consumer. Many is about one game.
 _FEW_MESSAGES = 8
 _MANY_MESSAGES = 200
+# How far back a follower can find the place where the journal was cut.
+_FOLLOWED_KEPT = 1024
 
 
 class Overtaken(Conflict):
@@ -40,13 +47,17 @@ _decode_ack = msgspec.json.Decoder(api.Ack).decode
 
 
 class Journal:
-    """Subjects and patterns are relative to `littletown.log.`. Get one from `open_journal`."""
+    """Subjects and patterns are relative to `littletown.log.`. Get one from `open_journal`.
 
-    def __init__(self, link: NatsLink, replicas: int) -> None:
+    Reading or writing one subject raises `LostRecords` while it lacks a message that it once had.
+    """
+
+    def __init__(self, link: NatsLink, replicas: int, data_dir: Path | None = None) -> None:
         self.connection = link.client
         self.replicas = replicas
         self.link = link
         self.health = Health(link)
+        self.losses = Losses(self, data_dir)
 
     async def append(
         self, subject: str, data: bytes, *, after: int, headers: Mapping[str, str] | None = None
@@ -55,6 +66,28 @@ class Journal:
 
         After `Unreachable` nothing was stored, unless its code is `outcome-unknown`.
         """
+        sequence = await self._append(subject, data, after, headers)
+        self.losses.marks.wrote(Entry(subject, sequence, data, {}))
+        return sequence
+
+    async def append_unguarded(
+        self, subject: str, data: bytes, headers: Mapping[str, str] | None = None
+    ) -> None:
+        """For mending, where NATS may not know a subject's end. It may store `data` twice."""
+        name, deadline = full_subject(subject), time.monotonic() + api.PATIENCE
+        while time.monotonic() < deadline:
+            with suppress(NoAnswer, NoListener):
+                reply = await self.link.request(name, data, dict(headers) if headers else None)
+                if not (fault := _decode_ack(reply).error):
+                    return
+                if not fault.passing:
+                    raise api.refusal(self.link, fault)
+            await asyncio.sleep(api.PAUSE)
+        raise self._unknown()
+
+    async def _append(
+        self, subject: str, data: bytes, after: int, headers: Mapping[str, str] | None
+    ) -> int:
         name = full_subject(subject)
         guarded = self._guard(after)
         if headers:
@@ -76,6 +109,7 @@ class Journal:
         while True:
             retried = maybe_stored
             try:
+                await self.losses.check(subject)
                 if unguarded and await self._next(name, after):
                     ack = _REFUSED
                 else:
@@ -137,6 +171,9 @@ class Journal:
         """Store copies of `entries` in their order, if the whole journal ends at `after`."""
         if not await bulk_copy.copy(self.link, entries, after):
             raise _overtaken("the store")
+        await self.losses.survey()
+        for sequence, entry in enumerate(entries, after + 1):
+            self.losses.marks.saw(msgspec.structs.replace(entry, sequence=sequence))
 
     def check_size(self, size: int) -> None:
         if size > self.connection.max_payload:
@@ -162,13 +199,53 @@ class Journal:
 
     async def read(self, subject: str, *, after: int = 0) -> list[Entry]:
         """The subject's entries past `after`, with all that were acknowledged before the call."""
-        return [entry async for entry in self._to_the_end(full_subject(subject), after)]
+        name, losses = full_subject(subject), self.losses
+        await losses.check(subject)
+        marks, last = losses.marks.of(subject), await self.newest(subject)
+        entries = [entry async for entry in self._up_to(last, name, after)]
+        known = {entry.sequence: entry for entry in (*entries, *filter(None, [last]))}
+        end = last.sequence if last else 0
+        if (not last and (entries or after)) or any(
+            mark.sequence not in known or digest(known[mark.sequence].data) != mark.hash
+            for mark in marks
+            if mark.sequence > after or mark.sequence >= end
+        ):
+            await losses.confirm(subject)
+            # The store may only have been behind, or the messages may have been restored.
+            return await self.surviving(subject, after=after)
+        marked = {mark.sequence for mark in marks}
+        for entry in entries[-1:] if subject.startswith(CHAINED) else entries:
+            if entry.sequence not in marked:
+                losses.marks.saw(entry)
+        return entries
+
+    async def surviving(self, subject: str, *, after: int = 0) -> list[Entry]:
+        """As `read`, but it gives whatever is left of a subject that has lost messages."""
+        last = await self.newest(subject)
+        return [entry async for entry in self._up_to(last, full_subject(subject), after)]
 
     async def first(self, subject: str) -> Entry | None:
-        return await self._next(full_subject(subject), 0)
+        """The first that is left. Only where there is none does it look for a loss."""
+        if entry := await self._next(full_subject(subject), 0):
+            return entry
+        await self.losses.check(subject)
+        if self.losses.marks.of(subject):
+            await self.losses.confirm(subject)
+        return None
 
     async def last(self, subject: str) -> Entry | None:
-        return await api.get(self.link, last_by_subj=full_subject(subject))
+        await self.losses.check(subject)
+        marks, last = self.losses.marks.of(subject), await self.newest(subject)
+        if last and all(mark.sequence <= last.sequence for mark in marks):
+            return last
+        entries = await self.read(subject)
+        return entries[-1] if entries else None
+
+    async def newest(self, subject: str) -> Entry | None:
+        """What NATS takes for the subject's last entry. None also if that can't be read."""
+        last = await api.get(self.link, last_by_subj=full_subject(subject))
+        # After a cut, 2.9 may point at a sequence that another subject has taken since.
+        return last if last and last.subject == subject else None
 
     async def at(self, sequence: int) -> Entry | None:
         return await api.get(self.link, seq=sequence) if 0 < sequence < 2**63 else None
@@ -198,7 +275,10 @@ class Journal:
         return self._to_the_end(full_pattern(pattern), after)
 
     def follow(self, pattern: str, *, after: int = 0) -> AsyncGenerator[Entry, None]:
-        """The matching entries past `after`, and each new one as it comes, exactly once."""
+        """The matching entries past `after`, and each new one as it comes, exactly once.
+
+        If the journal is cut meanwhile, it goes on from the cut.
+        """
         return self._for_ever(full_pattern(pattern), after)
 
     async def check(self) -> None:
@@ -222,6 +302,17 @@ class Journal:
     async def _to_the_end(self, pattern: str, after: int) -> AsyncGenerator[Entry, None]:
         # The leader says where the end is, because the consumer may sit on a replica that lags.
         last = await api.get(self.link, last_by_subj=pattern)
+        async with aclosing(self._up_to(last, pattern, after)) as entries:
+            async for entry in entries:
+                yield entry
+
+    async def _up_to(
+        self, last: Entry | None, pattern: str, after: int
+    ) -> AsyncGenerator[Entry, None]:
+        # NATS names no last message if that one is damaged, though earlier ones are there.
+        while not last and (entry := await self._next(pattern, after)):
+            yield entry
+            after = entry.sequence
         steps = self._steps(after)
         while last and after < last.sequence:
             for _ in range(steps):
@@ -256,24 +347,49 @@ class Journal:
         return _FEW_MESSAGES if after else 1
 
     async def _for_ever(self, pattern: str, after: int) -> AsyncGenerator[Entry, None]:
+        followed = deque[tuple[int, int]](maxlen=_FOLLOWED_KEPT)
+        drops = self.link.drops
+
+        def noted(entry: Entry) -> Entry:
+            followed.append((entry.sequence, hash(entry.data)))
+            if entry.subject == NOTICES or not self.on_old_cluster():
+                self.losses.notice(entry)
+            return entry
+
         while True:
             try:
+                await self.losses.survey()
+                if drops != (now := self.link.drops):
+                    after, drops = await self._still_there(followed, after), now
                 async with aclosing(pull(self.link, pattern, after, wait=True)) as entries:
                     async for entry in entries:
                         # A replica that lags starts at its own end, which may be before `after`.
                         if entry.sequence > after:
-                            yield entry
+                            yield noted(entry)
                             after = entry.sequence
                 # Keeps the feed moving even where no consumer can be made.
                 for _ in range(_MANY_MESSAGES):
-                    if not (missed := await self._next(pattern, after)):
+                    missed = await self._next(pattern, after)
+                    if not missed or drops != self.link.drops:
                         break
-                    yield missed
+                    yield noted(missed)
                     after = missed.sequence
             except Unreachable as error:
                 if self.connection.is_closed or error.code == "nats-refused":
                     raise
             await asyncio.sleep(api.PAUSE)
+
+    async def _still_there(self, followed: deque[tuple[int, int]], after: int) -> int:
+        """Where a follower goes on. `followed` has the sequences and hashes of its last entries."""
+        if self.replicas > 1:
+            # A new leader may be behind for a moment, and a cluster mends one server's cut itself.
+            return after
+        while followed:
+            sequence, data_hash = followed[-1]
+            if (entry := await self.at(sequence)) and hash(entry.data) == data_hash:
+                return sequence
+            after = followed.pop()[0] - 1
+        return min(after, await self.end())
 
 
 def _overtaken(subject: str) -> Overtaken:

@@ -55,6 +55,8 @@ class NatsLink:
         self.disk = disk
         self.api_prefix = f"$JS.{domain}.API." if domain else "$JS.API."
         self.lost = asyncio.Event()
+        self.drops = 0
+        """How often the connection was lost. Each time, the server may have restarted."""
         self.ignored = asyncio.Event()
         """Set when JetStream leaves a request unanswered on a live connection."""
         self.over_limit: Unreachable | None = None
@@ -266,6 +268,7 @@ class NatsLink:
                 _fail(reply, Unreachable("nats-refused", why))
 
     async def _on_lost(self) -> None:
+        self.drops += 1
         self.over_limit = None
         if self._resubscribing:
             self._resubscribing.cancel()

@@ -33,16 +33,19 @@ async def open_journal(settings: Settings, *, lasting: bool = False) -> AsyncIte
                 # Otherwise the client would speak in the clear to a server that offers no TLS.
                 servers = [server.replace("nats://", "tls://") for server in servers]
             await link.connect(servers, options, lasting=lasting)
-            journal = Journal(link, await ensure_stream(link, settings.nats_replicas))
+            journal = Journal(
+                link, await ensure_stream(link, settings.nats_replicas), settings.data_dir
+            )
         else:
             server = stack.enter_context(EmbeddedServer(settings.data_dir))
             link = NatsLink("the embedded NATS server", disk=server.disk)
             stack.push_async_callback(link.close)
             await link.connect([server.url], {"token": lambda: server.token}, lasting=lasting)
             stack.callback(asyncio.create_task(_revive(server, link)).cancel)
-            journal = Journal(link, 1)
+            journal = Journal(link, 1, settings.data_dir)
             stack.callback(asyncio.create_task(_unstick(server, journal)).cancel)
             await ensure_stream(link, 1)
+        stack.callback(lambda: journal.losses.marks.close())
         if lasting and (fault := known_fault(link.version, journal.replicas)):
             _log.warning("%s", fault[1])
         yield journal

@@ -91,6 +91,10 @@ class Consumer:
         while info := await self._info():
             floor = info.floor
             # Not by its count of pending messages, which a cluster's new consumer may not have yet.
+            if floor > end and floor > await self._journal.end():
+                # The journal was cut, and this consumer would skip the entries that come next.
+                await api.ask(self._link, f"CONSUMER.DELETE.{self._path}", {}, api.Reply)
+                return False
             if floor >= end:
                 return True
             messages = await self._pull(info, end)

@@ -13,6 +13,7 @@ from littletown.services.store.directory.stream import Revision
 
 _BUSY_SECONDS = 1.0
 _VALUES_AT_ONCE = 900
+_NEWER = """instr(CAST(data AS TEXT), '"newer":true')"""
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -20,6 +21,7 @@ CREATE TABLE IF NOT EXISTS logs (
     id INTEGER PRIMARY KEY, subject TEXT UNIQUE, seq, first, started, updated, names, data
 );
 CREATE INDEX IF NOT EXISTS logs_by_seq ON logs (seq);
+CREATE INDEX IF NOT EXISTS logs_of_newer_releases ON logs (subject) WHERE {_NEWER};
 {search.SCHEMA}{secrecy.SCHEMA}{feed.SCHEMA}{results.SCHEMA}
 """
 _PUT = """
@@ -105,6 +107,16 @@ class Mirror:
             marks = ", ".join("?" * len(some))
             query = f"SELECT subject, seq, data FROM logs WHERE subject IN ({marks})"
             yield from (Revision(*found) for found in self.db.execute(query, some).fetchall())
+
+    def newest(self) -> list[Revision]:
+        """The last row that was copied, if there is one."""
+        query = "SELECT subject, seq, data FROM logs ORDER BY seq DESC LIMIT 1"
+        return [Revision(*found) for found in self.db.execute(query)]
+
+    def of_newer_releases(self) -> set[tuple[str, int]]:
+        """The subject and `seq` of each row whose log its writer could not read."""
+        query = f"SELECT subject, seq FROM logs INDEXED BY logs_of_newer_releases WHERE {_NEWER}"
+        return set(self.db.execute(query))
 
     def subjects(self) -> set[str]:
         return {subject for (subject,) in self.db.execute("SELECT subject FROM logs")}

@@ -34,6 +34,8 @@ class Row(Struct, omit_defaults=True, gc=False):
     started: int = 0
     """Where a game became whole, and so was listed."""
     ended: int = 0
+    newer: bool = False
+    """The log has a format that the row's writer could not read, so a later release tries again."""
     tournament: TournamentSummary | None = None
     player: ListedPlayer | None = None
     bots: tuple[str, ...] = ()

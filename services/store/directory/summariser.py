@@ -11,11 +11,11 @@ from littletown.aggregate.game.log import Log
 from littletown.aggregate.tournament.pairing import status
 from littletown.aggregate.tournament.state import Tournament
 from littletown.events.canonical import decode
-from littletown.events.errors import DamagedLog, InvalidInput, NotFound
+from littletown.events.errors import DamagedLog, InvalidInput, NewerFormat, NotFound
 from littletown.events.records import Created, is_game_id
 from littletown.events.tournament import read_tournament_record
 from littletown.projections import tournament_view
-from littletown.services.store.broker import Entry, Journal
+from littletown.services.store.broker import Entry, Journal, LostRecords
 from littletown.services.store.directory.rows import ListedPlayer, Row, game_row
 from littletown.services.store.game_chain import GameChain
 from littletown.services.store.packs import PackStore
@@ -34,6 +34,7 @@ class Summariser:
         self._packs = PackStore(journal)
         self._tournaments = TournamentLogs(journal)
         self._replays = LRUCache[str, tuple[Tournament, int]](_REPLAYS_KEPT)
+        self._epoch = journal.losses.epoch
 
     async def advance(self, row: Row, entries: list[Entry]) -> Row | None:
         """The row after these entries of its log, or None if it has them all already."""
@@ -56,7 +57,10 @@ class Summariser:
     async def load(self, subject: str) -> Row:
         """The row from the whole log, as it is now."""
         kind, _, id = subject.partition(".")
-        first, last = await self._journal.first(subject), await self._journal.last(subject)
+        try:
+            first, last = await self._journal.first(subject), await self._journal.last(subject)
+        except LostRecords:
+            return Row()
         if first is None or last is None or not is_game_id(id):
             return Row()
         try:
@@ -66,8 +70,12 @@ class Summariser:
                 return await self._short_log_row(await self._journal.read(subject))
             chain = GameChain(self._journal, self._packs, id)
             await chain.read_on()
-            assert chain.found
-            return game_row(chain.found, first, chain.sequences, chain.sequence)
+            if not (chain.found and chain.first):
+                return Row(first.sequence, last.sequence)
+            return game_row(chain.found, chain.first, chain.sequences, chain.sequence)
+        except NewerFormat:
+            logger.warning("log of a newer release left out of the list", log=subject)
+            return Row(first.sequence, last.sequence, newer=True)
         except _DAMAGE as error:
             logger.error("damaged log left out of the list", log=subject, cause=_cause(error))
             return Row(first.sequence, last.sequence)
@@ -90,6 +98,7 @@ class Summariser:
             chain = PlayerChain(self._journal, id)
             for entry in entries:
                 await chain.take(entry)
+            chain.check_whole()
             row.player = ListedPlayer(chain.player.name, chain.player.created, chain.player.ref)
         else:
             in_force = entries[0] if kind == "bots" else entries[-1]
@@ -107,6 +116,9 @@ class Summariser:
 
     def _ending(self, id: str, lines: list[bytes]) -> bytes | None:
         """The record at which a tournament first finished. A late entrant may have reopened it."""
+        if self._epoch != self._journal.losses.epoch:
+            self._epoch = self._journal.losses.epoch
+            self._replays.clear()
         if id not in self._replays:
             self._replays[id] = Tournament(read_tournament_record(lines[0])[0], lines[0]), 1
         replay, count = self._replays.pop(id)

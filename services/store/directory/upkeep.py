@@ -13,8 +13,10 @@ from typing import TypeVar
 import msgspec
 import structlog
 
+from littletown.events.canonical import digest
 from littletown.events.errors import Unreachable
 from littletown.services.store.broker import Entry, Journal, api
+from littletown.services.store.broker.marks import NOTICES
 from littletown.services.store.directory.consumer import Consumer, scan
 from littletown.services.store.directory.mirror import Mirror
 from littletown.services.store.directory.rows import KINDS, Row
@@ -45,6 +47,8 @@ class Upkeep:
         self._catching_up = FailFastLock()
         self._syncing = FailFastLock()
         self._rounds_begun = self._thorough_round = self._complete = 0
+        self._checked_epoch = -1
+        self._tried: set[tuple[str, int]] = set()
 
     async def catch_up(self, *, thorough: bool = True) -> None:
         """Writes the rows of what is new. Unless `thorough`, not those that others are writing."""
@@ -54,16 +58,16 @@ class Upkeep:
             if self._thorough_round > begun:
                 return
             self._rounds_begun += 1
-            identity, _ = await self._stream.open()
-            consumer, end = Consumer(self._journal, identity), await self._journal.end()
+            consumer, end = await self._consumer(), await self._journal.end()
             if not await consumer.deliver(self._take, end, thorough=thorough):
                 await self.rebuild()
+            await self._retry_newer()
             if thorough:
                 self._thorough_round, self._complete = self._rounds_begun, end
 
     async def rebuild(self) -> int:
         """Writes every row anew, each in place of the old one, and gives the number of games."""
-        identity, _ = await self._stream.open()
+        consumer = await self._consumer()
         stale = await self._ask(Mirror.subjects)
         end = await self._journal.end()
         folded: dict[str, Row | None] = {}
@@ -88,11 +92,28 @@ class Upkeep:
         await scan(self._journal, 0, end, take)
         await self._revise([*folded, *stale], rewritten)
         # The consumer comes last: that it exists tells every process that the rows are complete.
-        consumer = Consumer(self._journal, identity)
         await consumer.create(after=end)
         await consumer.retire_older()
         await self._stream.retire_older()
         return await self._ask(lambda mirror: Search(mirror.db, end).tagged("game").count())
+
+    async def _consumer(self) -> Consumer:
+        """Each notice of a loss calls for a new one, and so for a rebuild: rows may be ahead."""
+        await self._journal.losses.survey()
+        identity, _ = await self._stream.open()
+        notice = await self._journal.newest(NOTICES)
+        return Consumer(self._journal, f"{identity}-{notice.sequence}" if notice else identity)
+
+    async def _retry_newer(self) -> None:
+        """Reads the logs that were too new for the referee that wrote their rows, once each."""
+
+        async def readable(subject: str, _: Row) -> Row | None:
+            return None if (row := await self._summariser.load(subject)).newer else row
+
+        newer = await self._ask(Mirror.of_newer_releases)
+        if untried := newer - self._tried:
+            await self._revise([subject for subject, _ in untried], readable)
+        self._tried = newer
 
     async def _answer(self, query: Callable[[Mirror, int], T]) -> T:
         """`query` is also given the journal's sequence up to which no row is behind."""
@@ -110,7 +131,7 @@ class Upkeep:
         mirror, floor = Mirror(), 0
         # There may be no room even for the stream. Then all comes from the journal.
         with suppress(Unreachable):
-            taken = await Consumer(self._journal, (await self._stream.open())[0]).floor()
+            taken = await (await self._consumer()).floor()
             mirror, floor = await self._ask(Mirror.copy), taken
 
         async def take(entries: list[Entry]) -> None:
@@ -164,6 +185,11 @@ class Upkeep:
             self._identity = identity
             self._mirror = Mirror(self._path())
         mirror = self._mirror
+        if self._checked_epoch != (epoch := self._journal.losses.epoch):
+            for revision in mirror.newest():
+                if not await self._is_of_this_history(revision):
+                    mirror.clear()
+            self._checked_epoch = epoch
         after = mirror.end
         # Asked again, since another process may just have copied newer rows into the same file.
         if after > end and after > (end := (await self._stream.open())[1]):
@@ -175,6 +201,16 @@ class Upkeep:
                 mirror.add(after, revisions)
                 after = revisions[-1].seq
         return mirror
+
+    async def _is_of_this_history(self, copied: Revision) -> bool:
+        """False if NATS has gone back to before this row, even if it has grown again since."""
+        stored, row = await self._stream.latest(copied.subject), copied.row
+        if stored.seq <= copied.seq:
+            return stored == copied
+        entry = await self._journal.at(row.last)
+        return bool(
+            entry and entry.subject == copied.subject and row.head in ("", digest(entry.data))
+        )
 
     def _path(self) -> Path | None:
         return self._data_dir and self._data_dir / "directory" / f"{self._identity}.sqlite"
