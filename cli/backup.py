@@ -20,6 +20,9 @@ def backup(
     file: Annotated[
         Path, typer.Argument(metavar="FILE", readable=False, help="The file to write; - is stdout.")
     ],
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace FILE even if it holds what the store lacks.")
+    ] = False,
 ) -> None:
     """Write all games, players, packs and tournaments to one file. Play can go on meanwhile."""
     from littletown.services.audit.keys import existing_public_keys, key_file
@@ -35,7 +38,8 @@ def backup(
         async with open_journal(chosen) as journal:
             with showing_progress() as show:
                 target = sys.stdout.buffer if str(file) == "-" else file
-                return await back_up(journal, target, key=key, progress=partial(show, ""))
+                progress = partial(show, "")
+                return await back_up(journal, target, key=key, progress=progress, force=force)
 
     tell(f"Backed up {_described(run(take()))}.")
     where = f" ({key_file(chosen.data_dir)})" if key else ""
@@ -44,13 +48,56 @@ def backup(
 
 def restore(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", readable=False, help="A backup; - is stdin.")
-    ],
+        Path | None, typer.Argument(metavar="FILE", readable=False, help="A backup; - is stdin.")
+    ] = None,
     check: Annotated[
         bool, typer.Option("--check", help="Only check that the file is whole.")
     ] = False,
+    missing: Annotated[
+        bool,
+        typer.Option(
+            "--missing",
+            help="Bring back what this store has lost, while play goes on. "
+            "FILE may also be an export, or a folder or archive of them.",
+        ),
+    ] = False,
+    reason: Annotated[
+        str | None,
+        typer.Option(
+            "--accept-loss",
+            metavar="REASON",
+            help="With no FILE: give up what this store has lost, and put that on the record.",
+        ),
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option("--only", metavar="ID", help="Accept only this id's loss. Repeatable."),
+    ] = None,
 ) -> None:
-    """Restore a backup into an empty store. If it is cut off, run it again."""
+    """Restore a backup into an empty store, or mend a store that has lost records."""
+    from littletown.cli import losses
+
+    if reason is not None:
+        if file or check or missing:
+            raise typer.BadParameter(
+                "it goes with no FILE, --check or --missing", param_hint="--accept-loss"
+            )
+        losses.accept(reason, only or ())
+    elif only:
+        raise typer.BadParameter("it needs --accept-loss", param_hint="--only")
+    elif file is None:
+        raise typer.BadParameter("name a backup, or give --accept-loss", param_hint="FILE")
+    else:
+        path = Path("/dev/stdin") if str(file) == "-" else file
+        if missing and check:
+            raise typer.BadParameter("it doesn't go with --check", param_hint="--missing")
+        if missing:
+            losses.bring_back(path)
+        else:
+            _restore_all(path, check=check)
+
+
+def _restore_all(file: Path, *, check: bool) -> None:
     from littletown.services.audit.keys import existing_public_keys, key_file
     from littletown.services.operations import backup as backups
     from littletown.services.store.broker import open_journal
@@ -62,7 +109,7 @@ def restore(
             with showing_progress() as show:
                 return await backups.restore(journal, opened, progress=partial(show, ""))
 
-    with backups.open_backup(Path("/dev/stdin") if str(file) == "-" else file) as opened:
+    with backups.open_backup(file) as opened:
         contents = opened.contents
         taken = datetime.fromtimestamp(contents.time // 1000, UTC)
         what = f"{_described(contents)}, as of {taken:%Y-%m-%d %H:%M:%S} UTC"

@@ -13,7 +13,7 @@ from msgspec import Struct
 from littletown.events.canonical import digest
 from littletown.events.errors import Conflict, DamagedLog, Forbidden, IllegalMove, NewerFormat
 from littletown.events.records import FIRST_PREV
-from littletown.services.store.broker import Entry, Journal, Overtaken
+from littletown.services.store.broker import Entry, Journal, LostRecords, Overtaken
 from littletown.services.store.broker.losses import lost
 from littletown.services.store.lock import FailFastLock
 
@@ -111,11 +111,14 @@ class Chain(ABC, Generic[R]):
         elif not (record := self._readable(entry.data)):
             self.damage = self.damage or f"record {place} can't be read"
         elif (record.seq, record.prev) == (place, self.head):
-            if place:
-                self.fold(record, entry.data)
-            else:
-                await self.start(record, entry)
-            self._note(record, entry.data, entry.sequence)
+            try:
+                if place:
+                    self.fold(record, entry.data)
+                else:
+                    await self.start(record, entry)
+                self._note(record, entry.data, entry.sequence)
+            except LostRecords as error:
+                self.damage = error.why
         elif self._is_stray(record):
             logger.warning("stray record skipped", log=self.subject, at=entry.sequence)
             self._strays.add(digest(entry.data))

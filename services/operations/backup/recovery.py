@@ -60,6 +60,7 @@ def _opened(path: Path) -> IO[bytes]:
 async def restore(journal: Journal, backup: Backup, *, progress: Progress | None = None) -> int:
     """Stores what the journal lacks of the backup, and says how many entries that was."""
     journal.check_size(backup.largest)
+    await journal.losses.survey()
     entries, total = backup.entries(), backup.contents.entries
     there, end = await _skip_stored(journal, entries)
     if there < total and await is_answered(journal):
@@ -100,7 +101,8 @@ async def _skip_stored(journal: Journal, entries: Iterator[Entry]) -> tuple[int,
                 raise Conflict(
                     "store-not-empty",
                     f"the store holds {what}, so nothing was changed; "
-                    "restore into an empty one, chosen with --data-dir or --nats",
+                    "restore into an empty one, chosen with --data-dir or --nats, "
+                    "or add --missing to bring back only what this one has lost",
                 )
             count, end = count + 1, found.sequence
     return count, end

@@ -1,25 +1,33 @@
 """All the checks, in the order in which one depends on another."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 
 from littletown.events.errors import LittleTownError, Unreachable
+from littletown.events.records import Receipt
 from littletown.services.audit.keys import existing_public_keys
 from littletown.services.operations.doctor.finding import Finding, finding_of
+from littletown.services.operations.doctor.losses import check_losses
 from littletown.services.operations.doctor.machine import check_data_dir, check_key, check_privacy
 from littletown.services.operations.doctor.records import check_games, check_recent
 from littletown.services.operations.doctor.servers import check_ports, check_servers
 from littletown.services.operations.doctor.trials import try_play
+from littletown.services.operations.losses import present_receipts
 from littletown.services.runtime.settings import Settings
 from littletown.services.store.broker import open_journal
 
 
 async def examine(
-    settings: Settings, *, games: bool = False, write: bool = False
+    settings: Settings,
+    *,
+    games: bool = False,
+    write: bool = False,
+    receipts: Sequence[Receipt] = (),
 ) -> AsyncIterator[Finding]:
     """With `games`, it also audits all that is stored. It writes no record and makes no key.
 
     With `write`, it adds a probe to the journal, which alone shows a stream that is frozen.
+    A loss that it finds, or that one of the `receipts` proves, is noted there for all referees.
     """
     for finding in (*check_data_dir(settings), *check_key(settings)):
         yield finding
@@ -33,6 +41,9 @@ async def examine(
                 *await _check_each_server(settings),
                 *await check_recent(journal, existing_public_keys(settings.data_dir)),
             ):
+                yield finding
+            await present_receipts(journal, receipts, existing_public_keys(settings.data_dir))
+            async for finding in check_losses(journal):
                 yield finding
             async for finding in try_play(journal, write=write):
                 yield finding

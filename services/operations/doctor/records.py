@@ -9,8 +9,10 @@ from littletown.events.errors import DamagedLog, NotFound
 from littletown.services.audit import check_log
 from littletown.services.operations.doctor.finding import Finding
 from littletown.services.store.broker import Entry, Journal
+from littletown.services.store.chain import wall_clock
 from littletown.services.store.game_chain import signer_of
 from littletown.services.store.games import GameStore
+from littletown.services.store.players import PlayerLogs
 from littletown.services.store.tournaments import TournamentLogs
 
 _RECENT = 50
@@ -63,8 +65,13 @@ async def check_games(journal: Journal) -> AsyncIterator[Finding]:
         id = subject.removeprefix("game.")
         try:
             log, whole = await store.read(id)
-            if not (log and whole):
-                text = f"game {id} was cut off while it was imported or forked; do that again"
+            if not log:
+                continue
+            if not whole:
+                text = (
+                    f"game {id} was cut off while it was imported or forked. That is harmless: "
+                    "nobody can find it, and the same import or fork completes it"
+                )
                 yield Finding("warning", "cut-off-import", text)
                 continue
             check_log(log)
@@ -78,6 +85,14 @@ async def check_games(journal: Journal) -> AsyncIterator[Finding]:
     for subject in await journal.subjects("tournament.*"):
         id = subject.removeprefix("tournament.")
         try:
-            await logs.load(id)
+            with suppress(NotFound):
+                await logs.load(id)
         except DamagedLog as error:
             yield Finding("problem", "damaged-tournament", f"tournament {id}: {error}")
+    players = PlayerLogs(journal, wall_clock)
+    for subject in await journal.subjects("player.*"):
+        try:
+            with suppress(NotFound):
+                await players.load(subject.removeprefix("player."))
+        except DamagedLog as error:
+            yield Finding("problem", "damaged-player", str(error))

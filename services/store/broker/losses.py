@@ -7,7 +7,7 @@ lack the mark. It ends when the message is back, or when a later notice gives it
 
 import asyncio
 import logging
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,6 +19,7 @@ from littletown.events.errors import DamagedLog, Unreachable
 from littletown.services.store.broker.entry import Entry
 from littletown.services.store.broker.link import TIMEOUT
 from littletown.services.store.broker.marks import BOOKKEEPING, NOTICES, Mark, Marks, marks_file
+from littletown.services.store.broker.stream import describe
 from littletown.services.store.lock import FailFastLock
 
 if TYPE_CHECKING:
@@ -42,6 +43,8 @@ _log = logging.getLogger("littletown.broker")
 class LostRecords(DamagedLog):
     """The store had records that are now missing or can't be read."""
 
+    why = ""
+
 
 def owner(subject: str) -> str:
     """What a subject holds, in words."""
@@ -50,11 +53,13 @@ def owner(subject: str) -> str:
 
 
 def lost(subject: str, why: str) -> LostRecords:
-    return LostRecords(
+    error = LostRecords(
         "lost-records",
         f"the store has lost records of {owner(subject)}: {why}. "
         "`littletown doctor` shows the way out",
     )
+    error.why = why
+    return error
 
 
 class Notice(msgspec.Struct, omit_defaults=True):
@@ -80,9 +85,12 @@ class Losses:
         self.store = ""
         self.held: dict[str, set[Mark]] = {}
         """The missing marks of each subject that may not be read or written."""
+        self.restart_server: Callable[[], Awaitable[None]] | None = None
+        """Set for the embedded server."""
         self._journal = journal
         self._data_dir = data_dir
         self._surveyed_at = -1
+        self._restart_failed = False
         self._surveying = FailFastLock()
         self._forget_notices()
 
@@ -108,9 +116,10 @@ class Losses:
     async def survey(self) -> None:
         """Once for each connection, looks for a cut: from the newest mark to one that holds."""
         async with self._surveying:
-            if (drops := self._journal.link.drops) == self._surveyed_at:
+            if self._journal.link.drops == self._surveyed_at:
                 return
-            if (store := await self._journal.created()) != self.store:
+            drops, store = await self._sound_stream()
+            if store != self.store:
                 self.marks.close()
                 self.store = store
                 self.marks = Marks(self._data_dir and marks_file(self._data_dir, store))
@@ -127,6 +136,32 @@ class Losses:
                     await self._examine(mark.subject)
             self._surveyed_at = drops
             self.epoch += 1
+
+    async def _sound_stream(self) -> tuple[int, str]:
+        """The number of this connection, and the stream's identity.
+
+        When 2.9 has cut a block at a damaged message, it counts that message's sequence as used.
+        It then acknowledges writes that it can never read again, unless it is restarted first.
+        """
+        journal, link, restart = self._journal, self._journal.link, self.restart_server
+        while True:
+            await link.wait_until_connected()
+            drops, info = link.drops, await describe(link)
+            end = info.state.last_seq
+            alone_and_old = journal.replicas == 1 and link.version < (2, 10)
+            if not alone_and_old or info.state.messages == end or await journal.at(end):
+                self._restart_failed = False
+                return drops, info.created
+            if not restart or self._restart_failed:
+                self._restart_failed = True
+                raise LostRecords(
+                    "lost-records",
+                    f"{link.where} has cut its store at a damaged message, and would lose every "
+                    "write until it is restarted. If a restart doesn't help, take a backup and "
+                    "restore it into an empty store",
+                )
+            await restart()
+            restart = None
 
     async def read_notices(self) -> None:
         for entry in await self._journal.surviving(NOTICES, after=self.last_notice):
@@ -175,7 +210,7 @@ class Losses:
             await asyncio.sleep(TIMEOUT)
             entries, missing = await self._compare(subject, expected)
         if untold := missing - self._told:
-            _log.error("%s", lost(subject, _in_words(missing)))
+            _log.info("%s", lost(subject, _in_words(missing)))
             self._hold(missing)
             try:
                 await self.tell(Notice(list(untold)))

@@ -123,9 +123,9 @@ class Marks:
                 found[slot] = mark
         return list(found.values())
 
-    def newest(self, below: int = 2**62, most: int = -1) -> list[Mark]:
+    def newest(self, most: int = -1) -> list[Mark]:
         """The saved marks, the highest sequence first."""
-        return self._select("WHERE sequence < ? ORDER BY sequence DESC LIMIT ?", below, most)
+        return self._select("ORDER BY sequence DESC LIMIT ?", most)
 
     def drop(self, marks: Iterable[Mark]) -> None:
         self.save()
@@ -164,7 +164,7 @@ class Marks:
             self._lines = None
             with suppress(OSError):
                 lines.close()
-                os.unlink(lines.name)
+                Path(str(lines.name)).unlink()
         return True
 
     def close(self) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 
 from littletown.events.errors import LittleTownError, Unreachable
 from littletown.services.runtime.settings import Settings
@@ -44,6 +45,7 @@ async def open_journal(settings: Settings, *, lasting: bool = False) -> AsyncIte
             stack.callback(asyncio.create_task(_revive(server, link)).cancel)
             journal = Journal(link, 1, settings.data_dir)
             stack.callback(asyncio.create_task(_unstick(server, journal)).cancel)
+            journal.losses.restart_server = partial(_restart, server, link)
             await ensure_stream(link, 1)
         stack.callback(lambda: journal.losses.marks.close())
         if lasting and (fault := known_fault(link.version, journal.replicas)):
@@ -68,6 +70,16 @@ async def _unstick(server: EmbeddedServer, journal: Journal) -> None:
         except LittleTownError as error:
             _log.warning("%s", error)
         link.ignored.clear()
+
+
+async def _restart(server: EmbeddedServer, link: NatsLink) -> None:
+    """Stop the server, and wait until `_revive` has started it again."""
+    drops = link.drops
+    await asyncio.to_thread(server.stop_if_stuck, server.token, certain=True)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(api.PATIENCE):
+            while link.drops == drops or not link.client.is_connected:
+                await asyncio.sleep(api.PAUSE)
 
 
 async def _hangs(link: NatsLink) -> bool:

@@ -60,7 +60,9 @@ class Summariser:
         try:
             first, last = await self._journal.first(subject), await self._journal.last(subject)
         except LostRecords:
-            return Row()
+            # It stays listed with what is left, so that whoever opens it is told of the loss.
+            left = await self._journal.surviving(subject)
+            return (await self.fold(Row(), left) if left else None) or Row()
         if first is None or last is None or not is_game_id(id):
             return Row()
         try:

@@ -102,7 +102,9 @@ class Upkeep:
         await self._journal.losses.survey()
         identity, _ = await self._stream.open()
         notice = await self._journal.newest(NOTICES)
-        return Consumer(self._journal, f"{identity}-{notice.sequence}" if notice else identity)
+        if notice:
+            identity += f"-{notice.sequence}-{digest(notice.data)[:8]}"
+        return Consumer(self._journal, identity)
 
     async def _retry_newer(self) -> None:
         """Reads the logs that were too new for the referee that wrote their rows, once each."""

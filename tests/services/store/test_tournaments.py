@@ -38,5 +38,5 @@ async def test_the_loser_of_a_race_is_skipped_with_a_warning(journal, race):
 async def test_any_other_record_with_an_old_number_is_damage(journal, race):
     id, rival = race
     await add(journal, id, replace(rival, prev="a" * 64))
-    with pytest.raises(DamagedLog, match="record 2 of the tournament does not follow"):
+    with pytest.raises(DamagedLog, match="record 2 does not follow"):
         await TournamentLogs(journal).load(id)

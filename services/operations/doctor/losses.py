@@ -1,0 +1,40 @@
+"""The check for lost records."""
+
+from collections.abc import AsyncIterator
+
+from littletown.events.goods import counted
+from littletown.services.operations.doctor.finding import Finding
+from littletown.services.operations.losses import Inspection, inspect
+from littletown.services.store.broker import Journal
+from littletown.services.store.broker.losses import WAY_OUT, owner
+
+
+async def check_losses(journal: Journal) -> AsyncIterator[Finding]:
+    found, marks = await inspect(journal), journal.losses.marks
+    for text in losses_in_words(found):
+        yield Finding("problem", "lost-records", f"{text}. {WAY_OUT}")
+    if found.sound:
+        yield Finding("ok", "records", "no stored record is missing or damaged")
+    if marks.failure:
+        yield Finding("warning", "no-marks", marks.failure)
+    elif (path := marks.path) and not await journal.end():
+        others = set(path.parent.glob("*.sqlite")) - {path}
+        if others:
+            yield Finding(
+                "warning",
+                "new-store",
+                "this store is empty, and the data directory has been used with another; "
+                "if you expected games here, check --nats, or restore a backup",
+            )
+
+
+def losses_in_words(found: Inspection) -> list[str]:
+    texts = [
+        f"lost records of {owner(subject)}: {error.why}" for subject, error in found.losses.items()
+    ]
+    if found.gaps:
+        texts.append(
+            f"the stream has gaps of {counted(found.gaps, 'message')} in all, "
+            "which may have held the last moves of any game, or replaced a token"
+        )
+    return texts
