@@ -34,7 +34,7 @@ class Chained(Protocol):
 R = TypeVar("R", bound=Chained)
 
 
-class Draft(Struct, Generic[R], gc=False):
+class PendingRecord(Struct, Generic[R], gc=False):
     """A record that is ready to be stored: `line` is its canonical bytes."""
 
     record: R
@@ -147,7 +147,7 @@ class Chain(ABC, Generic[R]):
             with suppress(Overtaken):
                 await self.journal.append(self.subject, line, after=self.sequence)
 
-    async def append(self, draft: Draft[R]) -> None:
+    async def append(self, draft: PendingRecord[R]) -> None:
         """Stores a later record. Raises `Overtaken` unless all before it has been read."""
         if self.stale:
             raise Overtaken("overtaken", f"{self.subject} must be read again")
@@ -161,7 +161,7 @@ class Chain(ABC, Generic[R]):
     async def stored(self) -> None:
         """Called when this process has stored the last record."""
 
-    async def extend(self, next_draft: Callable[[], Draft[R] | None], *, fresh: bool) -> None:
+    async def extend(self, next_draft: Callable[[], PendingRecord[R] | None], *, fresh: bool) -> None:
         """Stores what `next_draft` gives until it gives None, and asks again after a lost race.
 
         `fresh` says that the log has just been read. NATS refuses a write from a stale copy, so

@@ -14,7 +14,7 @@ from littletown.events.records import Created, Receipt, Record, Sealed
 from littletown.projections.feed import event
 from littletown.services.store.broker import Entry, Journal, LostRecords, Overtaken
 from littletown.services.store.broker.losses import lost
-from littletown.services.store.chain import Chain, Draft
+from littletown.services.store.chain import Chain, PendingRecord
 from littletown.services.store.packs import PackStore
 
 LENGTH = "Littletown-Length"
@@ -76,7 +76,9 @@ class GameChain(Chain[Record]):
             raise DamagedLog("no-start", "the log does not start with its first record")
         try:
             pack = await self._packs.get(record.body.pack)
-        except (LostRecords, NotFound):
+        except (DamagedLog, NotFound) as error:
+            if error.code not in ("lost-records", "wrong-pack", "no-such-pack"):
+                raise
             raise lost(self.subject, f"its pack {record.body.pack} is gone") from None
         self.found, self.first = Log(pack, record, entry.data), entry
         self._length = int(entry.headers.get(LENGTH, 1))
@@ -118,7 +120,7 @@ class GameChain(Chain[Record]):
 
         checked = 0
 
-        def missing() -> Draft[Record] | None:
+        def missing() -> PendingRecord[Record] | None:
             nonlocal checked
             assert self.found
             stored = self.found.records
@@ -127,7 +129,7 @@ class GameChain(Chain[Record]):
             if seq >= len(log.lines):
                 return None
             headers = {WHOLE: "yes"} if seq + 1 == self._length else None
-            return Draft(log.records[seq], log.lines[seq], headers)
+            return PendingRecord(log.records[seq], log.lines[seq], headers)
 
         await self.read_on()
         if self.found is None:
@@ -158,8 +160,8 @@ class GameChain(Chain[Record]):
         return Receipt(self.id, seq, digest(entry.data), *entry.headers[RECEIPT].split())
 
 
-def with_receipt(record: Record, line: bytes, receipt: Receipt) -> Draft[Record]:
-    return Draft(record, line, {RECEIPT: f"{receipt.key} {receipt.signature}"})
+def with_receipt(record: Record, line: bytes, receipt: Receipt) -> PendingRecord[Record]:
+    return PendingRecord(record, line, {RECEIPT: f"{receipt.key} {receipt.signature}"})
 
 
 def signer_of(entry: Entry) -> str | None:

@@ -10,7 +10,7 @@ from littletown.aggregate.game.log import Log
 from littletown.events.errors import InvalidInput, NotFound, Unreachable, did_you_mean, quoted
 from littletown.events.records import Receipt, Record, is_game_id
 from littletown.services.store.broker import Journal
-from littletown.services.store.chain import Draft
+from littletown.services.store.chain import PendingRecord
 from littletown.services.store.game_chain import LENGTH, GameChain
 from littletown.services.store.packs import PackStore
 from littletown.services.store.secrecy import Load, secrecy_of
@@ -18,7 +18,7 @@ from littletown.services.store.secrecy import Load, secrecy_of
 RUNNING_KEPT = 1024
 FINISHED_KEPT = 64
 
-NextDraft = Callable[[Log], Draft[Record] | None]
+NextDraft = Callable[[Log], PendingRecord[Record] | None]
 
 logger = structlog.get_logger()
 

@@ -6,10 +6,9 @@ from littletown.aggregate.packs.checks import stored_pack
 from littletown.aggregate.packs.layers import BUILT_IN, builtin_pack, default_pack
 from littletown.aggregate.packs.model import Pack
 from littletown.events.canonical import digest
-from littletown.events.errors import InvalidInput, NotFound, quoted
+from littletown.events.errors import DamagedLog, InvalidInput, NotFound, quoted
 from littletown.events.records import Variant
 from littletown.services.store.broker import Entry, Journal, LostRecords, Overtaken
-from littletown.services.store.broker.losses import lost
 
 PACKS_KEPT = 32
 
@@ -24,11 +23,11 @@ class PackStore:
         if self._is_cached(hash):
             return self._stored[hash]
         known = len(hash) == 64 and not hash.strip("0123456789abcdef")
-        entry = await self._journal.first(subject := f"pack.{hash}") if known else None
+        entry = await self._journal.first(f"pack.{hash}") if known else None
         if entry is None:
             raise NotFound("no-such-pack", f"there is no pack {quoted(hash, 64)}")
         if digest(entry.data) != hash and not (entry := await self._sound_copy(hash)):
-            raise lost(subject, "it does not match its hash")
+            raise DamagedLog("wrong-pack", f"the stored pack {hash} does not match its hash")
         return self._stored.setdefault(hash, stored_pack(entry.data))
 
     async def named(self, name: str | None, variant: Variant) -> Pack:

@@ -12,7 +12,7 @@ from littletown.events.errors import DamagedLog, NotFound, quoted
 from littletown.events.player import Made, PlayerBody, PlayerRecord, decode_player_record
 from littletown.events.records import FIRST_PREV, is_game_id
 from littletown.services.store.broker import Entry, Journal, LostRecords
-from littletown.services.store.chain import Chain, Draft
+from littletown.services.store.chain import Chain, PendingRecord
 
 PLAYERS_KEPT = 4096
 
@@ -73,15 +73,15 @@ class PlayerLogs:
     async def append(self, id: str, decide: Callable[[Player], PlayerBody | None]) -> Player:
         """Stores what `decide` makes of the latest state, and asks it again after a lost race."""
         chain = await self._caught_up(id)
-        tried: Draft[PlayerRecord] | None = None
+        tried: PendingRecord[PlayerRecord] | None = None
 
-        def next_draft() -> Draft[PlayerRecord] | None:
+        def next_draft() -> PendingRecord[PlayerRecord] | None:
             nonlocal tried
             player = chain.player
             if (tried and player.head == digest(tried.line)) or (body := decide(player)) is None:
                 return None
             record = PlayerRecord(id, player.seq + 1, self._now(), "", player.head, body)
-            tried = Draft(record, encode(record))
+            tried = PendingRecord(record, encode(record))
             return tried
 
         async with chain.lock:

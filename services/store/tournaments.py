@@ -17,7 +17,7 @@ from littletown.events.tournament import (
     read_tournament_record,
 )
 from littletown.services.store.broker import Entry, Journal
-from littletown.services.store.chain import Chain, Draft, wall_clock
+from littletown.services.store.chain import Chain, PendingRecord, wall_clock
 
 Decide = Callable[[Tournament], TournamentBody | None]
 
@@ -97,13 +97,13 @@ class TournamentLogs:
         asked = command or secrets.token_hex(16)
         chain = await self._caught_up(id)
 
-        def next_draft() -> Draft[TournamentRecord] | None:
+        def next_draft() -> PendingRecord[TournamentRecord] | None:
             earlier = chain.commands.get(asked[:_KEY_DIGITS])
             if earlier not in (None, asked):
                 raise Conflict("key-reused", "this key was already used for another request")
             if earlier or (body := decide(chain.tournament)) is None:
                 return None
-            return Draft(*next_record(chain.tournament, body, wall_clock(), asked))
+            return PendingRecord(*next_record(chain.tournament, body, wall_clock(), asked))
 
         async with chain.lock:
             await chain.extend(next_draft, fresh=True)

@@ -43,7 +43,7 @@ async def examine(
             ):
                 yield finding
             await present_receipts(journal, receipts, existing_public_keys(settings.data_dir))
-            async for finding in check_losses(journal):
+            async for finding in check_losses(journal, thorough=games):
                 yield finding
             async for finding in try_play(journal, write=write):
                 yield finding

@@ -8,13 +8,19 @@ from littletown.services.operations.losses import Inspection, inspect
 from littletown.services.store.broker import Journal
 from littletown.services.store.broker.losses import WAY_OUT, owner
 
+# A few seconds' reading, so that `doctor` can run every few minutes on a store of any size.
+_RECENT = 100_000
 
-async def check_losses(journal: Journal) -> AsyncIterator[Finding]:
-    found, marks = await inspect(journal), journal.losses.marks
+
+async def check_losses(journal: Journal, *, thorough: bool = False) -> AsyncIterator[Finding]:
+    found = await inspect(journal, most=None if thorough else _RECENT)
+    marks = journal.losses.marks
     for text in losses_in_words(found):
         yield Finding("problem", "lost-records", f"{text}. {WAY_OUT}")
     if found.sound:
-        yield Finding("ok", "records", "no stored record is missing or damaged")
+        whole = thorough or await journal.end() <= _RECENT
+        which = "the stored messages" if whole else f"the newest {_RECENT:,} messages"
+        yield Finding("ok", "records", f"none of {which} is missing or damaged")
     if marks.failure:
         yield Finding("warning", "no-marks", marks.failure)
     elif (path := marks.path) and not await journal.end():

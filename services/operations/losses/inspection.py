@@ -12,6 +12,7 @@ from littletown.services.operations.losses.remains import Remains
 from littletown.services.store.broker import Entry, Journal, LostRecords
 from littletown.services.store.broker.losses import lost
 from littletown.services.store.broker.marks import CHAINED
+from littletown.services.store.broker.stream import describe
 
 
 class Inspection(msgspec.Struct):
@@ -41,7 +42,8 @@ _decode_link = msgspec.json.Decoder(_Link).decode
 class _Chains:
     """Follows each log's numbers and hashes. It is quick, so it only picks out logs to read."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, from_the_start: bool) -> None:
+        self._from_the_start = from_the_start
         self._ends: dict[str, tuple[int, str]] = {}
         self._doubtful: set[str] = set()
         self._needed_packs: dict[str, str] = {}
@@ -57,10 +59,11 @@ class _Chains:
             except UNREADABLE:
                 self._doubtful.add(subject)
                 return
-            if (link.seq, link.prev) != self._ends.get(subject, (0, FIRST_PREV)):
+            first = (0, FIRST_PREV) if self._from_the_start else (link.seq, link.prev)
+            if (link.seq, link.prev) != self._ends.get(subject, first):
                 self._doubtful.add(subject)
             self._ends[subject] = link.seq + 1, hash
-            if subject.startswith("game.") and not link.seq:
+            if subject.startswith("game.") and not link.seq and self._from_the_start:
                 self._needed_packs[subject] = f"pack.{link.body.pack}"
 
     def doubtful(self) -> set[str]:
@@ -71,14 +74,27 @@ class _Chains:
         return [subject for subject, sound in self._packs.items() if not sound]
 
 
-async def inspect(journal: Journal, each: Callable[[Entry], None] | None = None) -> Inspection:
-    """Every loss that isn't mended or accepted. `each` is given every entry that is there."""
-    losses, chains = journal.losses, _Chains()
+async def inspect(
+    journal: Journal, each: Callable[[Entry], None] | None = None, *, most: int | None = None
+) -> Inspection:
+    """Every loss that isn't mended or accepted. `each` is given every entry that is read.
+
+    With `most`, it reads only so many of the newest, unless NATS itself knows of a new gap.
+    """
+    losses = journal.losses
     await losses.survey()
     losses.marks.gather()
-    unseen = {(mark.subject, mark.hash) for mark in losses.marks.newest()}
-    end, count = await journal.end(), 0
-    async with aclosing(journal.scan(">")) as entries:
+    await losses.read_notices()
+    marks = losses.marks.newest(most or -1)
+    state = (await describe(journal.link)).state
+    end, count, after = state.last_seq, 0, 0
+    if most and end - state.messages <= losses.gaps_dealt_with:
+        after = max(end - most, 0)
+    elif most:
+        marks = losses.marks.newest()
+    unseen = {(mark.subject, mark.hash) for mark in marks if mark.sequence > after}
+    chains = _Chains(from_the_start=not after)
+    async with aclosing(journal.scan(">", after=after)) as entries:
         async for entry in entries:
             count += entry.sequence <= end
             unseen.discard((entry.subject, hash := digest(entry.data)))
@@ -100,4 +116,6 @@ async def inspect(journal: Journal, each: Callable[[Entry], None] | None = None)
             continue
         except DamagedLog as error:
             found[subject] = error if isinstance(error, LostRecords) else lost(subject, str(error))
-    return Inspection(dict(sorted(found.items())), max(end - count - losses.gaps_dealt_with, 0))
+    return Inspection(
+        dict(sorted(found.items())), max(end - after - count - losses.gaps_dealt_with, 0)
+    )

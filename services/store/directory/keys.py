@@ -9,7 +9,7 @@ from littletown.events.text import name_key
 from littletown.projections.profile import counted_seats
 from littletown.projections.summary import Standing
 from littletown.services.store.directory.reader import Reader
-from littletown.services.store.directory.rows import Row
+from littletown.services.store.directory.rows import LogRow
 
 EVERYONE = "everyone"
 """The tag of each game that is not hidden, and the audience of what anyone may be told."""
@@ -36,7 +36,7 @@ class Keys(NamedTuple):
     """The seats, if the game counts in its players' records."""
 
 
-def keys_of(subject: str, row: Row) -> Keys | None:
+def keys_of(subject: str, row: LogRow) -> Keys | None:
     """None for a row that is in no list."""
     if row.player:
         return Keys(row.first, 0, 0, "", frozenset({"player"}))

@@ -12,7 +12,7 @@ from littletown.services.store.broker import Entry
 from littletown.services.store.game_chain import IMPORTED, LENGTH
 
 EDITION = 1
-"""Raise it with any change to `Row` or the mirror's tables. A new edition builds itself."""
+"""Raise it with any change to `LogRow` or the mirror's tables. A new edition builds itself."""
 KINDS = ("game.", "tournament.", "player.", "bots.", "play.")
 """How the subjects of the logs that get a row begin."""
 
@@ -23,7 +23,7 @@ class ListedPlayer(Struct, omit_defaults=True, gc=False):
     ref: str | None = None
 
 
-class Row(Struct, omit_defaults=True, gc=False):
+class LogRow(Struct, omit_defaults=True, gc=False):
     """`first`, `last`, `started` and `ended` are journal sequences, or 0 for what hasn't happened.
 
     A damaged or missing log has no summary.
@@ -84,12 +84,12 @@ class Row(Struct, omit_defaults=True, gc=False):
         return game.game == record.game
 
 
-def game_row(log: Log, first: Entry, sequences: list[int], last: int) -> Row:
+def game_row(log: Log, first: Entry, sequences: list[int], last: int) -> LogRow:
     """`sequences` are those of the log's records, and `last` that of its subject's last message."""
     game, created, copied = summary(log), log.table.created, int(first.headers.get(LENGTH, 0))
     family = {record.game for record in log.records}
     family |= {record.body.parent for record in log.records if type(record.body) is Forked}
-    return Row(
+    return LogRow(
         first.sequence,
         last,
         started=sequences[max(copied, 1) - 1] if copied <= len(sequences) else 0,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from sqlite3 import Connection
 
 from littletown.services.store.directory.keys import Keys
-from littletown.services.store.directory.rows import Row
+from littletown.services.store.directory.rows import LogRow
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS awaits (fork, game, PRIMARY KEY (fork, game)) WITHOUT ROWID;
@@ -30,11 +30,11 @@ def waiting_for(db: Connection, subject: str) -> list[str]:
     return [fork for (fork,) in db.execute(_WAITING, (subject,))]
 
 
-def public_from(id: str, keys: Keys, row_of: Callable[[str], Row]) -> int | None:
+def public_from(id: str, keys: Keys, row_of: Callable[[str], LogRow]) -> int | None:
     """The journal's sequence from which anyone may see this game, or None while it is hidden."""
     if not keys.public:
         return None
-    relatives: dict[str, Row] = {}
+    relatives: dict[str, LogRow] = {}
     unread, seen = {*keys.ancestors, *keys.mirrors}, {id}
     while unread := unread - seen:
         seen.add(other := unread.pop())

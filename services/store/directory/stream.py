@@ -11,7 +11,7 @@ from littletown.services.store.broker import Journal, api
 from littletown.services.store.broker.link import NoAnswer, NoListener
 from littletown.services.store.broker.stream import Info
 from littletown.services.store.directory.consumer import BATCH, fetch
-from littletown.services.store.directory.rows import EDITION, Row
+from littletown.services.store.directory.rows import EDITION, LogRow
 
 STREAM = f"LITTLETOWN_DIRECTORY_{EDITION}"
 _PREFIX = f"littletown.directory.{EDITION}."
@@ -29,11 +29,11 @@ class Revision(msgspec.Struct):
     data: bytes = b"{}"
 
     @property
-    def row(self) -> Row:
+    def row(self) -> LogRow:
         try:
-            return msgspec.json.decode(self.data, type=Row)
+            return msgspec.json.decode(self.data, type=LogRow)
         except UNREADABLE:
-            return Row()
+            return LogRow()
 
 
 class _Got(api.Reply):
@@ -62,7 +62,7 @@ class RowStream:
         identity = "".join(filter(str.isalnum, info.config.get("description", "")))[:32]
         return f"{EDITION}-{identity}", info.state.last_seq
 
-    async def put(self, row: Row, replaced: Revision) -> bool:
+    async def put(self, row: LogRow, replaced: Revision) -> bool:
         """False if `replaced` is no longer the latest, or if NATS did not answer."""
         guard = {"Nats-Expected-Last-Subject-Sequence": str(replaced.seq)}
         try:

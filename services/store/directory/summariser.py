@@ -16,7 +16,7 @@ from littletown.events.records import Created, is_game_id
 from littletown.events.tournament import read_tournament_record
 from littletown.projections import tournament_view
 from littletown.services.store.broker import Entry, Journal, LostRecords
-from littletown.services.store.directory.rows import ListedPlayer, Row, game_row
+from littletown.services.store.directory.rows import ListedPlayer, LogRow, game_row
 from littletown.services.store.game_chain import GameChain
 from littletown.services.store.packs import PackStore
 from littletown.services.store.players import PlayerChain
@@ -36,13 +36,13 @@ class Summariser:
         self._replays = LRUCache[str, tuple[Tournament, int]](_REPLAYS_KEPT)
         self._epoch = journal.losses.epoch
 
-    async def advance(self, row: Row, entries: list[Entry]) -> Row | None:
+    async def advance(self, row: LogRow, entries: list[Entry]) -> LogRow | None:
         """The row after these entries of its log, or None if it has them all already."""
         if not (new := [entry for entry in entries if entry.sequence > row.last]):
             return None
         return await self.fold(row, new) or await self.load(new[0].subject)
 
-    async def fold(self, row: Row, entries: list[Entry]) -> Row | None:
+    async def fold(self, row: LogRow, entries: list[Entry]) -> LogRow | None:
         """A row after more of its log's entries, or None if only the whole log can tell."""
         kind, _, id = entries[0].subject.partition(".")
         if not is_game_id(id):
@@ -54,7 +54,7 @@ class Summariser:
                 return await self._short_log_row(entries)
         return None
 
-    async def load(self, subject: str) -> Row:
+    async def load(self, subject: str) -> LogRow:
         """The row from the whole log, as it is now."""
         kind, _, id = subject.partition(".")
         try:
@@ -62,9 +62,9 @@ class Summariser:
         except LostRecords:
             # It stays listed with what is left, so that whoever opens it is told of the loss.
             left = await self._journal.surviving(subject)
-            return (await self.fold(Row(), left) if left else None) or Row()
+            return (await self.fold(LogRow(), left) if left else None) or LogRow()
         if first is None or last is None or not is_game_id(id):
-            return Row()
+            return LogRow()
         try:
             if kind == "tournament":
                 return await self._tournament_row(id, first, last)
@@ -73,16 +73,16 @@ class Summariser:
             chain = GameChain(self._journal, self._packs, id)
             await chain.read_on()
             if not (chain.found and chain.first):
-                return Row(first.sequence, last.sequence)
+                return LogRow(first.sequence, last.sequence)
             return game_row(chain.found, chain.first, chain.sequences, chain.sequence)
         except NewerFormat:
             logger.warning("log of a newer release left out of the list", log=subject)
-            return Row(first.sequence, last.sequence, newer=True)
+            return LogRow(first.sequence, last.sequence, newer=True)
         except _DAMAGE as error:
             logger.error("damaged log left out of the list", log=subject, cause=_cause(error))
-            return Row(first.sequence, last.sequence)
+            return LogRow(first.sequence, last.sequence)
 
-    async def _fold_game(self, row: Row, entries: list[Entry]) -> Row | None:
+    async def _fold_game(self, row: LogRow, entries: list[Entry]) -> LogRow | None:
         for entry in entries:
             record = decode(entry.data)
             if not row.last and isinstance(record.body, Created):
@@ -92,10 +92,10 @@ class Summariser:
                 return None
         return row
 
-    async def _short_log_row(self, entries: list[Entry]) -> Row:
+    async def _short_log_row(self, entries: list[Entry]) -> LogRow:
         """From all the entries of a player, or of a game's bots."""
         kind, _, id = entries[0].subject.partition(".")
-        row = Row(entries[0].sequence, entries[-1].sequence)
+        row = LogRow(entries[0].sequence, entries[-1].sequence)
         if kind == "player":
             chain = PlayerChain(self._journal, id)
             for entry in entries:
@@ -107,9 +107,9 @@ class Summariser:
             row.bots = tuple(msgspec.json.decode(in_force.data, type=dict[str, str]))
         return row
 
-    async def _tournament_row(self, id: str, first: Entry, last: Entry) -> Row:
+    async def _tournament_row(self, id: str, first: Entry, last: Entry) -> LogRow:
         tournament, lines = await self._tournaments.lines(id)
-        row = Row(first.sequence, last.sequence, tournament=tournament_view.summary(tournament))
+        row = LogRow(first.sequence, last.sequence, tournament=tournament_view.summary(tournament))
         row.bots = tuple(name for name, player in tournament.players.items() if player.bot)
         if ending := self._ending(id, lines):
             entries = [last] if last.data == ending else await self._journal.read(first.subject)

@@ -19,14 +19,14 @@ from littletown.services.store.broker import Entry, Journal, api
 from littletown.services.store.broker.marks import NOTICES
 from littletown.services.store.directory.consumer import Consumer, scan
 from littletown.services.store.directory.mirror import Mirror
-from littletown.services.store.directory.rows import KINDS, Row
+from littletown.services.store.directory.rows import KINDS, LogRow
 from littletown.services.store.directory.search import Search
 from littletown.services.store.directory.stream import Revision, RowStream
 from littletown.services.store.directory.summariser import Summariser
 from littletown.services.store.lock import FailFastLock
 
 T = TypeVar("T")
-Revise = Callable[[str, Row], Awaitable[Row | None]]
+Revise = Callable[[str, LogRow], Awaitable[LogRow | None]]
 """Is given a subject and its stored row, and gives the row to store instead, if any."""
 
 _WRITES_AT_ONCE = 64
@@ -70,17 +70,17 @@ class Upkeep:
         consumer = await self._consumer()
         stale = await self._ask(Mirror.subjects)
         end = await self._journal.end()
-        folded: dict[str, Row | None] = {}
+        folded: dict[str, LogRow | None] = {}
         written: set[str] = set()
 
-        async def rewritten(subject: str, stored: Row) -> Row:
+        async def rewritten(subject: str, stored: LogRow) -> LogRow:
             row = folded.get(subject)
             return row if row and row.last >= stored.last else await self._summariser.load(subject)
 
         async def take(entries: list[Entry]) -> None:
             for subject, own in _by_subject(entries).items():
                 stale.discard(subject)
-                row = folded.get(subject, None if subject in written else Row())
+                row = folded.get(subject, None if subject in written else LogRow())
                 folded[subject] = row and await self._summariser.fold(row, own)
             # Sealed games are written as the scan goes, so memory holds only the games under way.
             sealed = [subject for subject, row in folded.items() if row and row.sealed]
@@ -109,7 +109,7 @@ class Upkeep:
     async def _retry_newer(self) -> None:
         """Reads the logs that were too new for the referee that wrote their rows, once each."""
 
-        async def readable(subject: str, _: Row) -> Row | None:
+        async def readable(subject: str, _: LogRow) -> LogRow | None:
             return None if (row := await self._summariser.load(subject)).newer else row
 
         newer = await self._ask(Mirror.of_newer_releases)

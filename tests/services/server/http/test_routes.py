@@ -230,7 +230,7 @@ async def test_a_damaged_game_is_refused_without_being_quoted(shared, http):
         damage = b'{"body":{"kind":"dealt","hidden-card":1}}'
         await journal.append(f"game.{game}", damage, after=last.sequence)
     reply = http.get(f"/v1/games/{game}")
-    assert (reply.status_code, reply.json()["code"]) == (500, "bad-record")
+    assert (reply.status_code, reply.json()["code"]) == (500, "lost-records")
     assert game not in http.get("/v1/games").text
     assert "hidden-card" not in reply.text + shared.stderr()
 

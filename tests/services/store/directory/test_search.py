@@ -11,7 +11,7 @@ from littletown.services.referee.seats import Seats
 from littletown.services.store.directory import OPERATOR, STRANGER, Reader, answers
 from littletown.services.store.directory.mirror import Mirror
 from littletown.services.store.directory.question import Question
-from littletown.services.store.directory.rows import Row
+from littletown.services.store.directory.rows import LogRow
 from littletown.services.store.directory.stream import Revision
 from tests.services.store.directory.rows import ids, seated_game
 from tests.services.tables import new_game, play
@@ -84,7 +84,7 @@ def test_every_plan_of_a_search_finds_what_a_plain_filter_does(limit):
     for _ in range(2):
         games = [made_up(chance, number) for number in range(1, 300)]
         for number, game in enumerate(games, 1):
-            data = msgspec.json.encode(Row(number, number, number, game=game))
+            data = msgspec.json.encode(LogRow(number, number, number, game=game))
             mirror.add(0, [Revision(f"game.{game.game}", mirror.end + 1, data)])
     for reader, status, player, q, forks, since in product(
         [OPERATOR, STRANGER, Reader(player=ADA)],

@@ -1,0 +1,1 @@
+from tests.services.store.broker.conftest import program  # noqa: F401
