@@ -11,6 +11,7 @@ NAMES = [
     "startup",
     "store_size",
     "footprint",
+    "evidence",
     "service",
     "directory",
     "pairing",

@@ -42,6 +42,10 @@ class PendingRecord(Struct, Generic[R], gc=False):
     headers: Mapping[str, str] | None = None
 
 
+Draft = PendingRecord
+"""Its former name, which services/referee/writer.py still uses."""
+
+
 class Chain(ABC, Generic[R]):
     """What has been read of one log. Hold `lock` to read on or to write."""
 
@@ -161,7 +165,9 @@ class Chain(ABC, Generic[R]):
     async def stored(self) -> None:
         """Called when this process has stored the last record."""
 
-    async def extend(self, next_draft: Callable[[], PendingRecord[R] | None], *, fresh: bool) -> None:
+    async def extend(
+        self, next_draft: Callable[[], PendingRecord[R] | None], *, fresh: bool
+    ) -> None:
         """Stores what `next_draft` gives until it gives None, and asks again after a lost race.
 
         `fresh` says that the log has just been read. NATS refuses a write from a stale copy, so

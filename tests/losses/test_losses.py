@@ -374,3 +374,20 @@ async def test_only_force_replaces_a_backup_of_more(tmp_path, settings, nats_ser
         with pytest.raises(Conflict, match="holds 6 messages that this store lacks"):
             await back_up(referee.journal, site.backup)
         assert (await back_up(referee.journal, site.backup, force=True)).games == 1
+
+
+async def test_an_outside_server_that_would_lose_writes_takes_none(site):
+    async with site.referee() as referee:
+        log = await played(referee, 3)
+    site.server.kill()
+    disk.flip(site.server.folder, disk.offset_of(site.server.folder, log.lines[3]))
+    site.server.start()
+    async with site.referee() as referee:
+        if referee.journal.link.version < (2, 10):
+            with pytest.raises(LostRecords, match="until it is restarted"):
+                await new_game(referee)
+            site.server.stop()
+            site.server.start()
+            await reconnected(referee.journal)
+        await played(referee, 1)
+    assert log.id in (await site.problems())[0]

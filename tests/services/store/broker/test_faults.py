@@ -50,6 +50,8 @@ async def wired(server):
     async with await asyncio.start_server(wire.serve, "127.0.0.1", 0) as listener:
         url = f"nats://127.0.0.1:{listener.sockets[0].getsockname()[1]}"
         async with open_journal(load_settings(nats_url=url), lasting=True) as journal:
+            # Its requests would otherwise come before the first write, and be the ones lost.
+            await journal.losses.survey()
             yield wire, journal
 
 
