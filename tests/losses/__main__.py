@@ -40,9 +40,11 @@ def main():
             counts[f"{kind} on {names[which]}"] += 1
             counts[f"{kind} that lost an acknowledged move"] += bool(outcome.lost_moves)
             counts[f"{kind} that were reported"] += outcome.reported
+            counts[f"{kind} that stopped all play"] += outcome.unusable
             counts["acknowledged moves lost"] += outcome.lost_moves
             counts["games that lost one"] += outcome.affected_games
             counts["failures"] += len(outcome.failures)
+            print(f"{kind}, seed {seed}: {outcome}", file=sys.stderr, flush=True)
             for failure in outcome.failures:
                 print(f"{kind}, seed {seed}, on {names[which]}: {failure}", flush=True)
     for what, count in sorted(counts.items()):

@@ -26,6 +26,7 @@ from littletown.services.referee import Seats, open_referee
 from littletown.services.runtime.settings import Settings
 from littletown.services.store import game_chain
 from littletown.services.store.broker import LostRecords, open_journal
+from littletown.services.store.broker.program import server_version
 from littletown.services.store.directory import Directory, summariser
 from littletown.services.store.tournaments import TournamentLogs
 from littletown.services.tournaments.terms import opening
@@ -391,3 +392,19 @@ async def test_an_outside_server_that_would_lose_writes_takes_none(site):
             await reconnected(referee.journal)
         await played(referee, 1)
     assert log.id in (await site.problems())[0]
+
+
+async def test_nothing_is_acknowledged_that_nats_could_not_read_again(site):
+    async with site.referee() as referee:
+        log = await played(referee, 3)
+    site.server.stop()
+    # The length of a message stands 22 bytes before its subject, and its sequence 18.
+    data = disk.block(site.server.folder).read_bytes()
+    subject = data.rindex(b"littletown.log.game.", 0, data.index(log.lines[2]))
+    old = server_version(site.server.program) < (2, 10)
+    disk.flip(site.server.folder, subject - (20 if old else 16), 2)
+    site.server.start()
+    async with site.referee() as referee:
+        with pytest.raises(LostRecords, match="would lose every write"):
+            await new_game(referee)
+    assert any("would lose every write" in text for text in await site.problems())

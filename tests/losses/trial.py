@@ -31,6 +31,7 @@ from tests.servers import NatsServer
 
 HARMS = ("cut", "flip")
 GAMES = 3
+MOST_MESSAGES = 100
 
 
 @dataclass
@@ -38,6 +39,8 @@ class Outcome:
     lost_moves: int = 0
     affected_games: int = 0
     reported: bool = False
+    unusable: bool = False
+    """NATS could no longer keep a write, so all play was refused."""
     failures: list[str] = field(default_factory=list)
 
 
@@ -128,7 +131,9 @@ async def _stored_hashes(url):
     client = await nats.connect(url)
     try:
         streams, hashes = client.jsm(), set()
-        for sequence in range(1, (await streams.stream_info("LITTLETOWN")).state.last_seq + 1):
+        # A flipped bit can make the last sequence any number.
+        end = min((await streams.stream_info("LITTLETOWN")).state.last_seq, MOST_MESSAGES)
+        for sequence in range(1, end + 1):
             with suppress(APIError):
                 hashes.add(digest((await streams.get_msg("LITTLETOWN", sequence)).data or b""))
         return hashes
@@ -152,8 +157,16 @@ async def _judged(settings, receipts, harmed, backup):
                 held.add(game)
                 if error.code != "lost-records":
                     fail(f"game {game} answered {error.code}: {error}")
-        said = [each.text async for each in check_losses(journal) if each.level != "ok"]
+        try:
+            said = [each.text async for each in check_losses(journal) if each.level != "ok"]
+        except LostRecords as error:
+            said = [str(error)]
         outcome.reported = bool(said)
+        outcome.unusable = any("would lose every write" in text for text in said)
+        if harmed and outcome.unusable:
+            for game in games - held:
+                fail(f"game {game} played on in a store that loses writes")
+            return outcome
         for game in affected - held:
             fail(f"game {game} played on")
         for game in affected | held:

@@ -17,7 +17,9 @@ async def check_losses(journal: Journal, *, thorough: bool = False) -> AsyncIter
     marks = journal.losses.marks
     for text in losses_in_words(found):
         yield Finding("problem", "lost-records", f"{text}. {WAY_OUT}")
-    if found.sound:
+    if error := journal.losses.unusable:
+        yield Finding("problem", error.code, str(error))
+    elif found.sound:
         whole = thorough or await journal.end() <= _RECENT
         which = "the stored messages" if whole else f"the newest {_RECENT:,} messages"
         yield Finding("ok", "records", f"none of {which} is missing or damaged")

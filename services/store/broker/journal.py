@@ -72,14 +72,16 @@ class Journal:
 
     async def append_unguarded(
         self, subject: str, data: bytes, headers: Mapping[str, str] | None = None
-    ) -> None:
+    ) -> int:
         """For mending, where NATS may not know a subject's end. It may store `data` twice."""
+        self.losses.check_usable()
         name, deadline = full_subject(subject), time.monotonic() + api.PATIENCE
         while time.monotonic() < deadline:
             with suppress(NoAnswer, NoListener):
                 reply = await self.link.request(name, data, dict(headers) if headers else None)
-                if not (fault := _decode_ack(reply).error):
-                    return
+                ack = _decode_ack(reply)
+                if not (fault := ack.error):
+                    return ack.seq
                 if not fault.passing:
                     raise api.refusal(self.link, fault)
             await asyncio.sleep(api.PAUSE)
@@ -110,6 +112,7 @@ class Journal:
             retried = maybe_stored
             try:
                 await self.losses.check(subject)
+                self.losses.check_usable()
                 if unguarded and await self._next(name, after):
                     ack = _REFUSED
                 else:

@@ -95,6 +95,8 @@ class Losses:
         self._forget_notices()
 
     def _forget_notices(self) -> None:
+        self.unusable: LostRecords | None = None
+        """Set where a damaged block makes NATS acknowledge writes that it can't read again."""
         self.last_notice = 0
         self.gaps_dealt_with = 0
         self.accepted: set[str] = set()
@@ -154,12 +156,7 @@ class Losses:
                 return drops, info.created
             if not restart or self._restart_failed:
                 self._restart_failed = True
-                raise LostRecords(
-                    "lost-records",
-                    f"{link.where} has cut its store at a damaged message, and would lose every "
-                    "write until it is restarted. If a restart doesn't help, take a backup and "
-                    "restore it into an empty store",
-                )
+                raise _unusable(link.where)
             await restart()
             restart = None
 
@@ -175,8 +172,17 @@ class Losses:
             self.marks.saw(entry)
 
     async def tell(self, notice: Notice) -> None:
-        await self._journal.append_unguarded(NOTICES, msgspec.json.encode(notice))
+        """It reads the notice back, which shows whether the store still keeps what it is given."""
+        if self.unusable:
+            return
+        sequence = await self._journal.append_unguarded(NOTICES, msgspec.json.encode(notice))
+        if self._journal.replicas == 1 and not await self._journal.at(sequence):
+            self.unusable = _unusable(self._journal.link.where)
         await self.read_notices()
+
+    def check_usable(self) -> None:
+        if self.unusable:
+            raise self.unusable.with_traceback(None)
 
     def _take_notice(self, entry: Entry) -> None:
         if entry.sequence <= self.last_notice:
@@ -244,6 +250,14 @@ class Losses:
             # NATS knows of a later message that it can't read. Nobody knows its hash.
             missing.add(Mark(subject, 0, ""))
         return entries, missing
+
+
+def _unusable(where: str) -> LostRecords:
+    return LostRecords(
+        "lost-records",
+        f"{where} has a damaged block, and would lose every write until it is restarted. "
+        "If a restart doesn't help, restore your last good backup into an empty store",
+    )
 
 
 def _notice_in(entry: Entry) -> Notice:
