@@ -125,13 +125,13 @@ async def test_an_outside_stream_that_is_frozen(program, small, tmp_path, monkey
     with NatsServer(tmp_path / "server", program=program, jetstream=store) as server:
         settings = load_settings(nats_url=server.url)
         async with open_journal(settings, lasting=True) as journal:
-            await journal.append("game.a", b"kept", after=0)
+            await journal.append("filler", b"kept", after=0)
             fill(small)
             with monkeypatch.context() as patch:
                 patch.setattr(link, "TIMEOUT", 1.0)
                 patch.setattr(api, "PATIENCE", 0)
                 codes = [
-                    (await refusal(journal.append("game.a", LARGE, after=1))).code for _ in range(2)
+                    (await refusal(journal.append("filler", LARGE, after=1))).code for _ in range(2)
                 ]
             assert codes == ["outcome-unknown", "store-full"]
             (small / "filler").unlink()
@@ -140,7 +140,7 @@ async def test_an_outside_stream_that_is_frozen(program, small, tmp_path, monkey
             server.stop()
             server.start()
             await until(journal.healthy)
-            await journal.append("game.a", LARGE, after=1)
+            await journal.append("filler", LARGE, after=1)
 
 
 async def test_a_servers_own_limit_fails_health_and_the_doctor(program, tmp_path):
