@@ -19,5 +19,5 @@ def test_a_stop_or_a_kill_raises_no_alarm(tmp_path, program, seed):
 
 
 def test_without_the_marks_the_trial_fails(tmp_path, program):
-    outcome = run_trial(tmp_path, program, 2, harmed=True, forget_marks=True)
+    outcome = run_trial(tmp_path, program, 0, harmed=True, forget_marks=True)
     assert any("played on" in failure for failure in outcome.failures)
