@@ -3,6 +3,7 @@
 export async function everyClick(offered) {
   const sent = [];
   const lone = [];
+  const unpriced = [];
   const refusal = { ok: false, status: 422, json: async () => ({ detail: "only a trial" }) };
   const realFetch = window.fetch;
   window.fetch = async (path, options) => {
@@ -16,6 +17,8 @@ export async function everyClick(offered) {
 
   async function explore(path) {
     if (path.length && picks().length < 2) lone.push(path);
+    const bare = '#answers .answer:not([data-pick^="worker"], :has(.outcome > *))';
+    unpriced.push(...[...document.querySelectorAll(bare)].map((button) => button.textContent));
     for (const pick of picks()) {
       const before = sent.length;
       [...document.querySelectorAll(offered)].find((piece) => piece.dataset.pick === pick).click();
@@ -26,5 +29,5 @@ export async function everyClick(offered) {
     }
   }
   await explore([]);
-  return { sent, lone };
+  return { sent, lone, unpriced };
 }

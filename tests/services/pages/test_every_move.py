@@ -70,3 +70,4 @@ def test_every_legal_move_can_be_clicked_and_nothing_else(variant, site, visit, 
         tried = page.evaluate(EVERY_CLICK, OFFERED)
         assert sorted(tried["sent"]) == sorted(moves), (log.id, at)
         assert tried["lone"] == [], "a question with one answer was asked"
+        assert tried["unpriced"] == [], "a button shows neither a price nor a result"

@@ -4,7 +4,6 @@ import re
 
 from playwright.sync_api import expect
 
-from littletown.services.client import wire
 from tests.commands import run_json
 from tests.services.pages.visitors import link
 
@@ -31,7 +30,7 @@ delete Crypto.prototype.subtle;
 def test_a_player_checks_in_signs_and_changes_devices(site, visit, tmp_path):
     with site.client(site.operator) as operator:
         ada = operator.create_player('Adä "小"')
-    seats = [wire.PlayerSeat(ada.player), "Blue"]
+    seats = [{"player": ada.player}, "Blue"]
     game, tokens = site.create(seats, check_in=3_600_000, variant="standard", seed=1)
 
     def as_ada(page):

@@ -39,7 +39,7 @@ IN_SIGHT = """(id) => {
 def shortest_run_of_every_kind():
     """A game, and where in it the fewest whole turns have every kind of move."""
     runs = []
-    for log in (random_log(seed, "standard") for seed in range(12)):
+    for log in (random_log(seed, "standard") for seed in range(200, 212)):
         moves = [record.body.move for record in log.records if isinstance(record.body, Moved)]
         kinds = [move.split()[0] for move in moves]
         starts = [at + 1 for at, kind in enumerate(kinds) if kind in ("end", "feed")]
@@ -180,7 +180,7 @@ def busiest(log):
 
 
 def test_a_phone_keeps_the_controls_in_sight_and_a_touch_only_reads(site, visit, tmp_path):
-    logs = [random_log(5, variant, 4) for variant in ("base", "standard", "advanced")]
+    logs = [random_log(*game, 4) for game in ((100, "base"), (101, "standard"), (103, "advanced"))]
     store(site, tmp_path, *logs)
     player = visit("about:blank", confirms=True, **PHONE)
     page = player.page
