@@ -70,7 +70,7 @@ function ask(moveFocus = true) {
   showControls(question);
   if (asking) refill(byId("prompt"), soFar?.toConfirm ?? promptFor(question, view));
   if (question) showAnswers(question);
-  showMoreSign();
+  requestAnimationFrame(showMoreSign);
   if (!asking) return;
 
   const cell = document.querySelector(".cells .lit");
