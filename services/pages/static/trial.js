@@ -17,7 +17,7 @@ export function trialButtons(view, line, redraw) {
   };
   if (!line) return view.to_move ? [button("Try a line from here", setLine([]))] : [];
   return [
-    button("Stop trying", setLine(null)),
+    button("Stop", setLine(null)),
     line.length > 0 && button("Fork this line", () => openLineFork(view, line)),
   ];
 }

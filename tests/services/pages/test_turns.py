@@ -15,7 +15,8 @@ KINDS = {"gather", "build", "use", "card", "hire", "upgrade", "cycle", "feed", "
 UNDONE_ONCE = """async (move) => {
   const { suggest } = await import("../static/turn.js");
   const find = (selector) => document.querySelector(selector);
-  const table = () => [".pieces", ".purse", ".decks", ".mats"].map((part) => find(part).textContent + find(part).querySelectorAll("*").length).join();
+  const look = (part) => part.textContent + part.querySelectorAll("*").length;
+  const table = () => [".pieces", ".purse", ".decks", ".mats"].map(find).map(look).join();
   const drawn = async () => {
     while (find("#tray").ariaBusy) await new Promise((done) => setTimeout(done, 10));
     return table();
