@@ -33,6 +33,8 @@ def opened(source: Path | None) -> Iterator["Tables"]:
 
     with reserve_tables(settings(), source, track=_track, tell=tell) as load:
         tables = run(load())
+        for warning in tables.warnings:
+            tell(warning)
         for message in tables.left_out:
             tell(f"Left out {message}")
         if tables.left_out:

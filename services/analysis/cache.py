@@ -28,7 +28,7 @@ from littletown.services.analysis.schema import (
 )
 from littletown.services.files.disk import write_whole
 
-REVISION = 1
+REVISION = 2
 """Raise it when the same log gets other values in the same columns."""
 BATCH_BYTES = 96 * 1024 * 1024
 """The most JSON rows in one segment. It bounds the scratch files, and the work lost in a crash."""

@@ -103,7 +103,7 @@ class Intake:
         if log is None:
             self.cache.set_item(name, None)
             return None
-        self.cache.set_item(name, Item.of(log, stamp if self.source.stands_alone(name) else ""))
+        self.cache.set_item(name, Item.of(log, stamp if self.source.is_cacheable(name) else ""))
         return log
 
     def _wanted(self, item: Item) -> Loaded:

@@ -29,8 +29,8 @@ class Source(Protocol):
     async def read(self, item: str) -> Log | None:
         """None if it is no game yet. An error names the item."""
 
-    def stands_alone(self, item: str) -> bool:
-        """False if it was also read from a file that its stamp doesn't cover, such as a pack."""
+    def is_cacheable(self, item: str) -> bool:
+        """False if each run must read it: its stamp doesn't cover its pack, or it has warnings."""
 
     def file(self, item: str) -> Span | None:
         """Where its bytes are, if another process can simply read them from there."""
@@ -47,6 +47,7 @@ class Files(ExitStack):
     def __init__(self, root: Path, cached: Mapping[str, Item]) -> None:
         super().__init__()
         self._root, self._cached = str(root), cached
+        self.warnings: dict[str, list[str]] = {}
         self._places: dict[str, tuple[str, str]] = {}
         self._spans: dict[str, Span] = {}
         self._faults: dict[str, LittleTownError] = {}
@@ -95,7 +96,11 @@ class Files(ExitStack):
                 pack = read_sheet(decode_text(game.data)).headers.get("pack")
                 if pack and pack.value.strip() not in BUILT_IN:
                     self._with_pack_files.add(item)
-            return game.log()
+            warnings: list[str] = []
+            log = game.log(warnings.append)
+        if warnings:
+            self.warnings[item] = warnings
+        return log
 
     def _game(self, item: str) -> FoundGame:
         path, part = self._places[item]
@@ -105,8 +110,8 @@ class Files(ExitStack):
             return FoundGame(path, read_span(self._spans[item]), part)
         return game_in_archive(path, self._archive(path), part[1:]) if part else only_game(path)
 
-    def stands_alone(self, item: str) -> bool:
-        return item not in self._with_pack_files
+    def is_cacheable(self, item: str) -> bool:
+        return item not in self._with_pack_files and item not in self.warnings
 
     def file(self, item: str) -> Span | None:
         return self._spans.get(item)

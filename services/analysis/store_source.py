@@ -30,7 +30,7 @@ class StoreSource:
         log, whole = await self._store.read(item)
         return log if whole else None
 
-    def stands_alone(self, item: str) -> bool:
+    def is_cacheable(self, item: str) -> bool:
         return True
 
     def file(self, item: str) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Coroutine, Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,8 @@ class Tables:
     games: int
     left_out: list[str] = field(default_factory=list)
     read: int = 0
+    warnings: list[str] = field(default_factory=list)
+    """Why a scoresheet that is in the tables may not have the result that its table had."""
 
 
 LoadTables = Callable[[], Coroutine[Any, Any, Tables]]
@@ -105,10 +108,11 @@ def _from_logs(
 async def _load_logs(
     settings: Settings, path: Path | None, database: Database, cache: Cache, track: Track
 ) -> Tables:
-    profiles = no_rows(PROFILES)
+    profiles, warnings = no_rows(PROFILES), dict[str, list[str]]()
     async with AsyncExitStack() as stack:
         if path is not None:
-            intake = Intake(cache, stack.enter_context(Files(path, cache.items)))
+            files = stack.enter_context(Files(path, cache.items))
+            intake, warnings = Intake(cache, files), files.warnings
         else:
             from littletown.services.analysis.profiles import profiles_query
             from littletown.services.analysis.store_source import StoreSource
@@ -122,7 +126,8 @@ async def _load_logs(
     create_derived(database)
     create_attached(database, settings.data_dir, cache.loaded)
     database.execute(f"CREATE VIEW {PROFILES} AS {profiles}")
-    return Tables(database, len(cache.loaded), sorted(intake.left_out.values()), intake.read)
+    left_out, told = sorted(intake.left_out.values()), sorted(chain(*warnings.values()))
+    return Tables(database, len(cache.loaded), left_out, intake.read, told)
 
 
 @contextmanager

@@ -46,6 +46,16 @@ def test_sql_and_verify_find_the_same_games_in_a_folder(tmp_path):
     assert (done.stdout, done.stderr) == (f"n\n{archive['games'] + 2}\n", "")
 
 
+def test_a_scoresheets_warning_is_printed_once_on_every_run(tmp_path):
+    lines = (DATA / "games" / "base-4b.txt").read_text().splitlines(keepends=True)
+    sheet = tmp_path / "club.txt"
+    sheet.write_text("".join(line for line in lines if not line.startswith("objectives")))
+    for command in (("sql", "FROM games"), ("stats",)):
+        (warning,) = run(*command, "--json", "--from", tmp_path).stderr.splitlines()
+        assert warning.startswith(f"Warning: {sheet}: ")
+        assert "objectives" in warning
+
+
 def test_wrong_sql_gets_duckdbs_message_and_the_tables():
     done = run("sql", "SELECT scor FROM players", "--json", "--from", REFERENCE[0], code=1)
     assert done.stdout == ""
