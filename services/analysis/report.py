@@ -75,7 +75,7 @@ def _headlines(stats: Stats) -> Iterator[Markup]:
         if wins and wins.verdict > 0:
             yield _headline(label, name, _record(wins))
         else:
-            yield _headline(label, "None yet", "no lead is too wide for chance")
+            yield _headline(label, "None yet", "every lead may be chance")
 
 
 def _record(wins: Wins) -> str:
