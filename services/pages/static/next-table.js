@@ -1,11 +1,14 @@
 // Taking an entrant to their game when a round is paired.
 
+import { call, pause } from "./api.js";
 import { sitePath } from "./site.js";
-import { playerToken, seatLink } from "./tokens.js";
+import { isPlayerToken, playerToken, seatLink } from "./tokens.js";
 
+const ASK_MS = 5000;
 const READY = "Your table is ready · ";
 
 const knownGames = new Map();
+let asking = false;
 
 export const tableLink = (game, token) =>
   token === playerToken() ? sitePath(`/games/${game}`) : seatLink(game, token);
@@ -18,4 +21,17 @@ export function goToNewGame(game, token) {
   if (document.hidden) return;
   knownGames.set(token, game);
   location.assign(tableLink(game, token));
+}
+
+/** For the page of a tournament's game, where an entrant may stay until the next round. */
+export async function awaitNextTable(tournament, token) {
+  if (asking || !isPlayerToken(token)) return;
+  asking = true;
+  for (; ; await pause(ASK_MS)) {
+    try {
+      goToNewGame((await call(`/v1/tournaments/${tournament}/me`, { token })).game, token);
+    } catch (error) {
+      if (!error.passing) return;
+    }
+  }
 }

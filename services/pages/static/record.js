@@ -5,6 +5,7 @@ import { showAudit } from "./audit.js";
 import { briefing } from "./briefing.js";
 import { byId, html, refill } from "./dom.js";
 import { isPlayedOut, openFork } from "./fork.js";
+import { awaitNextTable } from "./next-table.js";
 import { notify } from "./notice.js";
 import { downloadReceipts, openResign, receipts } from "./seat.js";
 import { openShare } from "./share.js";
@@ -41,6 +42,8 @@ function draw() {
   );
   showLinks(view);
   if (guide?.venue) showVenue(guide.venue);
+  if (guide?.venue && me)
+    awaitNextTable(guide.venue.tournament.tournament, readingToken(view.game));
   showAudit(scene);
 }
 

@@ -62,9 +62,8 @@ def test_an_event_from_a_workbook_to_a_verified_archive(site, visit, axe, tmp_pa
     director.sees("#stage", "Round 1 of 2 is over")
     director.sees("#tables", f"{first} wins by forfeit")
     expect(page.locator("#tables a")).to_have_count(0)
-    for name in (first, second):
-        phones[name].page.goto(links[name].partition("#")[0])
-    phones[first].sees("#entrant", "Round 1: Won by forfeit")
+    # The winner stays on the game's page, which must take them to the next round too.
+    phones[second].page.goto(links[second].partition("#")[0])
     phones[second].sees("#entrant", "Round 1: Forfeited")
 
     # A move that is made while the director types a result must be confirmed away.
@@ -85,6 +84,7 @@ def test_an_event_from_a_workbook_to_a_verified_archive(site, visit, axe, tmp_pa
     archive = director.download("Save the archive", tmp_path / "event.zip")
     phones[first].page.goto(links[first].partition("#")[0])
     phones[first].sees("#entrant", "Round 2: Won 31 – 28")
+    phones[first].sees("#entrant", "Round 1: Won by forfeit" if first != idle else "Round 1: Bye")
     passes_axe(phones[first].page, axe)
     receipts = phones[first].download("Save your receipts", tmp_path / "receipts.jsonl")
     report = " ".join(run("verify", archive, "--receipt", receipts).stdout.split())
