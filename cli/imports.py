@@ -29,7 +29,7 @@ def import_games(
         imported, refused, warnings = 0, 0, StandInWarnings()
         for game in (game for path in files for game in find_games(str(path))):
             try:
-                log = await import_game(referee, game)
+                log = await import_game(referee, game, tell)
             except Unreachable:
                 raise
             except LittleTownError as error:

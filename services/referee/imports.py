@@ -9,18 +9,18 @@ from littletown.events.errors import Conflict
 from littletown.events.records import Deal, Dealt, Moved
 from littletown.services.audit import check_log
 from littletown.services.files.disk import naming
-from littletown.services.files.games import FoundGame
+from littletown.services.files.games import FoundGame, Warn
 from littletown.services.referee import Referee
 
 
-async def import_game(referee: Referee, game: FoundGame) -> Log:
+async def import_game(referee: Referee, game: FoundGame, warn: Warn | None = None) -> Log:
     """The game as it is now stored. Importing the same game again changes nothing."""
     with naming(game.name):
         if not game.is_scoresheet:
             check_log(game.data)
             # No record of this referee's is added, so the rest of the game can be imported later.
             return await referee.store.put(game.log(), imported=True)
-        log = game.log()
+        log = game.log(warn)
         if deal := _secret_deal(log):
             return await _import_in_secret(referee, log, deal)
         # Its deal is marked as stated, so this referee's seal claims no more than a legal game.
