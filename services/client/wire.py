@@ -304,6 +304,9 @@ def problem_of(error: LittleTownError) -> Problem:
     """The error for a remote caller, without the details that only the operator may see."""
     if isinstance(error, IllegalMove):
         return Problem(_ILLEGAL, "Illegal move", 422, error.message, error.code)
+    if error.code == "lost-records":
+        cause = "the store has lost records of this, which the operator must restore or give up"
+        return problem(500, error.code, cause)
     if isinstance(error, DamagedLog):
         # Its own message may quote the record, and so a secret.
         return problem(500, error.code, "the stored log can't be read; the operator can verify it")

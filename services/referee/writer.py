@@ -18,7 +18,7 @@ from littletown.services.referee.outages import had_time_left, owed_since
 from littletown.services.referee.retries import key_reused
 from littletown.services.referee.spelling import check_spelling
 from littletown.services.referee.timekeeper import SILENCE_MS, Timekeeper
-from littletown.services.store.chain import Draft
+from littletown.services.store.chain import PendingRecord
 from littletown.services.store.game_chain import with_receipt
 from littletown.services.store.games import GameStore
 
@@ -71,19 +71,19 @@ class Writer:
             # No clock runs out while the store is full, and the game can still be read.
             return await self._store.extend(game, self._next_sure)
 
-    def owed(self, log: Log) -> Draft[Record] | None:
+    def owed(self, log: Log) -> PendingRecord[Record] | None:
         """The next record that the referee owes, unless it would have to ask the time first."""
         try:
             return self._next_owed(log)
         except _StaleTime:
             return self._next_sure(log)
 
-    def _next_owed(self, log: Log) -> Draft[Record] | None:
+    def _next_owed(self, log: Log) -> PendingRecord[Record] | None:
         now = max(self.now(), log.table.time)
         act = self._owed(log, now)
         return self._own_draft(log, act, now) if act else None
 
-    def _next_sure(self, log: Log) -> Draft[Record] | None:
+    def _next_sure(self, log: Log) -> PendingRecord[Record] | None:
         """What is owed whatever the time. That includes the time-out of someone who had none."""
         table = log.table
         act = procedure.owed(table, table.turn_began)
@@ -116,9 +116,9 @@ class Writer:
                 if self.timekeeper:
                     await self.timekeeper.refresh(stale.recorded)
 
-    def _own_draft(self, log: Log, act: Act, now: int) -> Draft[Record]:
+    def _own_draft(self, log: Log, act: Act, now: int) -> PendingRecord[Record]:
         record = log.draft(act, now, signer=self._key)
-        return Draft(record, encode(record))
+        return PendingRecord(record, encode(record))
 
     async def write(
         self,
@@ -137,7 +137,7 @@ class Writer:
         asked = self.now()
 
         # In quotes, or Python would work out this generic type again for every move.
-        def next_draft(log: Log) -> "Draft[Record]":
+        def next_draft(log: Log) -> "PendingRecord[Record]":
             nonlocal proposed
             table = log.table
             now = max(self.now(), table.time)

@@ -17,6 +17,7 @@ from littletown.services.server.caller import Caller as Caller
 from littletown.services.server.limits import SHORTEST_SAFE_TOKEN
 from littletown.services.server.quotas import Quotas
 from littletown.services.store.broker import Entry, Journal, Overtaken
+from littletown.services.store.broker.losses import LostRecords
 
 _SUBJECT = "operator"
 
@@ -38,8 +39,9 @@ class OperatorToken:
 
     async def make(self) -> str | None:
         """The first token, or None if there has been one."""
-        if await self._journal.first(_SUBJECT) is None:
-            with suppress(Overtaken):
+        # A token that the disk lost was one too, and must not keep the server from starting.
+        with suppress(Overtaken, LostRecords):
+            if await self._journal.first(_SUBJECT) is None:
                 return await self._issue("", 0)
         return None
 

@@ -42,10 +42,6 @@ class PendingRecord(Struct, Generic[R], gc=False):
     headers: Mapping[str, str] | None = None
 
 
-Draft = PendingRecord
-"""Its former name, which services/referee/writer.py still uses."""
-
-
 class Chain(ABC, Generic[R]):
     """What has been read of one log. Hold `lock` to read on or to write."""
 

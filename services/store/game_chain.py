@@ -175,6 +175,9 @@ def milestone(entry: Entry) -> Literal["dealt", "sealed", "other"] | None:
     Every referee asks this of every message, so it looks at the bytes and decodes nothing.
     """
     line = entry.data
+    # Only the first record has users' own keys, in its metadata, and they could pass for a kind.
+    if line.endswith(b'"seq":0,', 0, line.rfind(b'"time":')):
+        return "other"
     if b'"kind":"moved"' in line:
         return "other" if WHOLE in entry.headers or b'"fact":"ended"' in line else None
     if b'"kind":"sealed"' in line:

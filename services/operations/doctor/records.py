@@ -55,7 +55,7 @@ def _check_clock(entries: list[Entry]) -> Iterator[Finding]:
             "warning",
             "clock-skew",
             f"a recent record is dated {ahead / 1000:,.0f} seconds ahead of this machine's clock; "
-            "referees whose clocks differ time players out early",
+            "one of the two clocks is wrong, so set both by NTP",
         )
 
 

@@ -68,6 +68,10 @@ async function loadUntilFresh() {
 
 /** Whether it is worth another try. */
 async function recover(error, token) {
+  if (error.status === 500 && error.code !== "internal") {
+    deadEnd("This game's record is damaged", error.message);
+    return false;
+  }
   if (error.passing) {
     disconnected(error);
     await pause(1500);

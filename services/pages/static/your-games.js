@@ -37,7 +37,7 @@ export function forgetPlayer({ player, token }) {
 
 /** Null once none of its tokens works. A finished game never changes, so it is asked for once. */
 async function rememberedGame(game) {
-  const token = knownSeats(game)[0]?.[1] ?? keptSeats(game).find((seat) => seat.token)?.token;
+  const token = knownSeats(game).at(-1)?.[1] ?? keptSeats(game).find((seat) => seat.token)?.token;
   if (!token) return null;
   try {
     const finished = thisBrowser.get(`finished:${game}`);

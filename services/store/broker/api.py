@@ -134,11 +134,11 @@ async def find_or_make(link: NatsLink, config: dict[str, Any], kind: type[R]) ->
 
 
 async def _share_bytes(link: NatsLink, config: dict[str, Any]) -> int:
-    """A size for a stream. The journal leaves room for two editions of the directory."""
+    """A size for a stream. The journal leaves room for two directories and the heartbeat."""
     account, replicas = await ask(link, "INFO", {}, Account), int(config.get("num_replicas", 1))
     limits = ((account.tiers or {}).get(f"R{replicas}") or account).limits
     total = limits.max_storage // replicas if limits.max_storage > 0 else _DEFAULT_STORAGE_BYTES
-    share = total * (8 if config["name"] == STREAM else 1) // 10
+    share = total * (80 if config["name"] == STREAM else 9) // 100
     most = limits.storage_max_stream_bytes
     return min(share, most) if most > 0 else share
 

@@ -250,6 +250,9 @@ class Journal:
         # After a cut, 2.9 may point at a sequence that another subject has taken since.
         return last if last and last.subject == subject else None
 
+    async def has(self, pattern: str) -> bool:
+        return await api.get(self.link, last_by_subj=full_pattern(pattern)) is not None
+
     async def at(self, sequence: int) -> Entry | None:
         return await api.get(self.link, seq=sequence) if 0 < sequence < 2**63 else None
 

@@ -1,8 +1,10 @@
 import asyncio
 
+from littletown.services.audit.keys import key_file
 from littletown.services.referee import open_referee
 from littletown.services.server import jobs
 from littletown.services.server.http.about import check_health
+from tests.games import random_log
 from tests.services.store.broker.steps import refusal, until
 
 
@@ -25,3 +27,13 @@ async def test_a_job_that_keeps_failing_fails_the_health_check(settings, monkeyp
         mended.set()
         await until(lambda: not service.failing_jobs)
         assert (await check_health.fn(None)).status == "ok"
+
+
+async def test_a_key_that_is_made_beside_stored_games_is_warned_of(settings, caplog):
+    for _ in range(2):
+        async with open_referee(settings) as referee:
+            await referee.put(random_log(moves=0))
+    assert "made a new key" not in caplog.text
+    key_file(settings.data_dir).unlink()
+    async with open_referee(settings):
+        assert "made a new key" in caplog.text

@@ -35,6 +35,7 @@ GOOD = {
     "/v1/games/{id}/forks": {"at": 0},
     "/v1/games/{id}/resign": {},
     "/v1/games/{id}/clock": {"action": "pause"},
+    "/v1/games/{id}/previews": {"at": 0, "moves": ["gather B2"]},
     "/v1/players": {"name": "Ada"},
     "/v1/players/{id}/name": {"name": "Bo"},
     "/v1/me/keys": msgspec.to_builtins(vouched(Key(), Key().public)),
@@ -87,9 +88,8 @@ def test_no_reply_is_a_server_error_or_breaks_the_schema(shared):
             token = player["token"]
         for id in ids:
             body = {"body": GOOD[path]} if not reads and path in GOOD else {}
-            check(
-                operation.Case(**body, path_parameters={"id": id} if "{" in path else {}), id, token
-            )
+            named = {name: id for name in ("id", "game") if f"{{{name}}}" in path}
+            check(operation.Case(**body, path_parameters=named), id, token)
 
         cases = st.one_of(operation.as_strategy(mode) for mode in GenerationMode)
 
