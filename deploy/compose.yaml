@@ -84,9 +84,11 @@ services:
   referee1:
     <<: *referee
     ports: ["127.0.0.1:8001:8000"]
+    volumes: ["referee1:/data"]
   referee2:
     <<: *referee
     ports: ["127.0.0.1:8002:8000"]
+    volumes: ["referee2:/data"]
 
 configs:
   server: {file: nats/server.conf}
@@ -101,3 +103,5 @@ volumes:
   nats1:
   nats2:
   nats3:
+  referee1:
+  referee2:

@@ -73,6 +73,7 @@ spec:
       volumes:
         - name: key
           secret: {secretName: key, defaultMode: 0440}
+        # The marks that show lost records last only as long as the pod. See docs/recovery.md.
         - name: scratch
           emptyDir: {}
 ---
