@@ -128,9 +128,9 @@ class TournamentService:
         await self._current(id)
         return await self.director.receipts(id, name)
 
-    async def standings(self, id: str) -> Download:
+    async def standings(self, id: str, *, excel: bool) -> Download:
         view = await self.view(id)
-        return Download(view.name, standings_download(view.standings))
+        return Download(view.name, standings_download(view.standings, excel=excel))
 
     async def archive(self, caller: Caller, id: str) -> Download:
         tournament = await self.director.logs.load(id)

@@ -12,5 +12,7 @@ def standings_csv(rows: Iterable[RatedStanding]) -> str:
     return csv_text(RatedStanding.__struct_fields__, map(astuple, rows))
 
 
-def standings_download(rows: Iterable[RatedStanding]) -> bytes:
+def standings_download(rows: Iterable[RatedStanding], *, excel: bool) -> bytes:
+    if not excel:
+        return standings_csv(rows).encode()
     return csv_download(RatedStanding.__struct_fields__, map(astuple, rows))

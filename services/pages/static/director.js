@@ -138,7 +138,7 @@ function show() {
 
 byId("public").href = sitePath(`/tournaments/${pageId()}`);
 byId("hall").href = sitePath(`/tournaments/${pageId()}/hall`);
-byId("csv").href = sitePath(`${TOURNAMENT}/standings.csv`);
+byId("csv").href = sitePath(`${TOURNAMENT}/standings.csv?excel=true`);
 await signIn();
 const refresh = keepShowing(
   () => loadRound((query) => call(TOURNAMENT + query)),

@@ -82,7 +82,7 @@ const refresh = keepShowing(
   () => REST_PER_ENTRANT_MS * (loaded?.tournament.entrants ?? 0),
 );
 setInterval(() => document.hidden && loaded?.entrant && refresh(), OUT_OF_SIGHT_MS);
-byId("csv").href = sitePath(`${TOURNAMENT}/standings.csv`);
+byId("csv").href = sitePath(`${TOURNAMENT}/standings.csv?excel=true`);
 byId("archive").href = sitePath(`${TOURNAMENT}/archive`);
 byId("hall").href = sitePath(`/tournaments/${pageId()}/hall`);
 byId("jump").addEventListener("click", () => byId("standings").closest("section").scrollIntoView());

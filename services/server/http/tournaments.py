@@ -125,8 +125,14 @@ async def get_entrant_receipts(
     responses=_file("text/csv", "The standings.", 404, 422),
     summary="Get the standings as CSV",
 )
-async def get_standings(request: Asking, id: Id) -> Response[bytes]:
-    return _saved(await _service(request).standings(id), "csv", "text/csv")
+async def get_standings(
+    request: Asking,
+    id: Id,
+    excel: Annotated[bool, QueryParameter(description="With a byte order mark.")] = False,
+) -> Response[bytes]:
+    """Excel needs the mark to show accents, so a browser gets it too. It would upset a program."""
+    excel = excel or "text/html" in request.headers.get("Accept", "")
+    return _saved(await _service(request).standings(id, excel=excel), "csv", "text/csv")
 
 
 @get(

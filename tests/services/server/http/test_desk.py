@@ -190,7 +190,8 @@ def test_the_largest_field_with_the_longest_names_fits(http):
 def test_downloads_are_named_after_the_event_and_mirrors_are_warned_of(http):
     cup = opened(http, 'Zoë\'s "Cup"; ../東', ["Jo", "Kim"], mirrored=True)
     assert "secret objectives" in http.get(cup).json()["warnings"][0]
-    csv = http.get(f"{cup}/standings.csv")
+    assert http.get(f"{cup}/standings.csv").content.startswith(b"rank,")
+    csv = http.get(f"{cup}/standings.csv?excel=true")
     assert csv.content.startswith(b"\xef\xbb\xbfrank,")
     for reply, ending in ((csv, "csv"), (http.get(f"{cup}/archive"), "zip")):
         assert unquote(reply.headers["content-disposition"]) == (
