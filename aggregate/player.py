@@ -34,6 +34,7 @@ class Player(Struct, frozen=True, kw_only=True):
     created: int
     command: str
     token_hashes: tuple[str, ...]
+    token_replaced: bool = False
     vouchers: tuple[Voucher, ...] = ()
     seq: int
     head: str
@@ -85,7 +86,7 @@ def evolve_player(player: Player, record: PlayerRecord, line: bytes) -> Player:
         case Renamed(name):
             return replace(player, name=name)
         case TokenReplaced(hash):
-            return replace(player, token_hashes=(hash,))
+            return replace(player, token_hashes=(hash,), token_replaced=True)
         case TokenAdded(hash):
             return replace(player, token_hashes=(*player.token_hashes, hash))
         case KeyVouched(voucher):

@@ -1,5 +1,6 @@
 """`littletown export`: a game as a file."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -90,9 +91,25 @@ def _fetched(game: str, server: str | None, token: str | None) -> tuple[Log, boo
 def _settled(game: str) -> tuple[Log, bool]:
     async def settle(referee: "Referee") -> tuple[Log, bool]:
         log = await referee.settle(await referee.store.find(game))
-        return log, await referee.released(log)
+        if not (released := await referee.released(log)):
+            _log_secret_export(log)
+        return log, released
 
     return open_released(game) if is_file(game) else with_referee(settle)
+
+
+def _log_secret_export(log: Log) -> None:
+    """The server's warning, with the system's user as the caller."""
+    import getpass
+
+    import structlog
+
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):
+        # A container may run under a user id that has no name.
+        user = f"uid {os.getuid()}"
+    structlog.get_logger().warning("secret game exported", game=log.id, caller=user)
 
 
 def _scoresheet(log: Log, output: Path | None) -> bytes:

@@ -5,13 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
+from msgspec.structs import replace
 
 from littletown.cli.session import say, tell
 from littletown.events.errors import quoted
 from littletown.events.goods import counted, listed
 from littletown.events.records import Receipt
 from littletown.events.text import name_key
-from littletown.services.audit import Failure, Report
+from littletown.services.audit import Failure, Note, Report
+from littletown.services.audit.findings import NO_PIN_BOUND
+from littletown.services.audit.seats import pin_labels
 
 if TYPE_CHECKING:
     from littletown.services.tournaments.report import ArchiveReport
@@ -25,6 +28,7 @@ _BRIEFLY = {
     "receipt-key": "receipts by another key",
     "unsigned-moves": "unsigned moves",
     "unpinned-players": "players' keys not pinned",
+    NO_PIN_BOUND.code: "NO PIN BOUND ANY SEAT",
     "added-key": "a key added on a token alone",
     "lost-records": "lost records",
     "stated-deal": "stated deal",
@@ -41,11 +45,14 @@ class Verdicts:
         self.alone = alone
         self.unmatched = dict.fromkeys(receipts)
         self.unmatched_players = {name_key(name): name for name in players}
+        self._pins = set(self.unmatched_players)
+        self.unbound = 0
+        """How many games passed with no seat that a pin is for, though pins were given."""
         self.tally: Counter[str] = Counter()
 
     def game(self, report: Report) -> None:
         self._count(report.status, report.receipts)
-        self.match_players([report])
+        report = self._match_game(report)
         if failure := report.failure:
             _say(f"FAILED  {report.source}")
             for line in _failure_lines(failure):
@@ -77,10 +84,13 @@ class Verdicts:
         _say(f"passed  {counted(len(receipts), 'receipt')}: no two differ for one record")
         _say("  No log was given, so this does not show that they are of one history.")
 
-    def match_players(self, reports: Iterable[Report]) -> None:
-        for report in reports if self.unmatched_players else ():
-            for seat in report.seats:
-                self.unmatched_players.pop(name_key(seat.name), None)
+    def match_archive(self, archive: "ArchiveReport", games: Sequence[Report]) -> "ArchiveReport":
+        """Matches the pins with its games' seats, and notes the games that none of them binds."""
+        unbound = sum(NO_PIN_BOUND in self._match_game(game).not_proved for game in games)
+        if not (unbound and archive.ok):
+            return archive
+        text = f"no pin bound any seat in {unbound} of its {counted(len(games), 'game')}"
+        return replace(archive, not_proved=(*archive.not_proved, Note(NO_PIN_BOUND.code, text)))
 
     def close(self, skipped: Sequence[str]) -> bool:
         """Prints the totals, and says whether everything passed."""
@@ -92,11 +102,13 @@ class Verdicts:
             _say("  None of the logs that could be read has the records that they are for.")
         for name in self.unmatched_players.values():
             _say(f"FAILED  the key pinned for {quoted(name)}")
-            _say("  None of the logs that passed has a seat of that name.")
+            _say("  None of the logs that passed has a seat of that player or name.")
         if not self.alone:
             unfinished = self.tally["unfinished"]
             some = f" ({unfinished} unfinished or cut short)" if unfinished else ""
             _say(f"{self.passed} passed{some}, {self.tally['failed']} failed.")
+            if self.unbound:
+                _say(f"No pin bound any seat in {counted(self.unbound, 'game')} that passed.")
         return self.ok
 
     @property
@@ -106,6 +118,18 @@ class Verdicts:
     @property
     def ok(self) -> bool:
         return not (self.tally["failed"] or self.unmatched or self.unmatched_players)
+
+    def _match_game(self, report: Report) -> Report:
+        """Ticks off the pins that are for its seats. If none is, the report says so."""
+        if not (self._pins and report.ok):
+            return report
+        labels = {label for seat in report.seats for label in pin_labels(seat.name, seat.player)}
+        for label in labels:
+            self.unmatched_players.pop(label, None)
+        if labels & self._pins:
+            return report
+        self.unbound += 1
+        return replace(report, not_proved=(NO_PIN_BOUND, *report.not_proved))
 
     def _count(self, status: str, receipts: Iterable[Receipt]) -> None:
         self.tally[status] += 1
@@ -124,7 +148,7 @@ class JsonVerdicts(Verdicts):
 
     def game(self, report: Report) -> None:
         self._count(report.status, report.receipts)
-        self.match_players([report])
+        report = self._match_game(report)
         print(self._before + _json(report))
         self._before = ","
 
@@ -140,6 +164,7 @@ class JsonVerdicts(Verdicts):
             "archives": self.archives,
             "unmatched_receipts": list(self.unmatched),
             "unmatched_players": list(self.unmatched_players.values()),
+            "unbound_games": self.unbound,
             "skipped": skipped,
             "passed": self.passed,
             "failed": self.tally["failed"],

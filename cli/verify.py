@@ -53,8 +53,9 @@ def verify(
         list[str] | None,
         typer.Option(
             "--player",
-            metavar="NAME=KEY",
-            help="The public key that must have signed every act of that player. Repeatable.",
+            metavar="ID=KEY",
+            help="The public key that must have signed every act of the player with this id. "
+            "NAME=KEY binds only seats of that name. Repeatable.",
         ),
     ] = None,
     jobs: Annotated[
@@ -112,7 +113,7 @@ def verify(
             checked.add(archive.tournament)
             if archive.ok and (players or not alone):
                 archive, inside = _cross_checked(archive, players, histories, jobs)
-                verdicts.match_players(inside)
+                archive = verdicts.match_archive(archive, inside)
             verdicts.archive(archive)
         for id in sorted({receipt.tournament for receipt in of_events} - checked):
             verdicts.game(refused(_no_archive(id), "--receipt"))

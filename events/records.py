@@ -168,6 +168,8 @@ class LossAccepted(_Body, frozen=True, tag="loss_accepted"):
 
 
 class Aborted(_Body, frozen=True, tag="aborted"):
+    """Its actor is a player if that seat declined a game which still waited for its players."""
+
     reason: str
 
 

@@ -60,6 +60,8 @@ def tell(record: r.Record, table: Table, by: str) -> str:
             return f"The server was away for {away}, which costs nobody any time."
         case r.LossAccepted():
             return f"Records were lost here, and the operator lets play go on: {body.reason}"
+        case r.Aborted() if by:
+            return f"{by} declines to play, so the game ends with no result."
         case r.Aborted():
             return f"The game is aborted: {body.reason}"
         case r.Forked():

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Checks an export's chain, commitment, deal, players' signatures and seal by docs/format.md alone.
 // It knows no rules, so it does not check the moves or the clocks.
-// Usage: node check-log.mjs GAME.jsonl [PUBLIC_KEY] [NAME=KEY ...]
+// Usage: node check-log.mjs GAME.jsonl [PUBLIC_KEY] [ID=KEY | NAME=KEY ...]
 import { createHash, createPublicKey, verify } from "node:crypto";
 import { readFileSync } from "node:fs";
 
@@ -91,18 +91,29 @@ function checkFormat(first, records) {
   must(first.format === format, "the first line states the wrong format");
 }
 
-const ACTS = { joined: "join", moved: "move", resigned: "resign" };
-// `pins` maps a name to its pinned keys. Gives a line about each seat, and each key that was added.
+const ACTS = { joined: "join", moved: "move", resigned: "resign", aborted: "resign" };
+const isId = (text) => /^[0-9a-f]{12}$/.test(text);
+// `pins` has keys by a player's id or a seat's name. Gives a line for each seat and each added key.
 function checkActs(records, pins) {
   const seats = new Map(records[0].body.setup.players.map((name) => [name, { acts: 0, signed: 0 }]));
-  for (const name of pins.keys()) must(seats.has(name), `the game has no seat named ${name}`);
+  const ids = records.flatMap(({ body }) => Object.values(body.players ?? {}));
+  const { players = {}, waits, tournament } = records[0].body;
+  for (const who of pins.keys()) {
+    if (!isId(who)) must(seats.has(who), `the game has no seat named ${who}`);
+    else must(ids.includes(who), `the player ${who} has no seat`);
+  }
+  let [owners, mayDecline] = [players, waits && !tournament && Object.keys(players).length > 0];
   const added = [];
   let [at, position, keys] = [0, [], new Map()];
   for (const record of records) {
     const { seq, game, actor, body, signature } = record;
     const [name, act] = [actor.match(/^player:(.*)/s)?.[1], ACTS[body.kind]];
-    const [seat, known, trusted] = [seats.get(name), keys.get(name) ?? [], pins.get(name)];
+    const [seat, known] = [seats.get(name), keys.get(name) ?? []];
+    const bound = seat ? [!isId(name) && pins.get(name), pins.get(owners[name])].filter(Boolean) : [];
     must(name === undefined || (seat && act), `record ${seq} is no act of a seat`);
+    if (seat && body.kind === "aborted") {
+      must(mayDecline && body.reason === `${name} declined to play`, `record ${seq} can't decline`);
+    }
     if (signature) {
       const { key, seen, value, vouchers = [] } = signature;
       const message = { act, at, game, kind: "act", name, seen, text: body.move ?? body.nonce ?? "" };
@@ -114,7 +125,7 @@ function checkActs(records, pins) {
         const leads = voucher.key === (vouchers[n + 1]?.by ?? key);
         const holds = isSigned(voucher.by, voucher.signature, { key: voucher.key, kind: "voucher" });
         must(leads && holds, `record ${seq} has a wrong voucher`);
-        if (trusted?.includes(voucher.by)) trusted.push(voucher.key);
+        for (const trusted of bound) if (trusted.includes(voucher.by)) trusted.push(voucher.key);
       });
       if (known.length && ![key, ...vouchers.map(({ by }) => by)].some((k) => known.includes(k))) {
         added.push(`record ${seq} adds the key ${key} for ${name} on the token alone`);
@@ -123,10 +134,13 @@ function checkActs(records, pins) {
       seat.signed++;
     }
     must(signature || !known.length, `record ${seq} is unsigned, and ${name} signs`);
-    must(!trusted || trusted.includes(signature?.key), `record ${seq} is not by ${name}'s key`);
+    for (const trusted of bound) {
+      must(trusted.includes(signature?.key), `record ${seq} is not by ${name}'s key`);
+    }
     if (seat) seat.acts++;
     if (body.kind === "moved") at++;
-    if (body.kind === "forked") keys = new Map();
+    if (body.kind === "forked") [keys, owners] = [new Map(), body.players ?? {}];
+    if (["dealt", "aborted"].includes(body.kind)) mayDecline = false;
     if (["dealt", "moved", "forked"].includes(body.kind)) position = [];
     position.push(hash(record));
   }
@@ -169,7 +183,8 @@ function check(text, pinned, pins) {
 try {
   const [file, ...keys] = process.argv.slice(2);
   const [pinned, ...spare] = keys.filter((key) => !key.includes("="));
-  must(file && !spare.length, "usage: node check-log.mjs GAME.jsonl [PUBLIC_KEY] [NAME=KEY ...]");
+  const usage = "usage: node check-log.mjs GAME.jsonl [PUBLIC_KEY] [ID=KEY | NAME=KEY ...]";
+  must(file && !spare.length, usage);
   const pins = new Map();
   for (const [, name, key] of keys.map((key) => key.match(/^(.*)=(.*)$/s)).filter(Boolean)) {
     pins.set(name, [...(pins.get(name) ?? []), key]);

@@ -110,7 +110,16 @@ def joining(table: Table, name: str, nonce: str) -> Act:
 
 
 def resigning(table: Table, name: str) -> Act:
+    if may_decline(table):
+        return PLAYER + name, Aborted(f"{name} declined to play")
     return PLAYER + name, Resigned(_withdrawal(table, name))
+
+
+def may_decline(table: Table) -> bool:
+    """Whether a seat's resignation ends the game with no result. Its `players` make it format 2."""
+    created = table.created
+    is_challenge = created.waits and bool(created.players) and created.tournament is None
+    return is_challenge and table.status == "waiting"
 
 
 def forfeiting(table: Table, name: str, reason: str) -> Act:

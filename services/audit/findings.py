@@ -8,6 +8,12 @@ from littletown.aggregate.game.table import Table
 from littletown.events.goods import counted, listed
 from littletown.services.audit.report import Note, Report, Seat
 
+NO_PIN_BOUND = Note(
+    "no-pin-bound",
+    "None of your --player pins is for a seat of this game. A name can be spelled in many ways, "
+    "so pin a player by their id.",
+)
+
 
 def with_findings(report: Report, table: Table) -> Report:
     return replace(
@@ -109,10 +115,11 @@ def _open_seats(report: Report) -> Iterator[Note]:
         yield Note("unsigned-moves", text)
     unpinned = [seat for seat in report.seats if seat.keys and not seat.pinned]
     if unpinned:
+        who = "ID" if all(seat.player for seat in unpinned) else "NAME"
         yield Note(
             "unpinned-players",
             f"You pinned no key for {listed(seat.name for seat in unpinned)}, so the referee could "
-            "have signed in their name. Give each player's key with --player NAME=KEY.",
+            f"have signed in their name. Give each player's key with --player {who}=KEY.",
         )
     for seat in unpinned:
         for key in seat.added_keys:

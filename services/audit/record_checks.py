@@ -167,6 +167,8 @@ def _chosen(table: Table, record: Record) -> Act:
                 return procedure.joining(table, _player(table, record), body.nonce)
             case Resigned():
                 return procedure.resigning(table, _player(table, record))
+            case Aborted() if record.actor.startswith(PLAYER) and procedure.may_decline(table):
+                return procedure.resigning(table, _player(table, record))
             case Moved() if table.paused:
                 return procedure.moving(table, parse_move(body.move))
             case Forfeited():

@@ -94,7 +94,15 @@ class AsyncClient:
 
     async def follow_server(self, after: str | None = None) -> AsyncGenerator[wire.Announcement]:
         """Each start and end of a game or tournament past the event whose `id` is `after`."""
-        feed = self._server.feed("/v1/events", wire.Announcement, lambda: {"after": after})
+
+        def start_at(id: str) -> None:
+            # The first id is where the feed starts. A later one counts once its event has come.
+            nonlocal after
+            after = after or id
+
+        feed = self._server.feed(
+            "/v1/events", wire.Announcement, lambda: {"after": after}, start_at
+        )
         async with aclosing(feed):
             async for event in feed:
                 if event:

@@ -107,7 +107,11 @@ class Connection:
         raise lost
 
     async def feed(
-        self, path: str, kind: type[T], query: Callable[[], Query] = dict
+        self,
+        path: str,
+        kind: type[T],
+        query: Callable[[], Query] = dict,
+        on_id: Callable[[str], None] | None = None,
     ) -> AsyncGenerator[T | None]:
         """A feed's events, and None as each connection starts. `query` says where to resume."""
         waits = self._waits()
@@ -128,6 +132,8 @@ class Connection:
                             waits = self._waits()
                             if line.startswith(b"data:"):
                                 yield self.decode(line.removeprefix(b"data:"), kind)
+                            elif on_id and line.startswith(b"id:"):
+                                on_id(line.removeprefix(b"id:").strip().decode(errors="replace"))
                 finally:
                     await self._transport.release(response)
                 failure: Exception = httpx.ReadError("the feed ended early")

@@ -35,7 +35,10 @@ class Seating(NamedTuple):
 
 
 class Opened(NamedTuple):
-    """By the seat's name. A seat has a token unless it is a bot's, or is in `log.table.players`."""
+    """By the seat's name. A seat has a token unless it is a bot's, or is in `log.table.players`.
+
+    In a repeat, a seat whose token has been replaced has none either.
+    """
 
     log: Log
     tokens: dict[str, str]
@@ -157,7 +160,7 @@ async def _open(
         log = draft(await reserve_id(referee.journal, key, "game", request, referee.now()))
     table, seats = log.table, Seats(referee.journal)
     people = [n for n in table.created.setup.players if n not in bots and n not in table.players]
-    tokens = await seats.add(log.id, people) if people else {}
+    tokens = await seats.add_unless_replaced(log.id, people) if people else {}
     if bots:
         await seats.seat_bots(log.id, bots)
     try:

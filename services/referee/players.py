@@ -66,7 +66,10 @@ class Players:
         visitor: bool = False,
         key: RetryKey | None = None,
     ) -> Issued:
-        """A repeat with the same `key` gives the same player, with one more token that works."""
+        """A repeat with the same `key` gives the same player, with one more token that works.
+
+        Once the token has been replaced a repeat is refused, or it would undo the replacement.
+        """
         name, ref = check_name(name), None if ref is None else _check_ref(ref)
         if visitor and ref is not None:
             raise Forbidden("operator-only", "only the operator may give a player a ref")
@@ -86,6 +89,12 @@ class Players:
         _check_made_by(player, command)
 
         def add_token(player: Player) -> TokenAdded:
+            if player.token_replaced:
+                raise Conflict(
+                    "token-replaced",
+                    f"this request already made the player {id}, whose token has since been "
+                    "replaced; use the new token",
+                )
             check_repeats(len(player.token_hashes))
             return TokenAdded(made.token_hash)
 

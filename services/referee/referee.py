@@ -214,6 +214,8 @@ class Referee:
         signature: Signature | None = None,
         new_key: bool = False,
     ) -> Accepted:
+        """In a game between players that still waits for them, it declines: the game is aborted."""
+
         def propose(table: Table) -> Act:
             _check_position(table, table.moves if at is None else at)
             return procedure.resigning(table, table.player_named(name))
@@ -222,7 +224,7 @@ class Referee:
             game,
             command_id(name, key),
             propose,
-            lambda _, record: isinstance(record.body, Resigned),
+            lambda _, record: isinstance(record.body, Resigned | Aborted),
             signature and await self._with_vouchers(game, name, signature),
             new_key,
         )

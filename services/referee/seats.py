@@ -60,12 +60,20 @@ class Seats:
         """A new token for each name, beside any that the seat has."""
         return await self._store(game, names, adds=True)
 
-    async def _store(self, game: str, names: Iterable[str], *, adds: bool) -> dict[str, str]:
+    async def add_unless_replaced(self, game: str, names: Iterable[str]) -> dict[str, str]:
+        """As `add`, for a request that may be a repeat: it must not undo a token's replacement."""
+        return await self._store(game, names, adds=True, skip_replaced=True)
+
+    async def _store(
+        self, game: str, names: Iterable[str], *, adds: bool, skip_replaced: bool = False
+    ) -> dict[str, str]:
         tokens = {name: f"{game}-{secrets.token_hex(24)}" for name in names}
-        hashes = encode({name: token_hash(token) for name, token in tokens.items()})
         subject, headers = f"seats.{game}", {_ADDS: "yes"} if adds else None
         while True:
             entries = await self.journal.read(subject)
+            if skip_replaced and not (tokens := _never_replaced(tokens, entries)):
+                return {}
+            hashes = encode({name: token_hash(token) for name, token in tokens.items()})
             if adds:
                 check_repeats(sum(_ADDS in entry.headers for entry in entries))
             with suppress(Overtaken):
@@ -107,6 +115,15 @@ class Seats:
         """The built-in bot of each seat that has one, by the seat's name."""
         entry = await self.journal.first(f"bots.{game}")
         return (_names(entry) if entry else None) or {}
+
+
+def _never_replaced(tokens: dict[str, str], entries: Iterable[Entry]) -> dict[str, str]:
+    for entry in entries:
+        if (names := _names(entry)) is None:
+            return {}  # A damaged message may have replaced any token.
+        if _ADDS not in entry.headers:
+            tokens = {name: token for name, token in tokens.items() if name not in names}
+    return tokens
 
 
 def _names(entry: Entry) -> dict[str, str] | None:

@@ -29,11 +29,13 @@ class Announcer:
 
     async def frames(self, caller: Caller, after: str | None) -> AsyncGenerator[bytes, None]:
         """As server-sent events. A wrong `after` is refused by this call, before the feed opens."""
-        announcements = await self._directory.follow(after, reader=caller.reader)
+        start = after or await self._directory.latest_id(reader=caller.reader)
+        announcements = await self._directory.follow(start, reader=caller.reader)
 
         async def frames() -> AsyncGenerator[bytes, None]:
             async with self._reading(announcements) as take:
-                yield OPENING
+                # The id lets a reader resume even if it is cut off before the first event.
+                yield b"id: %b\n%b" % (start.encode(), OPENING)
                 # On a failure the feed ends, and its reader resumes it.
                 with suppress(LittleTownError):
                     while not self._closed:
@@ -43,6 +45,7 @@ class Announcer:
 
     async def next(self, caller: Caller, after: str | None, seconds: float) -> Announcements:
         """Those past `after`. If there are none, it waits that many `seconds` for one."""
+        after = after or await self._directory.latest_id(reader=caller.reader)
         async with self._reading(await self._directory.follow(after, reader=caller.reader)) as take:
             found = await take(seconds)
         return Announcements(found, found[-1].id if found else after)

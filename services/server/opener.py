@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.position.setup import set_up
 from littletown.events.errors import Forbidden
+from littletown.events.records import Clock
 from littletown.services.bots.built_ins import QUICK
 from littletown.services.client import wire
 from littletown.services.referee import Referee
@@ -12,6 +13,9 @@ from littletown.services.referee.opening import Opened, name_seats, open_fork, o
 from littletown.services.server.caller import Caller
 from littletown.services.server.quotas import Quotas
 from littletown.services.server.site import Site
+
+_LEAST_BANK_MS = 60_000
+_LEAST_INCREMENT_MS = 10_000
 
 
 class GameOpener:
@@ -103,7 +107,19 @@ def _check_visitors_game(caller: Caller, asked: wire.NewGame) -> bool:
     ):
         if others and is_asked:
             raise Forbidden("operator-only", f"only the operator may {what} a game between players")
+    if others and asked.clock:
+        _check_playable(asked.clock)
     return bool(others)
+
+
+def _check_playable(clock: Clock) -> None:
+    """Or a challenger could have the referee play the other side's game."""
+    if clock.bank < _LEAST_BANK_MS and clock.increment < _LEAST_INCREMENT_MS:
+        raise Forbidden(
+            "operator-only",
+            f"a challenge's clock needs at least {_LEAST_BANK_MS // 1000} seconds each, or "
+            f"{_LEAST_INCREMENT_MS // 1000} seconds added a turn; only the operator may set less",
+        )
 
 
 def _check_quick(bots: Iterable[str]) -> None:

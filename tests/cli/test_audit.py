@@ -7,8 +7,11 @@ from contextlib import suppress
 import msgspec
 import pytest
 
+from littletown.aggregate.game.log import Log
 from littletown.aggregate.game.procedure import aborting, resigning
+from littletown.aggregate.game.signing import signature_for
 from littletown.aggregate.packs.layers import builtin_pack
+from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.tournament.chain import first_record, next_record, replay
 from littletown.aggregate.tournament.state import Tournament
 from littletown.events.tournament import Entrant, Penalised
@@ -243,3 +246,25 @@ def test_of_two_archives_one_is_later_or_they_part(no_server, tmp_path):
     assert "late is later, and continues it by 1 record" in said
     said = run("verify", "late", "early", "other", code=1, cwd=tmp_path).stdout
     assert "record 1: it differs from that record in late" in said
+
+
+@pytest.mark.parametrize("respelled", ["\u0410da", "Ada 2"])
+def test_a_respelled_seat_is_bound_by_id_and_is_reported_under_a_name(
+    no_server, tmp_path, respelled
+):
+    (logs := tmp_path / "logs").mkdir()
+    for id, name, signer in (("a" * 12, "Ada", ADA), ("b" * 12, respelled, None)):
+        setup = set_up(pack := builtin_pack("base"), [name, "Bo"])
+        log = Log.create(id, setup, pack, "b" * 64, players={name: "c" * 12})
+        log.settle()
+        act = resigning(log.table, name)
+        log.write(act, signature=signer and signature_for(signer, log.table, act))
+        log.settle(signer=KEY)
+        (logs / f"{id}.jsonl").write_bytes(write_export(log))
+    by_id = run_json("verify", logs, f"--player={'C' * 12}={ADA.public}", code=1)
+    honest, forged_one = by_id["games"]
+    assert (honest["seats"][0]["pinned"], forged_one["failure"]["code"]) == (True, "unsigned-act")
+    assert (by_id["unmatched_players"], by_id["unbound_games"]) == ([], 0)
+    *games, _, summary = run("verify", logs, f"--player=Ada={ADA.public}").stdout.splitlines()
+    assert ["NO PIN BOUND" in line for line in games] == [False, True]
+    assert summary == "No pin bound any seat in 1 game that passed."

@@ -162,3 +162,12 @@ def test_a_failed_audit_is_told_to_whoever_redirected_its_report(files_only, tmp
     assert json.loads(said.out)["failed"] == 1
     assert said.err == "littletown: the audit failed; the report says why\n"
     assert files_only("verify", BASE).err == ""
+
+
+def test_exporting_a_running_game_is_logged_with_the_systems_user(cli, monkeypatch):
+    monkeypatch.setenv("LOGNAME", "olga")
+    game = cli.new()
+    line = json.loads(cli("export", game).err.splitlines()[0])
+    assert (line["event"], line["game"], line["caller"]) == ("secret game exported", game, "olga")
+    cli("abort", game, "--reason", "enough")
+    assert cli("export", game).err == ""

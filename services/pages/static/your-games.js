@@ -1,20 +1,22 @@
 // "Your games": the player's, those whose seats this browser has opened, and those it has started.
 
 import { signedIn } from "./account.js";
-import { call } from "./api.js";
+import { call, Refusal } from "./api.js";
 import { firstRows } from "./card-lists.js";
+import { openDialog } from "./dialogs.js";
+import { html } from "./dom.js";
 import { gameCard } from "./game-cards.js";
 import { gamesWithLinks, keepSeats, keptSeats } from "./invitations.js";
 import { openOperatorDialog } from "./operator.js";
+import { act } from "./seat.js";
 import { showSeats } from "./seating.js";
 import { thisBrowser, thisTab } from "./storage.js";
-import { knownSeats, operatorToken } from "./tokens.js";
+import { knownSeats, operatorToken, seatToken } from "./tokens.js";
 
 const MOST_UNFINISHED = 200;
 const MOST_WAITING_ASKED = 12;
 
 const rememberedGames = () => [...new Set([...thisBrowser.under("seats:"), ...gamesWithLinks()])];
-const ignoredGames = () => thisBrowser.get("ignored") ?? [];
 
 function forgetToken(game, token) {
   const seats = knownSeats(game).filter(([, known]) => known !== token);
@@ -83,6 +85,17 @@ function rank({ urgent, status }) {
   return status === "finished" ? 3 : 2;
 }
 
+function openDecline({ game }, label, changed) {
+  const what = "The game ends for everyone, and is in nobody's record.";
+  openDialog(`${label}?`, html("p", {}, what), label, async () => {
+    const view = await call(`/v1/games/${game}`, { token: seatToken(game) });
+    // Once the game has begun, the same request would resign it.
+    if (view.status === "playing") throw new Refusal(409, "stale", "The game has already begun.");
+    if (view.status === "waiting") await act(view, "resign");
+    changed();
+  });
+}
+
 function actionsOf(game, me, changed) {
   if (game.status === "finished") return {};
   const actions = {};
@@ -90,11 +103,10 @@ function actionsOf(game, me, changed) {
   if (invited) {
     actions.Links = () => showSeats({ game: game.game, seats: keptSeats(game.game) }, me?.player);
   }
-  if (me && game.status === "waiting" && game.urgent && !invited && !game.tournament) {
-    actions.Ignore = () => {
-      thisBrowser.set("ignored", [game.game, ...ignoredGames()].slice(0, MOST_UNFINISHED));
-      changed();
-    };
+  const seated = me && game.players.some((seat) => seat.player === me.player);
+  if (seated && game.status === "waiting" && !game.tournament) {
+    const label = game.urgent && !invited ? "Decline" : "Withdraw";
+    actions[label] = () => openDecline(game, label, changed);
   }
   if (operatorToken()) actions.Manage = () => openOperatorDialog(game, changed);
   return actions;
@@ -106,9 +118,7 @@ export async function yourGames(count, changed) {
   const own = me ? await playersGames(me, count) : [];
   const others = rememberedGames().filter((id) => !own.some(({ game }) => game === id));
   const remembered = (await Promise.all(others.map(rememberedGame))).filter(Boolean);
-  const games = [...own, ...remembered].filter(
-    ({ game, status }) => status !== "waiting" || !ignoredGames().includes(game),
-  );
+  const games = [...own, ...remembered];
   const waiting = games.filter(({ status }) => status === "waiting");
   await Promise.all(waiting.slice(0, MOST_WAITING_ASKED).map(addAbsent));
   for (const game of games) game.urgent = urgency(game, me);

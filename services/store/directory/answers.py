@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from littletown.aggregate.tournament.decide import tournament_id
 from littletown.events.errors import InvalidInput, quoted
+from littletown.events.records import is_game_id
 from littletown.projections.announcements import Announcement, Kind
 from littletown.projections.profile import PlayerPage, Profile
 from littletown.projections.summary import GamePage, Summary
@@ -33,7 +34,9 @@ def game_page(asked: Question, mirror: Mirror, complete: int) -> GamePage:
     before = _before(Search(mirror.db, complete).tagged(*visible), "game", asked.after)
     search = Search(mirror.db, complete, asked.status)
     if asked.player is not None:
-        search.tagged(keys.name_tag(asked.player), keys.player_tag(asked.player.strip().lower()))
+        search.tagged(*_seat_tags(mirror, asked.player))
+        if asked.forks is None:
+            search.tagged(keys.NO_VISITORS_FORK)
     if asked.tournament is not None:
         ids = (tournament_id(asked.tournament), asked.tournament.strip().lower())
         search.tagged(*map(keys.tournament_tag, ids))
@@ -79,17 +82,34 @@ def place(reader: Reader, id: str | None, mirror: Mirror, complete: int) -> feed
     raise InvalidInput("bad-cursor", f"{quoted(id)} is not the id of any event in this feed")
 
 
+def latest_id(reader: Reader, mirror: Mirror, complete: int) -> str:
+    found = feed.latest(mirror.db, keys.audiences_of(reader), complete)
+    return _announcement_id(found[1], found[0]) if found else "0"
+
+
 def announcements(
     reader: Reader, after: feed.Place, mirror: Mirror, complete: int
 ) -> list[tuple[feed.Place, Announcement]]:
     audiences, told = keys.audiences_of(reader), []
     for at, subject in feed.after(mirror.db, audiences, after, complete, ANNOUNCEMENTS_AT_ONCE):
         revision = mirror.latest(subject)
-        id = f"{subject.replace('.', '-')}-{'ended' if at.is_end else 'started'}"
+        id = _announcement_id(subject, at)
         game = next(iter(_summaries(mirror, [revision])), None)
         kind = _KINDS[game is not None][at.is_end]
         told.append((at, Announcement(id, kind, game, revision.row.tournament)))
     return told
+
+
+def _announcement_id(subject: str, at: feed.Place) -> str:
+    return f"{subject.replace('.', '-')}-{'ended' if at.is_end else 'started'}"
+
+
+def _seat_tags(mirror: Mirror, player: str) -> list[str]:
+    """A player's id means that player alone, since anyone can name a seat after it."""
+    id = player.strip().lower()
+    if is_game_id(id) and mirror.latest(f"player.{id}").row.player:
+        return [keys.player_tag(id)]
+    return [keys.name_tag(player), keys.player_tag(id)]
 
 
 def _before(search: Search, kind: str, after: str | None) -> int | None:

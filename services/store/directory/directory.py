@@ -102,6 +102,10 @@ class Directory(Upkeep):
         """
         return self._follow(await self._answer(partial(answers.place, reader, after)), reader)
 
+    async def latest_id(self, *, reader: Reader = STRANGER) -> str:
+        """The `after` that means "from now on": the id of the reader's last event, or `0`."""
+        return await self._answer(partial(answers.latest_id, reader))
+
     def notice(self, entry: Entry) -> None:
         """Give it each new entry of the journal, and followers are woken without delay."""
         kind = entry.subject.partition(".")[0]

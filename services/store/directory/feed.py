@@ -20,9 +20,9 @@ SELECT sequence, feed.first, is_end, subject FROM feed CROSS JOIN logs ON id = l
 WHERE audience = ? AND (sequence, feed.first, is_end) > (?, ?, ?) AND sequence <= ?
 AND NOT EXISTS (
     SELECT 1 FROM feed AS own
-    WHERE own.log = feed.log AND own.is_end = feed.is_end AND own.audience IN ({})
+    WHERE own.log = feed.log AND own.is_end = feed.is_end AND own.audience IN ({earlier})
 )
-ORDER BY sequence, feed.first, is_end LIMIT ?
+ORDER BY sequence {order}, feed.first {order}, is_end {order} LIMIT ?
 """
 _PLACE = """
 SELECT sequence, feed.first, is_end FROM logs CROSS JOIN feed ON log = id
@@ -68,9 +68,19 @@ def after(
     db: Connection, audiences: list[str], place: Place, complete: int, limit: int
 ) -> list[tuple[Place, str]]:
     """The next places with their logs' subjects. Each is told once, to its first audience."""
+    return sorted(_told(db, audiences, place, complete, limit, "ASC"))[:limit]
+
+
+def latest(db: Connection, audiences: list[str], complete: int) -> tuple[Place, str] | None:
+    return max(_told(db, audiences, Place(0), complete, 1, "DESC"), default=None)
+
+
+def _told(
+    db: Connection, audiences: list[str], place: Place, complete: int, limit: int, order: str
+) -> list[tuple[Place, str]]:
     found = []
     for number, audience in enumerate(audiences):
-        query = _AFTER.format(", ".join("?" * number))
+        query = _AFTER.format(earlier=", ".join("?" * number), order=order)
         values = (audience, *place, complete, *audiences[:number], limit)
         found += [(Place(*each[:3]), each[3]) for each in db.execute(query, values)]
-    return sorted(found)[:limit]
+    return found

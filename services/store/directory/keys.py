@@ -4,7 +4,6 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from littletown.events.records import PLAYER
 from littletown.events.text import name_key
 from littletown.projections.profile import counted_seats
 from littletown.projections.summary import Standing
@@ -13,6 +12,8 @@ from littletown.services.store.directory.rows import LogRow
 
 EVERYONE = "everyone"
 """The tag of each game that is not hidden, and the audience of what anyone may be told."""
+NO_VISITORS_FORK = "no visitor's fork"
+"""The tag of every other game. In a visitor's fork, anyone may have played under any name."""
 _OPERATOR = "operator"
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
@@ -57,7 +58,8 @@ def keys_of(subject: str, row: LogRow) -> Keys | None:
         found.add("timed")
     if game.tournament:
         found.add(tournament_tag(game.tournament))
-    acted = [actor.removeprefix(PLAYER) for actor in row.actors if actor.startswith(PLAYER)]
+    if not (game.forked and game.forked.visitor):
+        found.add(NO_VISITORS_FORK)
     return Keys(
         first=row.first,
         started=row.started,
@@ -69,7 +71,7 @@ def keys_of(subject: str, row: LogRow) -> Keys | None:
         public=not game.private,
         ancestors=row.ancestors,
         mirrors=row.mirrors if row.ancestors else (),
-        result=() if row.copied else tuple(counted_seats(game, acted)),
+        result=() if row.copied else tuple(counted_seats(game, row.played)),
     )
 
 

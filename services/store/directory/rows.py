@@ -1,17 +1,19 @@
 """What the directory keeps about one log."""
 
+from functools import reduce
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from littletown.aggregate.game.log import Log
 from littletown.events.canonical import digest
-from littletown.events.records import Forked, Moved, Record, Sealed
+from littletown.events.records import PLAYER, Forked, Moved, Record, Resigned, Sealed
 from littletown.projections.summary import Summary, is_update, last_update, summary, summary_after
 from littletown.projections.tournament_view import TournamentSummary
 from littletown.services.store.broker import Entry
 from littletown.services.store.game_chain import IMPORTED, LENGTH
 
-EDITION = 1
+EDITION = 2
 """Raise it with any change to `LogRow` or the mirror's tables. A new edition builds itself."""
 KINDS = ("game.", "tournament.", "player.", "bots.", "play.")
 """How the subjects of the logs that get a row begin."""
@@ -48,7 +50,8 @@ class LogRow(Struct, omit_defaults=True, gc=False):
     copied: int = 0
     """How many records a fork or an import came with. It is whole once it has them."""
     imported: bool = False
-    actors: tuple[str, ...] = ()
+    played: tuple[str, ...] = ()
+    """The names of the seats that took part themselves: see `_played_after`."""
     ancestors: tuple[str, ...] = ()
     """The games that a fork descends from. They and its `mirrors` share its deal."""
     mirrors: tuple[str, ...] = ()
@@ -70,8 +73,7 @@ class LogRow(Struct, omit_defaults=True, gc=False):
         before = self.game
         self.game = game = summary_after(before, record)
         self.last, self.records, self.head = entry.sequence, record.seq + 1, digest(entry.data)
-        if record.actor not in self.actors:
-            self.actors += (record.actor,)
+        self.played = _played_after(self.played, record)
         if self.records == self.copied:
             self.started = entry.sequence
         if game.ended is not None and is_update(record):
@@ -101,7 +103,15 @@ def game_row(log: Log, first: Entry, sequences: list[int], last: int) -> LogRow:
         head=log.table.head,
         copied=copied,
         imported=IMPORTED in first.headers,
-        actors=tuple(dict.fromkeys(record.actor for record in log.records)),
+        played=reduce(_played_after, log.records, tuple[str, ...]()),
         ancestors=tuple(sorted(family - {log.id})),
         mirrors=created.mirrors,
     )
+
+
+def _played_after(played: tuple[str, ...], record: Record) -> tuple[str, ...]:
+    """A seat has played once it makes a move of its own, or resigns after another seat has."""
+    name, kind = record.actor.removeprefix(PLAYER), type(record.body)
+    if name == record.actor or name in played:
+        return played
+    return (*played, name) if kind is Moved or (kind is Resigned and played) else played

@@ -11,9 +11,10 @@ from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.rules import default_move, legal_moves
 from littletown.events import LittleTownError
 from littletown.events.facts import TurnLost
-from littletown.events.records import REFEREE, Clock, Signature, TimedOut
+from littletown.events.records import REFEREE, Aborted, Clock, Signature, TimedOut
 from littletown.events.signatures import vouched
 from littletown.services.audit import audit
+from littletown.services.audit.auditor import Evidence, examine
 from littletown.services.audit.keys import Key, check_act, check_key, check_voucher
 from littletown.services.files.exports import write_export
 from tests.services.audit.forging import (
@@ -347,3 +348,47 @@ def test_a_voucher_needs_two_real_keys_and_its_signature():
         check_voucher(replace(vouched(ADA, BO.public), key=FORGER.public))
     with pytest.raises(LittleTownError, match="not an Ed25519 public key"):
         check_voucher(vouched(ADA, SMALL_ORDER[3]))
+
+
+ADAS_ID = "5e1f0c93ab27"
+
+
+def challenge(name="Ada", **terms):
+    terms = {"players": {name: ADAS_ID}, "waits": True} | terms
+    setup = set_up(PACK, [name, "Bo"], fixed_order=True)
+    return Log.create("a" * 12, setup, PACK, "b" * 64, **terms)
+
+
+def test_a_seat_declines_as_its_own_signed_act(check):
+    log = challenge()
+    data = sealed(write(log, procedure.resigning(log.table, "Ada"), ADA))
+    report = audit(data, players={"Ada": ADA.public})
+    assert (report.status, report.signed, log.table.format) == ("aborted", ("Ada",), 2)
+    assert check(data, f"{ADAS_ID}={ADA.public}").startswith("passed")
+    unsigned = sealed(write(log := challenge(), procedure.resigning(log.table, "Ada")))
+    assert audit(unsigned, players={ADAS_ID: ADA.public}).failure.code == "unsigned-act"
+    assert "not by Ada's key" in check(unsigned, f"{ADAS_ID}={ADA.public}")
+
+
+@pytest.mark.parametrize("terms", [{"players": {}}, {"tournament": "c" * 12}, {"waits": False}])
+def test_no_other_game_can_be_declined(check, terms):
+    log = challenge(**terms)
+    log.settle()
+    if log.table.status == "waiting":
+        with pytest.raises(LittleTownError, match="waiting for Ada, Bo"):
+            procedure.resigning(log.table, "Ada")
+    data = sealed(write(log, ("player:Ada", Aborted("Ada declined to play"))))
+    assert audit(data).failure.code == "wrong-actor"
+    assert "can't decline" in check(data)
+
+
+def test_a_pin_by_id_binds_a_seat_only_while_it_is_that_players(check):
+    log = challenge(waits=False)
+    log.settle()
+    write(log, move(log), ADA)
+    for players, passes in (({}, True), ({"Ada": ADAS_ID}, False)):
+        fork = log.fork(1, "f" * 12, players=players)
+        data = sealed(write(fork, move(fork)))
+        report, _ = examine(data, Evidence.of((), (), {ADAS_ID: ADA.public}))
+        assert (report.ok, any(seat.pinned for seat in report.seats)) == (passes, False)
+        assert check(data, f"{ADAS_ID}={ADA.public}").startswith("passed") == passes

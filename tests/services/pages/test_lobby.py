@@ -241,8 +241,13 @@ def test_a_player_has_a_page_of_their_own_and_a_public_one(town, visit, axe):
     assert shown_link(visitor) == gus["link"]
     visitor.press("Switch")
     expect(card(visitor, "yours", challenge)).to_contain_text("Waiting for you to join")
-    visitor.press("Ignore")
-    expect(card(visitor, "yours", challenge)).to_have_count(0)
+    visitor.press("Decline")
+    visitor.press("Decline")
+    expect(card(visitor, "yours", challenge)).to_contain_text("Aborted")
+    with town.http() as http:
+        *_, declined, _ = http.get(f"/v1/games/{challenge}/history").json()
+    assert (declined["by"], declined["signed"]) == (LONG_NAME, True)
+    assert "declines to play" in declined["text"]
     visitor.press("Sign out")
     visitor.press("Sign out")
     expect(page.get_by_role("button", name="Play a bot")).to_be_visible()

@@ -93,6 +93,7 @@ async def test_replacing_a_token_ends_those_of_every_repeat(referee, journal):
     for opened in (first, second):
         assert await seats.holder(game, opened.tokens["Red"]) is None
         assert await seats.holder(game, opened.tokens["Blue"]) == "Blue"
+    assert (await open_game(referee, SETUP, PACK, key=KEY)).tokens.keys() == {"Blue", "Green"}
 
 
 async def test_a_key_is_for_one_request_of_one_account(referee, journal):
@@ -155,3 +156,12 @@ async def test_a_fork_says_who_made_it_and_has_only_its_own_players(referee):
     assert (await open_fork(referee, parent, 0)).log.records[-1].actor == "operator"
     with pytest.raises(NotFound):
         await referee.seat_of("0" * 12, ada)
+
+
+@each_opening
+async def test_a_repeat_gives_no_token_for_a_seat_whose_token_was_replaced(referee, opening):
+    game, seats = (await opening(referee, KEY)).log.id, Seats(referee.journal)
+    new = await seats.issue(game, ["Red"])
+    again = await opening(referee, KEY)
+    assert (again.log.id, again.tokens) == (game, {})
+    assert await seats.holder(game, new["Red"]) == "Red"

@@ -5,6 +5,7 @@ from littletown.events.signatures import signed, vouched
 from littletown.services.audit.keys import Key
 from littletown.services.server.limits import Limits
 from littletown.services.server.site import Site
+from tests.services.server.fronts import OverHttp
 from tests.serving import OPERATOR_TOKEN
 
 RANDOM_KEY = "8c1f0e7a55d24b09"
@@ -35,6 +36,8 @@ async def test_a_player_is_made_renamed_and_given_a_new_token(front, server):
     new = await front("player_token", token, player=id)
     assert await front.refusal("me", token) == (401, "bad-token")
     assert (await front("me", new["token"]))["name"] == "Ada L"
+    repeat = await front.refusal("new_player", OPERATOR_TOKEN, name="Ada", ref="u17", key="k")
+    assert repeat == (409, "token-replaced")
 
 
 async def test_a_players_token_works_as_their_seats(front):
@@ -187,3 +190,39 @@ async def test_visitors_have_limits_and_the_operator_has_none(front, ask):
         assert await front.refusal(operation, ada["token"], **fields) == refusal
         await front.operator(operation, **fields)
     assert (await ask("new_player", name="Cy", key="1"))["code"] == "bad-key"
+
+
+@pytest.mark.parametrize("options", [OPEN])
+async def test_a_challenge_has_a_playable_clock_and_can_be_declined(front):
+    ada, bo = await front.new_players("Ada", "Bo")
+    seats = [{"player": each["player"]} for each in (ada, bo)]
+    for clock in ({"bank": 1}, {"bank": 59_999, "increment": 9_999}):
+        refusal = await front.refusal("create", ada["token"], players=seats, clock=clock)
+        assert refusal == (403, "operator-only")
+    for clock, who in (({"bank": 60_000}, bo), ({"bank": 0, "increment": 10_000}, ada)):
+        game = (await front("create", ada["token"], players=seats, clock=clock))["game"]
+        await front("join", ada["token"], game=game, nonce="n")
+        signed = signature(Key(), "resign", await front("view", who["token"], game=game))
+        asked = {"game": game, "at": 0, "signature": signed, "key": "k"}
+        first, again = [await front("resign", who["token"], **asked) for _ in range(2)]
+        assert "receipt" in first
+        assert first == again
+        view = await front("view", game=game)
+        assert (view["status"], view["aborted"]) == ("finished", f"{who['name']} declined to play")
+
+
+async def test_the_servers_feed_opens_with_the_place_where_it_starts(web):
+    async def opening(count, **headers):
+        async with web.stream("GET", "/v1/events", headers=headers) as feed:
+            lines = feed.aiter_lines()
+            ids = (line.removeprefix("id: ") async for line in lines if line.startswith("id: "))
+            return [await anext(ids) for _ in range(count)]
+
+    assert await opening(1) == ["0"]
+    front = OverHttp(web)
+    seen = (await front.new_game("A", "B"))["game"]
+    await front.new_game("A", "B", private=True)
+    [start] = await opening(1)
+    assert start == f"game-{seen}-started"
+    missed = (await front.new_game("A", "B"))["game"]
+    assert await opening(2, **{"Last-Event-ID": start}) == [start, f"game-{missed}-started"]

@@ -6,8 +6,8 @@ from littletown.events.records import Clock
 from littletown.projections.profile import Tally
 from littletown.services.referee.players import Players
 from littletown.services.store.directory import OPERATOR, Directory, results
-from tests.services.store.directory.rows import rebuilt, seated_game, stored_rows
-from tests.services.tables import play
+from tests.services.store.directory.rows import ids, rebuilt, seated_game, stored_rows
+from tests.services.tables import new_game, play
 
 
 @pytest.fixture
@@ -93,3 +93,32 @@ async def test_what_is_in_nobodys_record(referee, directory, seats):
     assert [each.record for each in (await directory.players()).players] == [Tally()] * 2
     assert imported.id not in [row.game for row in (await directory.games_of(seats["Red"])).games]
     await rebuilt(referee.journal)
+
+
+async def test_only_what_a_player_did_themselves_counts_as_playing(referee, directory, seats):
+    joined = await seated_game(referee, players=seats, clock=Clock(1), waits=True)
+    for name in seats:
+        await referee.join(joined, name)
+    while (await referee.settle(joined)).table.status != "finished":
+        referee.now.now += 10_000
+    await referee.resign(await seated_game(referee, players=seats), "Red")
+    await referee.resign(await seated_game(referee, players=seats, waits=True), "Blue")
+    assert await directory.unfinished() == []
+    assert [each.record for each in (await directory.players()).players] == [Tally()] * 2
+
+    await play(referee, begun := await seated_game(referee, players=seats), 1)
+    await referee.resign(begun, "Blue")
+    for each in (directory, await rebuilt(referee.journal)):
+        record = (await each.player(seats["Blue"])).record
+        assert (record.games, record.losses, record.resigned) == (1, 1, 1)
+
+
+async def test_nobody_else_can_put_a_game_in_a_players_list(referee, directory, seats):
+    own = await resigned(referee, await seated_game(referee, players=seats), "Red")
+    await new_game(referee, [seats["Red"], "c" * 12])
+    operators = await referee.put(own.fork(2, "e" * 12))
+    visitors = await referee.put(own.fork(2, "f" * 12, visitor=True))
+    assert await ids(directory, player=seats["Red"].upper()) == [own.id]
+    assert len(await ids(directory, player="c" * 12)) == 1
+    assert await ids(directory, player="Blue") == [operators.id, own.id]
+    assert await ids(directory, player="Blue", forks=True) == [visitors.id, operators.id]
