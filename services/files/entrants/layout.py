@@ -9,11 +9,13 @@ from littletown.services.files.entrants.columns import column_of, heading_key
 from littletown.services.files.entrants.headings import holds
 from littletown.services.files.entrants.markers import without_markers
 from littletown.services.files.entrants.rows import Row, taken_for
+from littletown.services.files.entrants.sections import is_section_heading
 
 _HEADER_WITHIN_ROWS = 50
 _MAY_BE_A_NAME = ("player", "entrant", "participant")
 _MORE_LIKELY_A_NAME = ("nick", "nev")
 _NO_DOUBT = ". A header `name` above the first name leaves no doubt"
+_SUBTITLE = "a subtitle, and the names below it for entrants"
 
 
 @dataclass
@@ -146,7 +148,9 @@ def _skip_what_is_no_entrant(layout: Layout) -> None:
     layout.skip([row for row in unused if not row.cell(layout.ref_column)], "an unused number")
     subtitles = [row for row in layout.rows if len(row.filled) == 1 and row.text.endswith(":")]
     if 2 * len(subtitles) < len(layout.rows):
-        layout.skip(subtitles, "a subtitle, and the names below it for entrants")
+        layout.skip(subtitles, _SUBTITLE)
+    sections = [row for row in layout.rows if is_section_heading(name(row) or row.text)]
+    layout.skip([row for row in sections if not _is_entered(layout, row)], _SUBTITLE)
 
 
 def _is_entered(layout: Layout, row: Row) -> bool:
@@ -175,6 +179,7 @@ def _strip_markers(layout: Layout) -> None:
     layout.rows = [bare.get(row.number, row) for row in layout.rows]
     footer = titles.footer(layout.rows, layout.name)
     names = [row for row in unmarked if row not in footer and not row.text.endswith(":")]
+    names = [row for row in names if not is_section_heading(row.text)]
     layout.notes += taken_for("a name, though it has no number or bullet", names)
 
 

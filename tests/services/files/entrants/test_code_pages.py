@@ -46,6 +46,11 @@ def test_the_code_page_that_was_chosen_is_told():
     assert notes == ["it was read as windows-1250, which gives 'Łucja Wąsik'"]
 
 
+@pytest.mark.parametrize("name", ["Cauê Lima", "Maitê Alves", "Anna Foà"])
+def test_a_western_name_that_ends_in_an_accent_raises_no_doubt(name):
+    assert [each.name for each in read([name, "Odo"], "cp1252").entrants] == [name, "Odo"]
+
+
 def test_real_doubt_shows_the_readings():
     entrants, _, doubt = read(["Tőke", "Odo"], "cp1250")
     assert (entrants, doubt.option) == ([], "encoding")

@@ -255,3 +255,23 @@ def test_an_unclear_column_is_a_choice_among_the_headings():
 
 def test_a_ref_is_read():
     assert read("Ref,name\n007,Mara\n,Odo") == [("Mara", None, "007"), ("Odo", None, None)]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["Waiting list", "-- RESERVES (2) --", "Cancelled", "Warteliste", "Liste d'attente", "Резерв"],
+)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name\nAnn\nBob\n{}\nTom Waiting",
+        "Ann\nBob\n\n{}\nTom Waiting",
+        "1. Ann\n2. Bob\n{}\n3. Tom Waiting",
+        "No;Name;Club\n1;Ann;Au\n2;Bob;Au\n{};;\n3;Tom Waiting;Ried",
+    ],
+)
+def test_a_heading_in_mid_list_is_told_and_not_entered(text, heading):
+    notes = []
+    entrants = read(text.format(heading), tell=notes.append)
+    assert [each.name for each in entrants] == ["Ann", "Bob", "Tom Waiting"]
+    assert ["names below it" in note for note in notes if heading in note] == [True]
