@@ -12,7 +12,10 @@ from littletown.events.records import PLAYER, Moved
 
 
 class LiveSeat(Struct, frozen=True):
-    """`checked_in` is null with no check-in. `moves` are their own, in all the table's games."""
+    """`checked_in` is null with no check-in, and for someone who forfeited without coming.
+
+    `moves` are their own, in all the table's games.
+    """
 
     name: str
     checked_in: bool | None
@@ -42,6 +45,7 @@ def live_game(table: RoundTable, logs: Sequence[Log]) -> LiveGame:
     state = game.state
     scores = {player.name: player.score for player in state.players} if state else {}
     moves = Counter(r.actor for log in logs for r in log.records if isinstance(r.body, Moved))
+    expected = {*table.present, *map(table.name_at, game.nonces)} if game.created.waits else ()
     return LiveGame(
         game=game.game,
         status=game.status,
@@ -53,7 +57,7 @@ def live_game(table: RoundTable, logs: Sequence[Log]) -> LiveGame:
         players=tuple(
             LiveSeat(
                 name=name,
-                checked_in=seat in game.nonces if game.created.waits else None,
+                checked_in=seat in game.nonces if name in expected else None,
                 score=scores.get(seat, 0),
                 moves=moves[PLAYER + seat],
             )

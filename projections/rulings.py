@@ -18,14 +18,23 @@ class Ruling(Struct, frozen=True):
     text: str
 
 
-def rulings(tournament: Tournament) -> tuple[Ruling, ...]:
-    """The director's decisions, and the games that they overruled."""
+def rulings(tournament: Tournament, *, game_ids: bool = False) -> tuple[Ruling, ...]:
+    """The director's decisions, and the games that they overruled. An audit wants `game_ids`."""
     records = merge(tournament.decisions, tournament.overrulings, key=lambda record: record.seq)
-    return tuple(map(ruling, records))
+    return tuple(ruling(tournament, record, game_ids=game_ids) for record in records)
 
 
-def ruling(record: stored.TournamentRecord) -> Ruling:
-    return Ruling(record.seq, record.time, in_words(record.body))
+def ruling(
+    tournament: Tournament, record: stored.TournamentRecord, *, game_ids: bool = False
+) -> Ruling:
+    match body := record.body:
+        case stored.Entered() if record.seq in tournament.returns:
+            text = f"{body.entrant.name} came back"
+        case stored.Overruled() if game_ids:
+            text = f"{in_words(body)}: {', '.join(game.game for game in body.games)}"
+        case _:
+            text = in_words(body)
+    return Ruling(record.seq, record.time, text)
 
 
 def in_words(body: stored.TournamentBody) -> str:
@@ -52,9 +61,8 @@ def in_words(body: stored.TournamentBody) -> str:
             return f"{where} needs a ruling: its game was {body.cause}"
         case stored.Overruled():
             moves = sum(each.moves for game in body.games for each in game.conduct)
-            games = ", ".join(game.game for game in body.games)
             where = f"table {body.table} of round {body.round}"
-            return f"online play at {where} was overruled after {counted(moves, 'move')}: {games}"
+            return f"online play at {where} was overruled after {counted(moves, 'move')}"
         case stored.Played():
             return f"table {body.table} of round {body.round} finished"
         case stored.Reported():

@@ -70,7 +70,7 @@ def table_view(tournament: Tournament, table: RoundTable) -> TableView:
         goes_on=goes_on,
         note=_note(tournament, table, goes_on),
         corrections=tuple(
-            ruling(record)
+            ruling(tournament, record)
             for record in table.records
             if isinstance(record.body, stored.Corrected | stored.Overruled)
         ),

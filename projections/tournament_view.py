@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 from littletown.aggregate.tournament.pairing import Status, status
 from littletown.aggregate.tournament.state import Tournament
 from littletown.events import tournament as stored
+from littletown.events.goods import listed
 from littletown.events.records import Clock, Variant
 from littletown.projections.bracket import BracketRound, Champion, bracket, champion
 from littletown.projections.explained_standings import RatedStanding as RatedStanding
@@ -119,7 +120,19 @@ def with_live(view: TournamentView, live: Mapping[str, LiveGame]) -> TournamentV
 
 def table_with_live(table: TableView, live: Mapping[str, LiveGame]) -> TableView:
     game = live.get(table.games[0]) if table.games and table.result is None else None
-    return replace(table, live=game) if game else table
+    if game is None:
+        return table
+    return replace(table, live=game, note=table.note or _why_it_waits(table, game))
+
+
+def _why_it_waits(table: TableView, game: LiveGame) -> str:
+    """A game's log can forfeit a seat only after the deal, so an empty seat holds it up."""
+    out = [s.name for s in game.players if s.checked_in is None]
+    if game.status != "waiting" or not out or len(out) == len(table.players):
+        return ""
+    missing = [seat.name for seat in game.players if seat.checked_in is False]
+    awaited = f" Waiting for {listed(missing)} to check in." if missing else ""
+    return f"The game begins without {listed(out)} when the check-in time is over.{awaited}"
 
 
 def entrant_rounds(tournament: Tournament, name: str) -> tuple[EntrantRound, ...]:

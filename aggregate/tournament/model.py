@@ -100,6 +100,8 @@ class Regulations(Struct, frozen=True, kw_only=True):
     """The name of each part of a tally's `merit`."""
     records_conduct: bool
     """Whether the log says what each player did in a game, and keeps overruled games."""
+    keeps_final_ranks: bool = False
+    """Whether a knockout that was played to its end ignores withdrawals."""
 
 
 class Competition:
@@ -112,6 +114,7 @@ class Competition:
         self.starters = 0
         """How many had entered when the first round was paired."""
         self.stopped = False
+        self.ended_by_withdrawal = False
 
     @property
     def active(self) -> list[Competitor]:
@@ -135,6 +138,11 @@ class Competition:
             return False
         over = self.stopped or len(self.rounds) == self.terms.rounds
         return over or len(self.regulations.remaining(self)) < 2
+
+    @property
+    def ranks_are_final(self) -> bool:
+        """Not if a withdrawal ended it: the next must count too, or their order would matter."""
+        return self.finished and not self.ended_by_withdrawal
 
     def archived_games(self) -> list[str]:
         """The games whose results were recorded, corrected or not, and those overruled."""

@@ -29,6 +29,8 @@ class Tournament(Competition):
         self.opened = record.time
         self.decisions: list[TournamentRecord] = []
         self.overrulings: list[TournamentRecord] = []
+        self.returns: set[int] = set()
+        """The numbers of the records that took back a withdrawal."""
         self.taken_back: Round | None = None
         """The pairing that was taken back, until the next one is made."""
         self.length = 1
@@ -64,6 +66,8 @@ class Tournament(Competition):
         self.format = format_after(formats_for(record.body), record, self.format)
         match body := record.body:
             case stored.Entered():
+                if body.entrant.name in self.players:
+                    self.returns.add(record.seq)
                 self._enter(body.entrant)
             case stored.Left():
                 self._withdraw(self.players[body.name], record)
@@ -123,14 +127,19 @@ class Tournament(Competition):
     def _enter(self, entrant: Entrant) -> None:
         new = Competitor(len(self.players), entrant.name, entrant.bot, entrant.player)
         player = self.players.setdefault(entrant.name, new)
-        player.withdrawn = player.annulled = False
+        player.withdrawn = player.annulled = self.ended_by_withdrawal = False
 
     def _withdraw(self, player: Competitor, record: TournamentRecord) -> None:
+        final = self.ranks_are_final
+        if final and self.regulations.keeps_final_ranks and self.terms.system == "knockout":
+            return
         table = player.tables.get(len(self.rounds))
-        if table and not table.settled:
-            table.records += (record,)
+        was_open, absent = (not table.settled, table.absent) if table else (False, ())
         self.regulations.withdraw(self, player.name)
+        if table and (was_open or table.absent != absent):
+            table.records += (record,)
         player.withdrawn = True
+        self.ended_by_withdrawal = not final and self.finished
 
     def _rename(self, player: Competitor, new: str) -> None:
         old, player.name = player.name, new
@@ -152,6 +161,7 @@ class Tournament(Competition):
 
     def _unseat(self) -> None:
         self.taken_back = self.rounds.pop()
+        self.ended_by_withdrawal = False
         self.starters = self.starters if self.rounds else 0
         for player in self.players.values():
             player.byes = player.starts = player.earliness = 0

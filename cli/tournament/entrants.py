@@ -5,6 +5,7 @@ from pathlib import Path
 from littletown.cli.session import tell
 from littletown.events import limits
 from littletown.events.errors import InvalidInput, LittleTownError
+from littletown.events.goods import listed
 from littletown.services.files.disk import read_bytes
 from littletown.services.files.entrants.reading import CheckBot, ListedEntrant, read_entrants
 
@@ -35,3 +36,11 @@ def entrants_in(
     for note in notes:
         tell(f"{path}: {note}.")
     return entrants
+
+
+def tell_of_known_players(names: list[str]) -> None:
+    if names:
+        tell(
+            f"Matched by name to a known player: {listed(names)}. "
+            "Their links open that player's other games too, so a namesake needs another name."
+        )

@@ -24,6 +24,7 @@ from littletown.events.goods import counted, listed
 if TYPE_CHECKING:
     from littletown.aggregate.tournament.state import Tournament
     from littletown.events.tournament import Paired
+    from littletown.services.referee import Referee
     from littletown.services.tournaments.director import Director
     from littletown.services.tournaments.links import SeatToken
 
@@ -72,12 +73,13 @@ def new(
     from littletown.aggregate.packs.layers import default_pack
     from littletown.aggregate.position.setup import as_variant
     from littletown.cli.new import as_check_in, as_clock, warn_of_stand_ins
-    from littletown.cli.tournament.entrants import entrants_in
+    from littletown.cli.tournament.entrants import entrants_in, tell_of_known_players
     from littletown.events.tournament import Entrant
     from littletown.projections.tournament_view import warnings
     from littletown.services.bots import check_bot
     from littletown.services.files.packs import load_pack
     from littletown.services.tournaments.director import Director
+    from littletown.services.tournaments.entrants import matched_by_name
     from littletown.services.tournaments.terms import opening
 
     with naming_the_flag():
@@ -101,8 +103,15 @@ def new(
         check_in=as_check_in(check_in) if check_in else None,
     )
     refs = {each.name: each.ref for each in read if each.ref}
-    tournament = with_referee(lambda referee: Director(referee).open(opened, values, refs))
+
+    async def open_it(referee: "Referee") -> tuple[list[str], "Tournament"]:
+        people = [(each.name, each.ref) for each in read if not each.bot]
+        known = await matched_by_name(referee.players, people)
+        return known, await Director(referee).open(opened, values, refs)
+
+    known, tournament = with_referee(open_it)
     say(tournament.id)
+    tell_of_known_players(known)
     if not cardboard:
         warn_of_stand_ins(values, opened.terms.variant)
     for warning in warnings(tournament):

@@ -12,6 +12,7 @@ from littletown.cli.tournament.session import (
     AllowCode,
     Name,
     Player,
+    load,
     naming_the_flag,
     with_tournament,
 )
@@ -46,21 +47,38 @@ def enter(
     allow_code: AllowCode = False,
 ) -> None:
     """Enter someone late, or take back a withdrawal. They play from the next round."""
+    from littletown.cli.tournament.entrants import tell_of_known_players
     from littletown.events.text import check_name
     from littletown.events.tournament import Entrant
     from littletown.services.bots import check_bot
+    from littletown.services.tournaments.entrants import matched_by_name
 
     with naming_the_flag():
         checked = bot and check_bot(bot, allow_code=allow_code)
     entrant = Entrant(check_name(player), checked or None)
-    _report(name, lambda director, id: director.enter(id, entrant, ref))
+
+    async def add(director: "Director", id: str) -> "Tournament":
+        is_new = not (entrant.bot or (await director.logs.load(id)).find(entrant.name))
+        people = [(entrant.name, ref or None)] if is_new else []
+        known = await matched_by_name(director.referee.players, people)
+        tournament = await director.enter(id, entrant, ref)
+        tell_of_known_players([each for each in known if tournament.player(each).player])
+        return tournament
+
+    _report(name, add)
 
 
 def rename(
     name: Name, player: Player, to: Annotated[str, typer.Argument(metavar="NEW_NAME")]
 ) -> None:
-    """Change an entrant's name. Games that were already paired keep the old one."""
-    _report(name, lambda director, id: director.rename(id, player, to))
+    """Correct an entrant's name, on the whole server. For a substitute, `withdraw` and `enter`."""
+    entrant = _report(name, lambda director, id: director.rename(id, player, to)).find(to)
+    if entrant and entrant.player:
+        tell(
+            f"{entrant.name} is still the same player, with the same link and all their other "
+            "games, and the name changes on the whole server. If this is a substitute, rename "
+            "them back, then `withdraw` them and `enter` the substitute."
+        )
 
 
 def take_back(name: Name, reason: Reason) -> None:
@@ -68,11 +86,21 @@ def take_back(name: Name, reason: Reason) -> None:
     _report(name, lambda director, id: director.take_back(id, reason))
 
 
-def withdraw(name: Name, player: Player, reason: Reason = "") -> None:
+def withdraw(name: Name, player: Player, reason: Reason = "", yes: Yes = False) -> None:
     """Take someone out of the coming rounds. They forfeit a table that is still open."""
     from littletown.services.tournaments.rulings import withdrawal
 
+    before = load(name)
+    over, final = before.finished, before.ranks_are_final or before.pairing == 1
+    if not yes:
+        if over and not final and _can_ask():
+            question = f"{before.name} has finished, and this can change who won. Go on?"
+            typer.confirm(question, abort=True, err=True)
+        _confirm_if_begun(name, [player])
     _record(name, lambda tournament: withdrawal(tournament, player, reason))
+    if over:
+        effect = "The ranks stay as they are" if final else "This can change who won"
+        tell(f"Warning: {before.name} had already finished. {effect}.")
 
 
 def no_show(name: Name, player: Player, yes: Yes = False) -> None:
@@ -153,9 +181,13 @@ def stop(name: Name, reason: Reason) -> None:
     _record(name, lambda _: early_end(reason))
 
 
+def _can_ask() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
 def _confirm_if_begun(name: str, players: Iterable[str]) -> None:
     """Asks a person before a ruling undoes these players' moves. A script is never asked."""
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+    if not _can_ask():
         return
 
     async def movers(director: "Director", tournament: "Tournament") -> list[str]:
@@ -172,14 +204,15 @@ def _record(name: str, decide: "Decide") -> None:
     _report(name, lambda director, id: director.decide(id, decide))
 
 
-def _report(name: str, rule: Callable[["Director", str], Awaitable["Tournament"]]) -> None:
-    from littletown.projections.tournament_view import in_words
+def _report(name: str, rule: Callable[["Director", str], Awaitable["Tournament"]]) -> "Tournament":
+    from littletown.projections.rulings import ruling
 
-    async def record(director: "Director", tournament: "Tournament") -> None:
+    async def record(director: "Director", tournament: "Tournament") -> "Tournament":
         decided = await rule(director, tournament.id)
-        tell(f"Recorded: {in_words(decided.decisions[-1].body)}.")
+        tell(f"Recorded: {ruling(decided, decided.decisions[-1]).text}.")
+        return decided
 
-    with_tournament(name, record)
+    return with_tournament(name, record)
 
 
 def _scores_and_places(typed: list[str]) -> tuple[dict[str, int], dict[str, int]]:

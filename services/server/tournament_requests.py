@@ -12,6 +12,7 @@ from littletown.services.referee import Players
 from littletown.services.store.tournaments import command_for
 from littletown.services.tournaments import rulings
 from littletown.services.tournaments.director import Director
+from littletown.services.tournaments.entrants import known_players
 
 
 def command_of(key: str | None, asked: object) -> str | None:
@@ -76,7 +77,6 @@ async def read_file(
         asked = wire.Doubt(doubt.option, doubt.code, doubt.question, choices)
         return wire.EntrantsFile([], [], asked)
     people = [(each.name, each.ref) for each in listed if not each.bot]
-    matches = zip(people, await players.match(people), strict=True)
-    ids = {name: player.id for (name, _), player in matches if player}
+    ids = {name: player.id for name, player in (await known_players(players, people)).items()}
     entrants = [wire.ReadEntrant(*each, ids.get(each.name)) for each in listed]
     return wire.EntrantsFile(entrants, notes, None)

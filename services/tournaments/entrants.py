@@ -6,14 +6,43 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from littletown.aggregate.player import Player
 from littletown.aggregate.tournament.decide import check_players
-from littletown.events.errors import InvalidInput
+from littletown.events.errors import InvalidInput, quoted
 from littletown.events.text import name_key
 from littletown.events.tournament import Entrant
 from littletown.services.referee import Players, RetryKey
 
 AT_ONCE = 32
 """How many players are written to NATS at a time."""
+
+
+async def known_players(
+    players: Players, people: Sequence[tuple[str, str | None]]
+) -> dict[str, Player]:
+    """For each name and ref, the player that it already is, if any. They are given by name.
+
+    A ref must agree with the name: two lists that each count from 1 would swap people's tokens.
+    """
+    known = {}
+    for (name, _), player in zip(people, await players.match(people), strict=True):
+        if player is None:
+            continue
+        if name_key(holder := player.operators_name or player.name) != name_key(name):
+            raise InvalidInput(
+                "ref-taken",
+                f"{name} has the ref {quoted(player.ref or '')}, which belongs to the player "
+                f"{holder}. Give {name} another ref, or none. If they are one person, first "
+                f"rename the player: `littletown player rename {player.id} NAME`",
+            )
+        known[name] = player
+    return known
+
+
+async def matched_by_name(players: Players, people: Sequence[tuple[str, str | None]]) -> list[str]:
+    """Those who are taken for a known player with no ref to confirm it."""
+    known = await known_players(players, people)
+    return [name for name, ref in people if name in known and not (ref and known[name].ref)]
 
 
 async def as_players(
@@ -25,8 +54,8 @@ async def as_players(
     """
     people = [each for each in entrants if not each.bot and not each.player]
     _check_refs({each.name: refs[each.name] for each in people if each.name in refs})
-    found = await players.match([(each.name, refs.get(each.name)) for each in people])
-    ids = {each.name: player.id for each, player in zip(people, found, strict=True) if player}
+    known = await known_players(players, [(each.name, refs.get(each.name)) for each in people])
+    ids = {name: player.id for name, player in known.items()}
     check_players(Entrant(name, player=id) for name, id in ids.items())
 
     async def make(name: str) -> None:

@@ -52,7 +52,7 @@ def passed(report: ArchiveReport, tournament: Tournament, games: Sequence[Report
         report,
         ok=True,
         status="finished" if status(tournament) == "finished" else "unfinished",
-        rulings=tuple(ruling.text for ruling in rulings(tournament)),
+        rulings=tuple(ruling.text for ruling in rulings(tournament, game_ids=True)),
     )
     return replace(
         report,

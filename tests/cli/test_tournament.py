@@ -151,7 +151,23 @@ def test_pairing_by_hand_confirming_and_receipts(say, monkeypatch):
     for stream in (sys.stdin, sys.stderr):
         monkeypatch.setattr(stream, "isatty", lambda: True)
     assert "Cy has made 1 move online." in say("tournament no-show Begun Cy", 1)
+    assert "Cy has made 1 move online." in say("tournament withdraw Begun Cy", 1)
     assert "Recorded" in say("tournament no-show Begun Cy --yes")
+    assert "had already finished. The ranks stay" in say("tournament withdraw Begun Cy --yes")
+
+
+def test_nobody_becomes_another_player_in_silence(say, capsys):
+    Path("one.csv").write_text("Name,Ref\nZed,1\nYan,2\n")
+    Path("two.csv").write_text("Name,Ref\nUma,1\nYan,\nVic,\n")
+    say("tournament new One --format swiss --entrants one.csv")
+    new = "tournament new Two --format swiss --entrants two.csv"
+    assert re.search(r"Uma has the ref .*Zed.*player rename", say(new, 1), re.DOTALL)
+    say("player rename 1 Uma")
+    with pytest.raises(SystemExit):
+        main(shlex.split(new))
+    assert "Matched by name to a known player: Yan." in capsys.readouterr().err
+    assert "known player: Vic." in say("tournament enter One Vic")
+    assert "substitute" in say("tournament rename One Vic Wes")
 
 
 def test_a_bot_may_load_slowly_and_one_that_exits_is_reported(say):

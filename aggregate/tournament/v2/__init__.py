@@ -15,4 +15,5 @@ V2 = replace(
     tallies=scoring.tallies,
     criteria=("withdrawal", "round", "withdrawal", "points", "opposition", "wins", "score"),
     records_conduct=True,
+    keeps_final_ranks=True,
 )

@@ -7,15 +7,28 @@ from littletown.aggregate.tournament.table import RoundTable, among, places_by
 from littletown.aggregate.tournament.v1 import V1
 from littletown.aggregate.tournament.v1.scoring import WIN, rounds_won
 from littletown.events.records import Result
+from littletown.events.tournament import Left
 
 _AVERAGE = WIN // 2
 
 
 def withdraw(tournament: Competition, name: str) -> None:
-    """In an unfinished round robin it annuls their results, or the schedule would favour some."""
-    if tournament.terms.system == "round-robin" and not tournament.finished:
-        tournament.players[name].annulled = True
-    V1.withdraw(tournament, name)
+    """In a round robin it annuls their results, or the schedule would favour some.
+
+    They also give up this round's walkover, or the later of two to withdraw would beat the other.
+    """
+    if tournament.ranks_are_final:
+        return
+    player = tournament.players[name]
+    player.annulled = tournament.terms.system == "round-robin"
+    table = player.tables.get(len(tournament.rounds))
+    if table and name in table.present and (not table.settled or _is_walkover(table)):
+        tournament.regulations.forfeit(tournament, table, name)
+
+
+def _is_walkover(table: RoundTable) -> bool:
+    withdrawal = any(isinstance(record.body, Left) for record in table.records)
+    return withdrawal and table.source == "forfeit" and not table.played
 
 
 def match_results(tournament: Competition, table: RoundTable) -> tuple[Result, ...]:

@@ -81,7 +81,7 @@ export function roundProgress(tournament) {
   const open = openTables(tournament);
   const awaited = open
     .filter(({ live }) => live?.status === "waiting")
-    .flatMap(({ live }) => live.players.filter((seat) => !seat.checked_in));
+    .flatMap(({ live }) => live.players.filter((seat) => seat.checked_in === false));
   const stalled = open.filter(({ status }) => status === "needs-ruling");
   const parts = [
     `Results: ${tables.length - open.length} of ${tables.length}`,

@@ -9,9 +9,12 @@ import { named } from "./tournament-words.js";
 
 const WITHDRAWALS = {
   swiss: "Their results so far stand.",
-  "round-robin": "All their results then count for nobody, unless the tournament has finished.",
+  "round-robin": "All their results then count for nobody.",
   knockout: "Their opponent gets a walkover. Once a round is paired, they can't come back.",
 };
+const AFTER_THE_END =
+  "The tournament has finished. If it was played to its end, the ranks stay as they are. " +
+  "If a withdrawal ended it, this one counts too, and can change who won.";
 
 export const enterLate = (tournament, done) =>
   decide({
@@ -41,6 +44,10 @@ export const rename = (name) =>
     content: [
       nameField("New name", name),
       says("Their link still works. Games that are already paired keep the old name."),
+      warns(
+        "This renames the player on the whole server, and their link opens all their games. ",
+        "For a substitute, withdraw this entrant and add the new one.",
+      ),
     ],
     action: "Rename",
     route: "renamings",
@@ -73,7 +80,9 @@ export function withdraw(tournament, name) {
     title: "Withdraw an entrant",
     content: [
       warns(named(name), " plays no more rounds, and forfeits any table that is still open."),
-      says(WITHDRAWALS[tournament.format]),
+      tournament.status === "finished"
+        ? warns(AFTER_THE_END)
+        : says(WITHDRAWALS[tournament.format]),
       reasonField(false),
       moves.box,
     ],

@@ -1,7 +1,7 @@
 """What version 2 of the regulations mends. Each property is also shown to fail on version 1."""
 
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, permutations
 from random import Random
 
 import pytest
@@ -70,6 +70,37 @@ def test_a_finalist_who_withdraws_gives_a_walkover():
     assert [row.name for row in view.standings[:2]] == ["Bo", "Ada"]
     assert (view.champion.name, view.champion.walkover) == ("Bo", True)
     assert view.standings[0].explanation == "Ahead of Ada: did not withdraw."
+
+
+def test_a_champion_who_withdraws_after_the_final_stays_the_champion():
+    desk = club(4, "knockout")
+    desk.settle()
+    desk.finish()
+    before = tournament_view(desk.state)
+    desk.add(Left(before.champion.name))
+    after = tournament_view(replay(desk.lines))
+    assert (after.champion, after.standings) == (before.champion, before.standings)
+
+
+@pytest.mark.parametrize("leavers", [("Ada", "Bo"), ("Bo", "Ada")])
+def test_the_withdrawal_that_ends_a_round_robin_does_not_protect_the_next(leavers):
+    desk = club(3, "round-robin")
+    result(desk, Bo=2, Cy=1)
+    desk.pair()
+    result(desk, Ada=2, Cy=1)
+    desk.pair()
+    for name in leavers:
+        desk.add(Left(name))
+    view = tournament_view(desk.state)
+    assert (view.champion, [row.points for row in view.standings]) == (None, [0, 0, 0])
+
+
+def test_a_return_is_not_called_a_late_entry():
+    desk = club(4, rounds=2)
+    for body in Left("Di"), Entered(Entrant("Di")), Entered(Entrant("Ed")):
+        desk.add(body)
+    told = [each.text for each in tournament_view(desk.state).rulings]
+    assert told == ["Di withdrew", "Di came back", "Ed entered late"]
 
 
 def test_a_tied_knockout_table_says_who_goes_on_and_why():
@@ -161,6 +192,29 @@ def a_withdrawal_never_depends_on_the_schedule(version, seed):
     return len(outcomes) == 1
 
 
+def the_order_of_withdrawals_never_matters(version, seed):
+    random = Random(seed)
+    system, size = ("round-robin", "swiss", "knockout")[seed % 3], random.choice((2, 2, 3, 4))
+    count, rounds = random.randint(3, 6), 3 if system == "swiss" else None
+    desk = Desk(count, system, size, rounds, seed, version)
+    moments = []
+    for _ in desk.rounds():
+        moments.append(list(desk.lines))
+        desk.settle()
+        moments.append(list(desk.lines))
+    leavers = random.sample(sorted(desk.state.players), random.randint(2, 3))
+    for lines in moments:
+        outcomes = set()
+        for order in permutations(leavers):
+            desk.state = replay(lines)
+            for name in order:
+                desk.add(Left(name))
+            outcomes.add(frozenset((r.name, r.rank, r.points) for r in standings(desk.state)))
+        if len(outcomes) > 1:
+            return False
+    return True
+
+
 def a_withdrawn_entrant_never_wins_a_knockout(version, seed):
     desk = Desk(3 + seed % 14, "knockout", table=2 + seed % 3, seed=seed, version=version)
     list(eventful_rounds(desk, late=False))
@@ -206,6 +260,7 @@ def whoever_never_moved_scores_nothing(version, seed):
     "holds",
     [
         a_withdrawal_never_depends_on_the_schedule,
+        the_order_of_withdrawals_never_matters,
         a_withdrawn_entrant_never_wins_a_knockout,
         nobody_gets_a_second_free_win_needlessly,
         whoever_never_moved_scores_nothing,

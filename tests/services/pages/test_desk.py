@@ -193,7 +193,7 @@ def test_every_ruling_is_made_once_even_if_its_reply_is_lost(site, visit):
         "Eve entered late",
         "Ann lost 3 points: late",
         "Ann withdrew",
-        "Ann entered late",
+        "Ann came back",
         "Ann was renamed Anna",
         "round 1 was paired by hand: club mates",
         "table 1 of round 1 was played on cardboard: 1. Anna 8, 2. Eve 3",

@@ -1,23 +1,27 @@
 import asyncio
 import io
 import zipfile
+from contextlib import suppress
 from itertools import count
 
 import pytest
 
+from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.rules import default_move
+from littletown.aggregate.tournament.decide import tournament_id
 from littletown.aggregate.tournament.pairing import status
 from littletown.events import Conflict, Forbidden, NotFound
 from littletown.events.records import Clock, Dealt, Forfeited
-from littletown.events.tournament import ClockSet
+from littletown.events.tournament import ClockSet, Entrant
 from littletown.projections.standings import standings
 from littletown.services.bots import play_seats
-from littletown.services.referee import Referee, Seats
+from littletown.services.referee import Referee, RetryKey, Seats
 from littletown.services.store.tournaments import command_for
-from littletown.services.tournaments import rulings
+from littletown.services.tournaments import entrants, rulings
 from littletown.services.tournaments.director import Director
 from littletown.services.tournaments.export import write_archive
 from littletown.services.tournaments.run import Run
+from littletown.services.tournaments.terms import opening
 from tests.services.tournaments.conftest import open_cup
 
 
@@ -82,6 +86,45 @@ async def test_a_crash_after_every_write_makes_and_counts_each_table_once(direct
         logs = [await director.referee.load(game) for game in table.games]
         assert len({log.table.created.secret for log in logs}) == 1
         assert len(table.played) == len(table.players)
+
+
+@pytest.mark.parametrize("key", [None, RetryKey("again", "operator")])
+async def test_a_crash_after_every_write_of_an_opening_and_a_pairing(director, monkeypatch, key):
+    journal, pack = director.referee.journal, default_pack("base")
+    field = [Entrant("Ann"), Entrant("Bob"), Entrant("Cy"), Entrant("Rolf", "random")]
+    opened = opening("Cup", field, "swiss", pack, check_in=60_000)
+    append, written = journal.append, set()
+
+    async def crash_after_a_new_subject(subject, *args, **options):
+        stored = await append(subject, *args, **options)
+        if (write := (subject, b'"kind":"paired"' in args[0])) not in written:
+            written.add(write)
+            raise Crash
+        return stored
+
+    async def make(fresh):
+        if key or not await journal.subjects("tournament.*"):
+            await fresh.open(opened, pack, {"Ann": "u1"}, key)
+        cup = await fresh.pair(tournament_id("Cup"), command=command_for("first", b""))
+        return cup, await fresh.add_tokens(cup, cup.round())
+
+    # One player at a time, so that no write of a crashed attempt is still under way.
+    monkeypatch.setattr(entrants, "AT_ONCE", 1)
+    monkeypatch.setattr(journal, "append", crash_after_a_new_subject)
+    for crashes in count():
+        assert crashes < 50
+        with suppress(Crash):
+            cup, tokens = await make(another(director))
+            break
+    assert crashes > 12
+    players = [await director.referee.players.get(p.player) for p in cup.active if p.player]
+    assert [(p.name, p.ref) for p in players] == [("Ann", "u1"), ("Bob", None), ("Cy", None)]
+    assert len(await journal.subjects("player.*")) == 3
+    assert cup.length == 2
+    assert await stored_games(director) == {table.games[0] for table in cup.open_tables}
+    seats = Seats(journal)
+    assert sorted([await seats.holder(t.game, t.token) for t in tokens]) == ["Ann", "Bob", "Cy"]
+    assert await seats.bots(cup.round().table_of("Rolf").games[0]) == {"Rolf": "random"}
 
 
 async def test_two_runs_at_once_make_one_tournament(director):

@@ -12,7 +12,7 @@ from littletown.aggregate.tournament.table_games import game_result
 from littletown.events import Conflict
 from littletown.events.records import Clock, Receipt
 from littletown.events.tournament import Entrant, Played
-from littletown.projections.tournament_view import tournament_view
+from littletown.projections.tournament_view import tournament_view, with_live
 from littletown.services.audit.receipts import is_genuine
 from littletown.services.tournaments import rulings
 from littletown.services.tournaments.archive_audit import verify_archive
@@ -82,6 +82,22 @@ async def test_whoever_checks_in_alone_wins_by_forfeit(director, verified):
     assert (await verified(cup)).problems == ()
 
 
+async def test_a_check_in_does_not_claim_to_wait_for_someone_who_withdrew(director):
+    cup, game = await paired(director, "Ada Bo Cy", table=3, check_in=60_000)
+    await director.decide(cup.id, lambda t: rulings.withdrawal(t, "Bo"))
+
+    async def note():
+        return with_live(await seen(director, cup), await director.live(cup.id)).tables[0].note
+
+    begins = "The game begins without Bo when the check-in time is over."
+    await director.referee.join(game, "Ada", "here")
+    assert await note() == f"{begins} Waiting for Cy to check in."
+    await director.referee.join(game, "Cy", "here")
+    assert await note() == begins
+    wait(director, 61_000)
+    assert (await note(), (await director.live(cup.id))[game].status) == ("", "playing")
+
+
 async def test_faults_and_resignations_are_marked_under_a_new_name(director, verified):
     cup, game = await paired(director)
     await make_moves(director, game, 6)
@@ -121,6 +137,9 @@ async def test_an_overruled_game_stays_in_the_archive(director, verified, tmp_pa
     report = await verified(cup)
     assert (report.problems, report.games) == ((), 1 + mirrored)
     assert report.rulings[1].startswith("online play at table 1 of round 1 was overruled after 20")
+    view = await seen(director, cup)
+    assert game in report.rulings[1]
+    assert not any(game in each.text for each in view.rulings + view.tables[0].corrections)
     with zipfile.ZipFile(tmp_path / "cup.zip") as archive:
         assert f"games/{game}.jsonl" in archive.namelist()
     assert await director.referee.released(await director.referee.load(game))

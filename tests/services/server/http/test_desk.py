@@ -55,7 +55,7 @@ def pair_and_hear_the_end(http, cup):
 
 
 def test_a_new_event_ends_no_link_and_a_lost_link_is_replaced_everywhere(http):
-    own = http.post("/v1/players", json={"name": "A. Lovelace", "ref": "u1"}).json()
+    own = http.post("/v1/players", json={"name": "ADA", "ref": "u1"}).json()
     spring = opened(http, "Spring", [{"name": "Ada", "ref": "u1"}, "Bo"])
     first = http.post(f"{spring}/sheet").json()
     ada = first["links"][0]
@@ -157,6 +157,34 @@ def test_opening_and_pairing_are_safe_to_repeat(http):
     assert http.post(f"{cup}/pairings", json=by_hand).json()["round"] == 2
     assert http.post(f"{cup}/rounds", headers=key).json()["round"] == 1
     assert http.post(f"{cup}/take-backs", json={"reason": "slip"}).json()["round"] == 1
+
+
+def test_a_repeat_gives_back_no_token_that_was_replaced(http):
+    asked = {"name": "Replaced", "entrants": ["Lu", "Mo"], "format": "swiss"}
+    key = {"Idempotency-Key": "replaced"}
+
+    def everything():
+        made = http.post("/v1/tournaments", json=asked, headers=key)
+        cup = f"/v1/tournaments/{made.json()['tournament']}"
+        return cup, made, http.post(f"{cup}/rounds", headers=key), http.post(f"{cup}/sheet")
+
+    cup, _, *replies = everything()
+    old = [link["token"] for r in replies for link in r.json()["links"] if link["name"] == "Lu"]
+    assert [http.get("/v1/me", headers=bearer(token)).status_code for token in old] == [200] * 2
+    http.post(f"{cup}/lost-links", json={"name": "Lu"})
+    http.post(f"{cup}/links", json={"names": ["Lu"]})
+    _, *replies = everything()
+    for token in old:
+        assert all(reply.is_success and token not in reply.text for reply in replies)
+        assert refusal(http.get("/v1/me", headers=bearer(token))) == (401, "bad-token")
+
+
+def test_a_ref_of_someone_else_is_refused_in_a_file_and_in_a_late_entry(http):
+    opened(http, "Zed's", [{"name": "Zed", "ref": "1"}, "Yan"])
+    cup = opened(http, "Uma's", ["Vic", "Wes"])
+    late = http.post(f"{cup}/entries", json={"name": "Uma", "ref": "1"})
+    read = http.post("/v1/tournaments/entrants", content=b"Name,Ref\nUma,1\nVic,2")
+    assert refusal(late) == refusal(read) == (422, "ref-taken")
 
 
 def test_a_file_is_read_and_nothing_is_stored(http):
