@@ -30,7 +30,10 @@ def sheet(
             tokens = await entrant_tokens(director.referee, tournament)
         else:
             tokens = [await replace_lost(director.referee, tournament, lost)]
-            tell(f"All earlier links of {tokens[0].name} have ended, in other events too.")
+            tell(
+                f"All earlier links of {tokens[0].name} have ended, in other events too, "
+                "except those to single games: `links` replaces those."
+            )
         found = await link_sheet(tournament, tokens, url)
         if as_json:
             print_json(found)
