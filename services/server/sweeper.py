@@ -13,7 +13,7 @@ import structlog
 from littletown.aggregate.game.table import Table
 from littletown.events.errors import DamagedLog, NotFound, Unreachable
 from littletown.services.referee import Referee
-from littletown.services.store.broker import Entry
+from littletown.services.store.broker import Entry, LostRecords
 from littletown.services.store.directory import Directory
 from littletown.services.store.game_chain import milestone
 
@@ -21,6 +21,7 @@ _TICK_MS = 50
 _GRACE_MS = 2000
 """How long a record's own writer has to write what follows from it."""
 _RETRY_MS = 500
+_HELD_RETRY_MS = 2000
 _AT_ONCE = 64
 
 logger = structlog.get_logger()
@@ -31,6 +32,7 @@ class Sweeper:
         self._referee = referee
         self._directory = directory
         self._due: dict[str, int] = {}
+        self._damaged: set[str] = set()
 
     def notice(self, entry: Entry) -> None:
         if not entry.subject.startswith("game."):
@@ -72,8 +74,14 @@ class Sweeper:
         except NotFound:
             return
         except DamagedLog as error:
-            logger.error("damaged game not settled", game=game, code=error.code)
+            if game not in self._damaged:
+                self._damaged.add(game)
+                logger.error("damaged game not settled", game=game, code=error.code)
+            if isinstance(error, LostRecords):
+                # The loss may be mended or accepted, or be the whole store's and not this game's.
+                self._look_at(game, _HELD_RETRY_MS)
         else:
+            self._damaged.discard(game)
             if (time := _soonest_deadline(table, began)) is not None:
                 # A deadline stays in the past while the store is full.
                 self._look_at(game, time - self._referee.now() if time > began else _RETRY_MS)

@@ -9,6 +9,9 @@ from littletown.services.store.directory import Directory
 
 
 async def try_play(journal: Journal, *, write: bool) -> AsyncIterator[Finding]:
+    if journal.losses.unusable:
+        # The check for lost records has reported it.
+        return
     try:
         if write:
             await journal.health.probe()

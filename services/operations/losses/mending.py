@@ -9,20 +9,25 @@ from contextlib import suppress
 
 import msgspec
 
-from littletown.aggregate.game import procedure
-from littletown.events.canonical import digest
+from littletown.events.canonical import digest, encode
 from littletown.events.errors import Conflict, DamagedLog, InvalidInput
 from littletown.services.audit import check_log
 from littletown.services.files.disk import naming
 from littletown.services.files.games import FoundGame
 from littletown.services.operations.backup import Backup
 from littletown.services.operations.backup.holdings import Holdings
+from littletown.services.operations.losses.clocks import (
+    Now,
+    end_lockouts,
+    outage_record,
+    referees_time,
+)
 from littletown.services.operations.losses.inspection import Inspection, inspect
-from littletown.services.operations.losses.remains import Remains, line_of
+from littletown.services.operations.losses.remains import Remains
 from littletown.services.store.broker import Entry, Journal, LostRecords
 from littletown.services.store.broker.losses import Notice, owner
 from littletown.services.store.broker.marks import CHAINED, Mark, mark_of
-from littletown.services.store.chain import MENDED, mended_at, wall_clock
+from littletown.services.store.chain import MENDED, mended_at
 from littletown.services.store.directory import Directory
 
 
@@ -83,11 +88,15 @@ async def _mend(
     journal: Journal, copies: Mapping[str, list[Entry]], before: Inspection, holdings: Holdings
 ) -> Mended:
     restored, refused = {}, []
+    now = await referees_time(journal)
+    await end_lockouts(journal, copies.keys() & before.losses.keys(), now)
     # Games need their packs, and must not open before their tokens and players are back.
     for subject in sorted(copies, key=lambda s: (s.startswith(("game.", "tournament.")), s)):
-        plan = _missing_records if subject.startswith(CHAINED) else _missing_messages
         try:
-            entries = await plan(journal, subject, copies[subject])
+            if subject.startswith(CHAINED):
+                entries = await _missing_records(journal, subject, copies[subject], now)
+            else:
+                entries = await _missing_messages(journal, subject, copies[subject])
         except (Conflict, DamagedLog) as error:
             refused.append(f"{owner(subject)}: {error}")
             continue
@@ -119,7 +128,9 @@ async def _missing_messages(journal: Journal, subject: str, copy: list[Entry]) -
     return []
 
 
-async def _missing_records(journal: Journal, subject: str, copy: list[Entry]) -> list[Entry]:
+async def _missing_records(
+    journal: Journal, subject: str, copy: list[Entry], now: Now
+) -> list[Entry]:
     ours, theirs = await Remains.stored(journal, subject), Remains(journal, subject)
     await theirs.take(copy)
     chain, kept, marks = ours.chain, len(ours.records), journal.losses.held.get(subject, set())
@@ -137,8 +148,9 @@ async def _missing_records(journal: Journal, subject: str, copy: list[Entry]) ->
     endings = [e for e in copy if e.data.startswith(MENDED) and digest(e.data) in hashes]
     await ours.take(endings)
     entries += endings
-    if entries and len(endings) >= len(hashes):
-        entries += await _time_given_back(ours)
+    log = ours.open_game if entries and len(endings) >= len(hashes) else None
+    if log and (outage := outage_record(log, now())):
+        entries.append(await ours.add(encode(outage)))
     if damaged and (entries or cut_off):
         entries.append(Entry(subject, 0, mended_at(chain.head), {}))
     return entries
@@ -156,13 +168,3 @@ def _check_agreement(offered: list[Entry], ours: Remains, marks: set[Mark]) -> N
             raise Conflict(
                 "different-game", f"record {seq} in the file is not the one that the store had"
             )
-
-
-async def _time_given_back(remains: Remains) -> list[Entry]:
-    """Nobody could move while the game was held, so that time must not count."""
-    log = remains.open_game
-    if log and not procedure.owed(log.table, -1):
-        with suppress(Conflict):
-            act = procedure.giving_back(log.table, log.table.time, wall_clock())
-            return [await remains.add(line_of(log, act))]
-    return []

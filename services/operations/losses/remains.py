@@ -4,10 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from littletown.aggregate.game.log import Log
-from littletown.aggregate.game.procedure import Act
-from littletown.events.canonical import encode
 from littletown.services.store.broker import Entry, Journal
-from littletown.services.store.chain import Chain, wall_clock
+from littletown.services.store.chain import Chain
 from littletown.services.store.game_chain import GameChain
 from littletown.services.store.packs import PackStore
 from littletown.services.store.players import PlayerChain
@@ -52,7 +50,3 @@ class Remains:
         if isinstance(chain, GameChain) and chain.whole and not chain.log.table.sealed:
             return chain.log
         return None
-
-
-def line_of(log: Log, act: Act) -> bytes:
-    return encode(log.draft(act, wall_clock()))

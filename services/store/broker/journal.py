@@ -28,7 +28,7 @@ from littletown.services.store.broker.entry import (
 )
 from littletown.services.store.broker.health import Health
 from littletown.services.store.broker.link import TIMEOUT, NatsLink, NoAnswer, NoListener
-from littletown.services.store.broker.losses import Losses
+from littletown.services.store.broker.losses import Losses, LostRecords
 from littletown.services.store.broker.marks import CHAINED, NOTICES
 
 # Reading a few messages one by one costs as much as making a consumer. Many is about one game.
@@ -290,6 +290,12 @@ class Journal:
     async def check(self) -> None:
         """Raises the `Unreachable` that a move would meet now, as far as that is known."""
         await self.health.check_reads()
+        try:
+            await self.losses.survey()
+            self.losses.check_usable()
+        except LostRecords as error:
+            # Damage that stops all play is an outage, like any other cause that no game can help.
+            raise Unreachable(error.code, error.message) from None
         await self.health.check_writes()
 
     async def healthy(self) -> bool:

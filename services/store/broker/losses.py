@@ -216,7 +216,7 @@ class Losses:
             await asyncio.sleep(TIMEOUT)
             entries, missing = await self._compare(subject, expected)
         if untold := missing - self._told:
-            _log.info("%s", lost(subject, _in_words(missing)))
+            _log.error("%s", lost(subject, _in_words(missing)))
             self._hold(missing)
             try:
                 await self.tell(Notice(list(untold)))
