@@ -18,6 +18,8 @@ from littletown.events.errors import (
     quoted,
 )
 from littletown.events.records import (
+    PLAYER,
+    Aborted,
     Created,
     Forked,
     Moved,
@@ -39,7 +41,7 @@ from littletown.services.audit.report import (
     failure_of,
     refused,
 )
-from littletown.services.audit.seats import Pins, by_name_key, seats_of
+from littletown.services.audit.seats import Pins, by_name_key, pin_labels, seats_of
 from littletown.services.files.exports import check_uncut, open_export, write_export
 
 
@@ -67,12 +69,13 @@ def audit(
 
     `keys` are public keys in hexadecimal, one of which must have signed the log. Receipts of other
     games are passed over: the report lists those that were checked. `players` has a key, or
-    several, for each seat whose every act must be signed by it. A name that has no seat fails.
+    several, for each seat whose every act must be signed by it. A pin is by the player's id or the
+    seat's name, and fails if it has no seat.
     """
     report, _ = examine(data, Evidence.of(receipts, keys, players))
-    seated = {name_key(seat.name) for seat in report.seats} if players else ()
+    seated = {each for seat in report.seats for each in pin_labels(seat.name, seat.player)}
     if report.ok and (absent := [name for name in players or () if name_key(name) not in seated]):
-        cause = f"you pinned a key for {quoted(absent[0])}, and the game has no seat of that name"
+        cause = f"you pinned a key for {quoted(absent[0])}, who has no seat in this game"
         return replace(refused(NotFound("no-such-player", cause)), game=report.game)
     return report
 
@@ -171,9 +174,11 @@ class _Walk:
         return table
 
     def _note(self, record: Record, table: Table) -> None:
-        if type(record.body) in INTERVENTIONS:
+        declined = type(record.body) is Aborted and record.actor.startswith(PLAYER)
+        if type(record.body) in INTERVENTIONS and not declined:
             self.interventions.append(intervention(record, table))
-        self.unsigned_resignations += type(record.body) is Resigned and not record.signature
+        if declined or type(record.body) is Resigned:
+            self.unsigned_resignations += not record.signature
         # A fork's table forgets its parent's keys.
         if table.added_keys:
             self.added_keys[table.added_keys[-1]] = None

@@ -362,7 +362,8 @@ def challenge(name="Ada", **terms):
 def test_a_seat_declines_as_its_own_signed_act(check):
     log = challenge()
     data = sealed(write(log, procedure.resigning(log.table, "Ada"), ADA))
-    report = audit(data, players={"Ada": ADA.public})
+    report = audit(data, players={ADAS_ID: ADA.public})
+    assert (report.interventions, report.on_trust.aborts) == ((), 0)
     assert (report.status, report.signed, log.table.format) == ("aborted", ("Ada",), 2)
     assert check(data, f"{ADAS_ID}={ADA.public}").startswith("passed")
     unsigned = sealed(write(log := challenge(), procedure.resigning(log.table, "Ada")))
