@@ -132,7 +132,11 @@ def test_a_fork_plays_on_and_leaves_its_parent_alone(cli):
     parent = cli.id("import", BASE)
     before = cli("export", parent).out
     fork = cli.id("fork", parent, "--at", 10)
-    assert cli.json("show", fork)["players"] == cli.json("show", parent, "--at", 10)["players"]
+    # The parent has ended, so its hands are open. Those of the fork are not.
+    for name in ("Red", "Blue"):
+        views = cli.json("show", fork, "--as", name), cli.json("show", parent, "--at", 10)
+        here, there = ([each for each in v["players"] if each["name"] == name] for v in views)
+        assert here == there != []
     cli("move", fork, cli.json("moves", fork)[0])
     assert [line["game"] for line in cli.lines("replay", fork)] == [fork] * 11
     assert cli("export", parent).out == before

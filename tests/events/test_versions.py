@@ -10,10 +10,22 @@ from littletown.events.errors import DamagedLog
 from littletown.events.records import GAME_FORMATS, Signature, Voucher
 from littletown.events.tournament import (
     TOURNAMENT_FORMATS,
+    Conduct,
+    Entrant,
+    GameResult,
+    Terms,
     TournamentRecord,
     read_tournament_record,
 )
 from tests.games import DATA
+
+# `formats_for` asks for format 2 where one of these is used.
+INSIDE_TOURNAMENT_BODIES = {
+    (Entrant, "player"),
+    (Terms, "check_in"),
+    (Terms, "rules"),
+    (GameResult, "conduct"),
+}
 
 
 def a_games_first_record():
@@ -68,7 +80,8 @@ def test_no_field_joins_format_1(record, formats, count):
     """A new field or kind of record must be listed in a later format, or old readers break."""
     added = {field for format in formats.values() for field in format.fields}
     kinds = {kind for format in formats.values() for kind in format.kinds}
-    kinds |= {Signature, Voucher}  # Only `Record.signature` leads to them.
+    kinds |= {Signature, Voucher, Conduct}  # Only fields of format 2 lead to them.
+    added |= INSIDE_TOURNAMENT_BODIES
     assert len({field for field in shape(record) - added if field[0] not in kinds}) == count
 
 
@@ -78,10 +91,8 @@ def test_the_limits_that_stored_logs_are_read_by_never_change():
     assert (limits.RECORDS, limits.NESTING) == (10_000, 32)
     assert (limits.ENTRANTS, limits.SWISS_ROUNDS, limits.TOURNAMENT_POINTS) == (1024, 50, 10**6)
     assert (limits.GAME_FILE_BYTES, limits.TOURNAMENT_LOG_BYTES) == (2**25, 2**28)
-    assert (
-        16,
-        *[31_536 * 10**6] * 2,
-    ) == (limits.VOUCHERS, limits.CHECK_IN_MS, limits.ADDED_TIME_MS)
+    assert limits.VOUCHERS == 16
+    assert limits.CHECK_IN_MS == limits.ADDED_TIME_MS == 365 * 24 * 3600 * 1000
     assert (limits.METADATA_ITEMS, limits.METADATA_KEY_LENGTH) == (16, 40)
     assert limits.METADATA_VALUE_LENGTH == 200
     assert limits.ARCHIVE_BYTES == 2**30

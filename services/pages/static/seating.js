@@ -16,9 +16,13 @@ export const PLAYED_BY = {
 
 export const playedBy = (name, chosen = "") => menu(name, PLAYED_BY, chosen);
 
-function seatRow(game, { name, token, bot }, invited) {
+function seatRow(game, { name, token, bot, player }, invited) {
   if (!token) {
-    const how = bot ? " is played by the server." : " finds it under Your games.";
+    const how = bot
+      ? " is played by the server."
+      : player
+        ? " finds it under Your games."
+        : " has a new link.";
     return html("p", {}, html("bdi", {}, name), how);
   }
   const link = seatLink(game, token);

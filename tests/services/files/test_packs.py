@@ -345,7 +345,7 @@ def test_any_change_is_refused_or_can_be_played_to_the_end(place, value, random)
 
 def test_the_example_in_the_manual_is_a_pack():
     manual = (Path(__file__).parents[3] / "docs" / "packs.md").read_text(encoding="utf-8")
-    pack = load_pack(saved(re.search(r"(?s)```toml\n(.*?)```", manual)[1]))
+    pack = load_pack(saved(re.search(r"(?s)```toml\n(name = .*?)```", manual)[1]))
     assert (pack.name, pack.rounds, pack.boards[-1].id) == ("club rules", 5, "lakeside")
 
 
