@@ -14,6 +14,7 @@ from littletown.events.errors import Unreachable
 from littletown.services.referee.outages import Span, joined, running_deadline
 from littletown.services.referee.steady_clock import SteadyClock
 from littletown.services.store.broker import Journal, api
+from littletown.services.store.broker.stream import Info, describe
 from littletown.services.store.heartbeat import Heartbeat, Heartbeats, NoStream
 from littletown.services.store.lock import FailFastLock
 
@@ -48,6 +49,9 @@ class Timekeeper:
         """A game that is older than the stream was restored from a backup."""
         self._found: Heartbeat | None = None
         """A heartbeat that was ahead of our time when we started, with no referee behind it."""
+        self._stored = Heartbeat(0)
+        self._first_sequences: dict[str, int] = {}
+        """For a command: the journal's sequence of each game's first record."""
         self._refreshed = self._refreshes = self._lag_ms = 0
         self._lagging_since: float | None = None
         self._storage_failure: Unreachable | None = None
@@ -83,13 +87,16 @@ class Timekeeper:
         return (
             now - self._refreshed > SILENCE_MS
             or abs(self.now.lag_ms - self._lag_ms) > SILENCE_MS
+            or self._lacks_sequence(table.game)
             # A time-out needs a heartbeat after the deadline, unless the turn began with no time.
             or (deadline is not None and max(self._refreshed, table.turn_began) < deadline <= now)
         )
 
-    def spans(self) -> tuple[Span, ...]:
+    def spans(self, game: str) -> tuple[Span, ...]:
         """The outages that have ended. A restore is one, from before any record."""
-        return (0, self._stream_made), *self.outages
+        # The heartbeat's outages were over before a later game began, however they are dated.
+        over = self._stored.time if self._is_after_heartbeat(game) else 0
+        return (0, self._stream_made), *(span for span in self.outages if span[1] > over)
 
     def silent_since(self, log: Log) -> int | None:
         """For a command: when the outage began that this game is still in, if it is in one.
@@ -98,8 +105,25 @@ class Timekeeper:
         """
         if self.serving or self._answered:
             return None
-        served_until = max(self._last_beat + SILENCE_MS, self._stream_made)
-        return self._last_beat if self._found or log.records[0].time < served_until else None
+        made, beat = log.records[0].time, max(self._last_beat, self._stored.time)
+        later = self._is_after_heartbeat(log.id)
+        served = made < beat + SILENCE_MS and (made > beat - SILENCE_MS or not later)
+        return self._last_beat if served or made < self._stream_made else None
+
+    async def locate(self, game: str) -> None:
+        """Finds where the game begins in the journal, if `silent_since` will need that."""
+        if self._lacks_sequence(game):
+            first = await self._journal.first(f"game.{game}")
+            self._first_sequences[game] = first.sequence if first else 0
+
+    def _is_after_heartbeat(self, game: str) -> bool:
+        """It goes by the journal's order, since the heartbeat may be dated ahead."""
+        end = self._stored.end
+        return end is not None and self._first_sequences.get(game, 0) > end
+
+    def _lacks_sequence(self, game: str) -> bool:
+        alone = not (self.serving or self._answered)
+        return alone and self._stored.end is not None and game not in self._first_sequences
 
     async def refresh(self, recorded: int = 0) -> None:
         """Learns of outages and of the others' time. `recorded` is the time of a game's record."""
@@ -111,9 +135,9 @@ class Timekeeper:
             if self.serving:
                 await self._journal.check()
             if not self._stream_made:
-                made = datetime.fromisoformat(await self._journal.created())
-                self._stream_made = min(int(made.timestamp() * 1000), self.now())
+                self._stream_made = min(_made(await describe(self._journal.link)), self.now())
             stored = await self._read()
+            self._stored = stored or self._stored
             if stored and not self._refreshed and stored.time > self.now() + SILENCE_MS:
                 self._found = stored
             if stored and stored != self._found:
@@ -128,7 +152,8 @@ class Timekeeper:
             now = self._catch_up(now, recorded)
             if self.serving:
                 # Only a write shows that we serve: a server that is cut off still answers reads.
-                await self._write(Heartbeat(now, joined([*self.outages, *silence])))
+                outages = joined([*self.outages, *silence])
+                await self._write(Heartbeat(now, outages, self._journal.health.end))
                 self._last_beat = now
                 for since, until in silence:
                     self._add_outage(since, until)
@@ -217,3 +242,16 @@ class Timekeeper:
         self._storage_failure = failure
         self._storage_retry = time.monotonic() + _STORAGE_RETRY_SECONDS
         return None
+
+
+def _made(stream: Info) -> int:
+    """When the stream was made. On 2.9 an edit can move `created` past its first message."""
+    made = _milliseconds(stream.created)
+    if stream.state.messages and (first := _milliseconds(stream.state.first_ts)) < made:
+        # A game is dated a little before it is stored.
+        return first - SILENCE_MS
+    return made
+
+
+def _milliseconds(iso_time: str) -> int:
+    return int(datetime.fromisoformat(iso_time).timestamp() * 1000)

@@ -51,7 +51,8 @@ def command_id(name: str | None, key: str | None) -> str:
 class _StaleTime(Exception):
     """The timekeeper must refresh before a record is drafted after one of this time."""
 
-    def __init__(self, recorded: int) -> None:
+    def __init__(self, game: str, recorded: int) -> None:
+        self.game = game
         self.recorded = recorded
 
 
@@ -110,8 +111,8 @@ class Writer:
         if not keeper or not _is_timed(table):
             return procedure.owed(table, now)
         if keeper.is_stale(table, now):
-            raise _StaleTime(table.time)
-        spans = keeper.spans()
+            raise _StaleTime(table.game, table.time)
+        spans = keeper.spans(table.game)
         silent = keeper.silent_since(log)
         if silent is None or not had_time_left(table, silent):
             silent = table.time if self._is_locked_out(table, now, lockouts) else None
@@ -147,6 +148,7 @@ class Writer:
             except _StaleTime as stale:
                 if self.timekeeper:
                     await self.timekeeper.refresh(stale.recorded)
+                    await self.timekeeper.locate(stale.game)
             except _UnreadTokens as unread:
                 lockouts[unread.head] = await any_lost(self._store.journal, unread.subjects)
 

@@ -28,6 +28,8 @@ class Heartbeat(msgspec.Struct, frozen=True):
 
     time: int
     outages: tuple[tuple[int, int], ...] = ()
+    end: int | None = None
+    """The journal's last sequence. It shows which games came later, even if `time` is wrong."""
 
 
 class NoStream(Unreachable):

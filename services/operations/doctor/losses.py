@@ -6,7 +6,8 @@ from littletown.events.goods import counted
 from littletown.services.operations.doctor.finding import Finding
 from littletown.services.operations.losses import Inspection, inspect
 from littletown.services.store.broker import Journal
-from littletown.services.store.broker.losses import WAY_OUT, owner
+from littletown.services.store.broker.identity import has_other_marks
+from littletown.services.store.broker.losses import UNMARKED, WAY_OUT, owner
 
 # A few seconds' reading, so that `doctor` can run every few minutes on a store of any size.
 _RECENT = 100_000
@@ -25,15 +26,15 @@ async def check_losses(journal: Journal, *, thorough: bool = False) -> AsyncIter
         yield Finding("ok", "records", f"none of {which} is missing or damaged")
     if marks.failure:
         yield Finding("warning", "no-marks", marks.failure)
-    elif (path := marks.path) and not await journal.end():
-        others = set(path.parent.glob("*.sqlite")) - {path}
-        if others:
-            yield Finding(
-                "warning",
-                "new-store",
-                "this store is empty, and the data directory has been used with another; "
-                "if you expected games here, check --nats, or restore a backup",
-            )
+    elif journal.losses.unmarked:
+        yield Finding("warning", "no-marks", UNMARKED)
+    elif marks.path and has_other_marks(marks.path) and not await journal.end():
+        yield Finding(
+            "warning",
+            "new-store",
+            "this store is empty, and the data directory has been used with another; "
+            "if you expected games here, check --nats, or restore a backup",
+        )
 
 
 def losses_in_words(found: Inspection) -> list[str]:

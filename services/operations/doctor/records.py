@@ -1,21 +1,24 @@
 """Checks of what is stored."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 
 from littletown.events.canonical import decode
-from littletown.events.errors import DamagedLog, NotFound
+from littletown.events.errors import DamagedLog, NotFound, Unreachable
 from littletown.services.audit import check_log
 from littletown.services.operations.doctor.finding import Finding
 from littletown.services.store.broker import Entry, Journal
 from littletown.services.store.chain import wall_clock
 from littletown.services.store.game_chain import signer_of
 from littletown.services.store.games import GameStore
+from littletown.services.store.heartbeat import Heartbeats
 from littletown.services.store.players import PlayerLogs
 from littletown.services.store.tournaments import TournamentLogs
 
 _RECENT = 50
+_HEARTBEAT_SECONDS = 2
 _SKEW_MILLISECONDS = 2000
 
 
@@ -23,7 +26,13 @@ async def check_recent(journal: Journal, keys: list[str]) -> list[Finding]:
     """What the newest records say of the referees that wrote them. `keys` are this machine's."""
     after = max(await journal.end() - _RECENT, 0)
     entries = [entry async for entry in journal.scan("game.*", after=after)]
-    return [*_check_signers(entries, keys), *_check_clock(entries)]
+    heartbeat = None
+    # Play goes on without the heartbeat's stream, and so do the other checks.
+    with suppress(Unreachable, TimeoutError):
+        async with asyncio.timeout(_HEARTBEAT_SECONDS):
+            heartbeat = await Heartbeats(journal).read()
+    last_beat = heartbeat.time if heartbeat else 0
+    return [*_check_signers(entries, keys), *_check_clock(entries, last_beat)]
 
 
 def _check_signers(entries: list[Entry], keys: list[str]) -> Iterator[Finding]:
@@ -45,16 +54,17 @@ def _check_signers(entries: list[Entry], keys: list[str]) -> Iterator[Finding]:
         )
 
 
-def _check_clock(entries: list[Entry]) -> Iterator[Finding]:
+def _check_clock(entries: list[Entry], last_beat: int) -> Iterator[Finding]:
     newest = 0
     for entry in entries:
         with suppress(DamagedLog):
             newest = max(newest, decode(entry.data).time)
-    if (ahead := newest - time.time_ns() // 1_000_000) > _SKEW_MILLISECONDS:
+    what = "a recent record" if newest >= last_beat else "the referees' last heartbeat"
+    if (ahead := max(newest, last_beat) - time.time_ns() // 1_000_000) > _SKEW_MILLISECONDS:
         yield Finding(
             "warning",
             "clock-skew",
-            f"a recent record is dated {ahead / 1000:,.0f} seconds ahead of this machine's clock; "
+            f"{what} is dated {ahead / 1000:,.0f} seconds ahead of this machine's clock; "
             "one of the two clocks is wrong, so set both by NTP",
         )
 

@@ -25,6 +25,8 @@ class Health:
         """Why the last write failed, until another works."""
         self.frozen = False
         """Whether the stream answers reads and drops writes."""
+        self.end = 0
+        """The journal's last sequence at the last `check_reads`."""
         self._link = link
         self._probe_bytes = 0
         self._probing: asyncio.Task[None] | None = None
@@ -52,6 +54,7 @@ class Health:
             raise api.leaderless(link) from None
         if info.error:
             raise api.refusal(link, info.error)
+        self.end = info.state.last_seq
 
     async def check_writes(self) -> None:
         if self._link.disk:

@@ -68,6 +68,7 @@ class Journal:
         """
         sequence = await self._append(subject, data, after, headers)
         self.losses.marks.wrote(Entry(subject, sequence, data, {}))
+        await self.losses.note_first_message()
         return sequence
 
     async def append_unguarded(
@@ -172,11 +173,12 @@ class Journal:
 
     async def extend(self, entries: Sequence[Entry], *, after: int) -> None:
         """Store copies of `entries` in their order, if the whole journal ends at `after`."""
+        await self.losses.survey()
         if not await bulk_copy.copy(self.link, entries, after):
             raise _overtaken("the store")
-        await self.losses.survey()
         for sequence, entry in enumerate(entries, after + 1):
             self.losses.marks.saw(msgspec.structs.replace(entry, sequence=sequence))
+        await self.losses.note_first_message()
 
     def check_size(self, size: int) -> None:
         if size > self.connection.max_payload:
@@ -273,7 +275,7 @@ class Journal:
         return (await stream.describe(self.link)).state.last_seq
 
     async def created(self) -> str:
-        """When the stream was made, which tells one store from another."""
+        """When the stream was made. On 2.9, an edit of the stream can make that later."""
         return (await stream.describe(self.link)).created
 
     def scan(self, pattern: str, *, after: int = 0) -> AsyncGenerator[Entry, None]:

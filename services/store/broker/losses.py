@@ -17,9 +17,10 @@ import msgspec
 from littletown.events.canonical import UNREADABLE, digest
 from littletown.events.errors import DamagedLog, Unreachable
 from littletown.services.store.broker.entry import Entry
+from littletown.services.store.broker.identity import has_other_marks, marks_file, store_names
 from littletown.services.store.broker.link import TIMEOUT
-from littletown.services.store.broker.marks import BOOKKEEPING, NOTICES, Mark, Marks, marks_file
-from littletown.services.store.broker.stream import describe
+from littletown.services.store.broker.marks import BOOKKEEPING, NOTICES, Mark, Marks
+from littletown.services.store.broker.stream import Info, describe
 from littletown.services.store.lock import FailFastLock
 
 if TYPE_CHECKING:
@@ -28,6 +29,11 @@ if TYPE_CHECKING:
 WAY_OUT = (
     "`littletown restore --missing FILE` brings them back from a backup or an export, "
     "and `littletown restore --accept-loss REASON` gives them up"
+)
+UNMARKED = (
+    "the data directory has marks of another store and none of this one, so it can't show what "
+    "this one has lost until now; if you meant the same store, check it with "
+    "`littletown restore --missing` and your last backup"
 )
 _OWNERS = {
     "seats": "the tokens of game {}",
@@ -82,7 +88,10 @@ class Losses:
         self.epoch = 0
         """It rises whenever what was read earlier may no longer be what is stored."""
         self.marks = Marks(None)
-        self.store = ""
+        self.unmarked = False
+        """Whether the store had messages and no marks when we met it, while another has marks."""
+        self._names: list[str] = []
+        self._marks_file: Path | None = None
         self.held: dict[str, set[Mark]] = {}
         """The missing marks of each subject that may not be read or written."""
         self.restart_server: Callable[[], Awaitable[None]] | None = None
@@ -103,6 +112,11 @@ class Losses:
         self._told: set[Mark] = set()
         self._given_up: set[tuple[str, str]] = set()
 
+    @property
+    def store(self) -> str:
+        """What all referees call this store."""
+        return self._names[0] if self._names else ""
+
     async def check(self, subject: str) -> None:
         """Raises `LostRecords` if the subject is held. It asks NATS only then, or after a drop."""
         if self._surveyed_at != self._journal.link.drops:
@@ -120,12 +134,8 @@ class Losses:
         async with self._surveying:
             if self._journal.link.drops == self._surveyed_at:
                 return
-            drops, store = await self._sound_stream()
-            if store != self.store:
-                self.marks.close()
-                self.store = store
-                self.marks = Marks(self._data_dir and marks_file(self._data_dir, store))
-            self.marks.gather()
+            drops, info = await self._sound_stream()
+            self._open_marks(info)
             self._forget_notices()
             self.held = {}
             await self.read_notices()
@@ -139,8 +149,34 @@ class Losses:
             self._surveyed_at = drops
             self.epoch += 1
 
-    async def _sound_stream(self) -> tuple[int, str]:
-        """The number of this connection, and the stream's identity.
+    def _open_marks(self, info: Info) -> None:
+        names = store_names(info)
+        path = self._data_dir and marks_file(self._data_dir, names)
+        is_new = path != self._marks_file if path else set(names).isdisjoint(self._names)
+        self._names, self._marks_file = names, path
+        if is_new:
+            self.marks.close()
+            self.marks = Marks(path)
+        self.marks.gather()
+        if is_new and (path := self.marks.path):
+            has_none = info.state.messages > 0 and not self.marks.newest(most=1)
+            self.unmarked = has_none and has_other_marks(path)
+            if self.unmarked:
+                _log.warning("%s", UNMARKED)
+
+    async def note_first_message(self) -> None:
+        """Call it after a write. A store that was empty has gained its more lasting name."""
+        if len(self._names) == 1 and self._data_dir:
+            # The write is stored, so its answer must neither fail nor wait long for this.
+            with suppress(Unreachable, TimeoutError):
+                async with asyncio.timeout(TIMEOUT):
+                    names = store_names(await describe(self._journal.link))
+                if self.store in names:
+                    self._names = names
+                    marks_file(self._data_dir, names)
+
+    async def _sound_stream(self) -> tuple[int, Info]:
+        """The number of this connection, and the stream's description.
 
         When 2.9 has cut a block at a damaged message, it counts that message's sequence as used.
         It then acknowledges writes that it can never read again, unless it is restarted first.
@@ -153,7 +189,7 @@ class Losses:
             alone_and_old = journal.replicas == 1 and link.version < (2, 10)
             if not alone_and_old or info.state.messages == end or await journal.at(end):
                 self._restart_failed = False
-                return drops, info.created
+                return drops, info
             if not restart or self._restart_failed:
                 self._restart_failed = True
                 raise _unusable(link.where)
@@ -191,7 +227,7 @@ class Losses:
         self._told.update(notice.missing)
         self._given_up.update((mark.subject, mark.hash) for mark in notice.given_up)
         self.accepted.update(notice.subjects)
-        self.gaps_dealt_with += notice.gaps if notice.store == self.store else 0
+        self.gaps_dealt_with += notice.gaps if notice.store in self._names else 0
         self._hold(notice.missing)
 
     def _hold(self, marks: Iterable[Mark]) -> None:

@@ -79,11 +79,6 @@ def mark_of(entry: Entry) -> Mark:
     return Mark(entry.subject, entry.sequence, digest(entry.data), seq)
 
 
-def marks_file(data_dir: Path, created: str) -> Path:
-    """`created` is the stream's time of creation, so each store has a file of its own."""
-    return data_dir / "marks" / f"{digest(created.encode())[:16]}.sqlite"
-
-
 class Marks:
     """Play never waits on a failing file: the marks are then in memory, and `failure` says why."""
 

@@ -15,6 +15,7 @@ _CLUSTER_REPLICAS = 3
 
 
 class _State(msgspec.Struct):
+    first_ts: str = ""
     last_seq: int = 0
     messages: int = 0
     bytes: int = 0

@@ -9,6 +9,7 @@ import pytest
 from littletown.events.records import Clock
 from littletown.services.audit import audit
 from littletown.services.audit.keys import Key
+from littletown.services.operations.doctor.records import check_recent
 from littletown.services.referee import Referee, open_referee, steady_clock, timekeeper
 from littletown.services.referee.outages import KEPT, joined
 from littletown.services.runtime.settings import Settings
@@ -111,6 +112,24 @@ async def test_a_command_in_an_outage_writes_nothing_unasked(journal, set_wall):
     await command.move(served, "gather B2")
     assert kinds(await command.settle(served)) == ["outage", "moved"]
     assert kinds(await command.settle(local))[0] == "timed_out"
+
+
+@pytest.mark.parametrize("later", [10 * MINUTE, 2 * DAY])
+async def test_a_heartbeat_that_is_dated_ahead_stops_no_later_game(journal, set_wall, later):
+    served = await new_game(Referee(journal, Key()), clock=Clock(MINUTE))
+    set_wall(DAY)
+    keeper = timekeeper.Timekeeper(journal)
+    keeper.serving = True
+    await keeper.refresh()
+    set_wall(0)
+    assert [each.code for each in await check_recent(journal, [])] == ["clock-skew"]
+    local = await new_game(Referee(journal, Key()), clock=Clock(MINUTE))
+
+    set_wall(later)
+    command = Referee(journal, Key())
+    assert kinds(await command.settle(local))[0] == "timed_out"
+    if later < DAY:
+        assert kinds(await command.settle(served)) == []
 
 
 async def test_a_clock_that_ran_out_before_the_outage_stays_run_out(journal, set_wall):
