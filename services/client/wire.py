@@ -304,7 +304,7 @@ def problem_of(error: LittleTownError) -> Problem:
     """The error for a remote caller, without the details that only the operator may see."""
     if isinstance(error, IllegalMove):
         return Problem(_ILLEGAL, "Illegal move", 422, error.message, error.code)
-    if error.code == "lost-records":
+    if error.code == "lost-records" and not isinstance(error, Unreachable):
         cause = "the store has lost records of this, which the operator must restore or give up"
         return problem(500, error.code, cause)
     if isinstance(error, DamagedLog):
