@@ -3,7 +3,7 @@
 from littletown.aggregate.game.table import Table
 from littletown.aggregate.position.evolve import apply
 from littletown.aggregate.position.state import State
-from littletown.aggregate.rules import advance, default_move, spelled_out
+from littletown.aggregate.rules import RULES, default_move
 from littletown.aggregate.rules.deal_keys import committed_key, seeded_key
 from littletown.events import limits
 from littletown.events.errors import Conflict, Forbidden, IllegalMove, InvalidInput
@@ -92,8 +92,9 @@ def moving(table: Table, move: Move, name: str | None = None) -> Act:
 
 def made(state: State, move: Move) -> Moved:
     """Makes the move on `state` itself, which a refusal leaves unfit for use."""
-    spelled = spelled_out(state, move)
-    facts = tuple(advance(state, move))
+    rules = RULES[state.rules]
+    spelled = rules.spelled_out(state, move)
+    facts = tuple(rules.advance(rules, state, move))
     return Moved(str(spelled), facts)
 
 

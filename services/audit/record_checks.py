@@ -94,7 +94,9 @@ def take(table: Table, before: Record, record: Record, hash: str, commands: set[
         _take_move(table, state, record, body, hash)
         _check_command(record, commands)
         return
-    owed = owed and procedure.owed_before(table, body, record.time)
+    # Asking again for any other kind would give the same answer, and shuffle the deal twice.
+    if owed and type(body) in (Outage, LossAccepted):
+        owed = procedure.owed_before(table, body, record.time)
     act = owed or _chosen(table, record)
     if type(body) is Sealed and type(act[1]) is Sealed:
         _compare(record, act, Sealed(body.results, body.secret))

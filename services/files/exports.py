@@ -93,32 +93,34 @@ def open_export(data: bytes) -> Export:
         raise DamagedLog("empty", "it is empty")
     numbers: list[int] = []
     pack, format = _read_pack(first[1])
-    return Export(pack, _in_format(_records(entries, numbers), format), numbers)
-
-
-def _in_format(
-    records: Iterator[tuple[Record, bytes]], stated: int
-) -> Iterator[tuple[Record, bytes]]:
-    """Passes the records on, and then checks the format that the pack line stated for them."""
-    highest, body = 1, None
-    for entry in records:
-        yield entry
-        body = entry[0].body
-        highest = body.format if type(body) is Created else entry[0].format or highest
-    # A log that was cut short may have lost the record that raised its format.
-    if highest > stated or (highest < stated and type(body) is Sealed):
-        cause = f"its first line states format {stated}, and its records are format {highest}"
-        raise DamagedLog("wrong-format", cause)
+    return Export(pack, _records(entries, numbers, format), numbers)
 
 
 def _records(
-    entries: Iterator[tuple[int, bytes]], numbers: list[int]
+    entries: Iterator[tuple[int, bytes]], numbers: list[int], stated_format: int
 ) -> Iterator[tuple[Record, bytes]]:
+    """Reads them one by one, and then checks the format that the pack line stated for them."""
+    records = []
     for seq, (number, text) in enumerate(entries):
         numbers.append(number)
-        yield _read_record(text, seq)
-    if not numbers:
+        record, line = _read_record(text, seq)
+        records.append(record)
+        yield record, line
+    if not records:
         raise DamagedLog("cut-off", "it is cut off after its pack").at(0)
+    found = _format_of(records)
+    # A log that was cut short may have lost the record that raised its format.
+    if found > stated_format or (found < stated_format and type(records[-1].body) is Sealed):
+        cause = f"its first line states format {stated_format}, and its records are format {found}"
+        raise DamagedLog("wrong-format", cause)
+
+
+def _format_of(records: Sequence[Record]) -> int:
+    """The last format that a record states."""
+    if raised := [record.format for record in records if record.format]:
+        return raised[-1]
+    first = records[0].body
+    return first.format if type(first) is Created else 1
 
 
 def _as_written(data: bytes) -> Export | None:
@@ -131,8 +133,9 @@ def _as_written(data: bytes) -> Export | None:
     if (records := canonical_records(lines)) is None:
         return None
     pack, format = _read_pack(_utf8(first))
-    numbers = range(2, len(lines) + 2)
-    return Export(pack, _in_format(zip(records, lines, strict=True), format), numbers)
+    if format != _format_of(records):
+        return None
+    return Export(pack, zip(records, lines, strict=True), range(2, len(lines) + 2))
 
 
 def _read_record(text: bytes, seq: int) -> tuple[Record, bytes]:
