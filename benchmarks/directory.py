@@ -60,10 +60,10 @@ FILTERS: list[dict[str, Any]] = [
 ]
 
 
-def _game(number: int) -> Log:
+def _game(number: int, *, private: bool) -> Log:
     """Every other game is finished. Red plays in all, and Rare in the oldest few.
 
-    One in seven is private. Among the oldest are the Cup's, the forks, and the last to move.
+    With `private`, one in seven is. Among the oldest are the Cup's, the forks, and the last to move.
     """
     chance, pack = Random(number), default_pack("base")
     setup = set_up(pack, ["Red", "Rare" if number < 10 else f"P{number % 100}"], "base")
@@ -74,7 +74,7 @@ def _game(number: int) -> Log:
         chance.randbytes(32).hex(),
         time=_LATER_MS if 10 <= number < 20 else 1 + number,
         tournament=tournament_id("Cup") if number < 100 else None,
-        private=number % 7 == 6,
+        private=private and number % 7 == 6,
     )
     while (state := log.table.state) and log.table.status == "playing":
         if number % 2 and state.moves == 20:
@@ -83,10 +83,10 @@ def _game(number: int) -> Log:
     return log.fork(10, f"f{number:011x}", log.table.time) if 20 <= number < 30 else log
 
 
-async def _fill(journal: Journal, games: int) -> None:
+async def _fill(journal: Journal, games: int, *, private: bool) -> None:
     await PackStore(journal).put(default_pack("base"))
     end = await journal.end()
-    for log in map(_game, range(games)):
+    for log in map(partial(_game, private=private), range(games)):
         entries = [Entry(f"game.{log.id}", 0, line, {}) for line in log.lines]
         await journal.extend(entries, after=end)
         end += len(entries)
@@ -174,7 +174,8 @@ async def _measure(folder: Path, games: int, other: str | None) -> list[Figure]:
         directories = []
         for name, count in (("small", games // 10), ("large", games)):
             journal = await stack.enter_async_context(open_journal(Settings(folder / name)))
-            await _fill(journal, count)
+            # The other checkout may be a release that can't read a private game.
+            await _fill(journal, count, private=not other)
             directories.append(Directory(journal))
         small, large = directories
         figures = [await _page_figure(small, large, f"{games:,} games ÷ with {games // 10:,}")]
