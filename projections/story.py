@@ -102,6 +102,10 @@ def _name(names: Sequence[str], seat: int) -> str:
     return names[seat] if seat < len(names) else f"seat {seat}"
 
 
+def _spaced(id: str) -> str:
+    return id.replace("-", " ")
+
+
 def _deeds(facts: Sequence[f.Fact], names: tuple[str, ...], box: Box) -> str:
     """What the mover did, as the rest of one sentence."""
     deeds = []
@@ -126,9 +130,9 @@ def _deed(fact: f.Fact, name: str) -> str:
         case f.Placed(cell=str(cell)):
             return f"gathers at {cell}"
         case f.Built():
-            return f"builds the {fact.tile} at {fact.cell}"
+            return f"builds the {_spaced(fact.tile)} at {fact.cell}"
         case f.Used():
-            return f"uses the {fact.tile} at {fact.cell}"
+            return f"uses the {_spaced(fact.tile)} at {fact.cell}"
         case f.CardUsed():
             return f"uses the {name} (card {fact.position})"
         case f.TollPaid():
@@ -177,9 +181,12 @@ def _sequel(facts: Sequence[f.Fact], table: Table) -> str:
     for fact in facts:
         match fact:
             case f.Scored(why="objective"):
-                told.append(f"{_name(names, fact.seat)} achieves {fact.what} for {fact.points}.")
+                objective = _spaced(fact.what).capitalize()
+                told.append(f"{_name(names, fact.seat)} achieves {objective} for {fact.points}.")
             case f.Scored(why="round_end" | "building_end"):
-                told.append(f"{_name(names, fact.seat)}'s {fact.what} scores {fact.points}.")
+                told.append(
+                    f"{_name(names, fact.seat)}'s {_spaced(fact.what)} scores {fact.points}."
+                )
             case f.Scored(why="card_end"):
                 card = card_name(table.box, fact.what)
                 told.append(f"{_name(names, fact.seat)}'s {card} scores {fact.points}.")

@@ -80,11 +80,11 @@ def test_the_board_shows_owners_and_workers(log):
 
 def test_moves_are_told_in_words(log):
     assert [event.text for event in events(log, after=1)] == [
-        "Red pays 3 coins (buying 1 wood), builds the wheat-field at C2 and scores 3. "
-        "Red achieves penniless for 3.",
+        "Red pays 3 coins (buying 1 wood), builds the wheat field at C2 and scores 3. "
+        "Red achieves Penniless for 3.",
         "Red ends the turn.",
         "Blue gathers at D2 and gains 1 wood and 1 stone.",
-        "Blue uses the wheat-field at C2, pays Red a toll of 1 coin and gains 1 wheat.",
+        "Blue uses the wheat field at C2, pays Red a toll of 1 coin and gains 1 wheat.",
     ]
 
 

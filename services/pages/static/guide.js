@@ -2,7 +2,7 @@
 
 import { briefing, updateBriefing } from "./briefing.js";
 import { openDialog } from "./dialogs.js";
-import { byId, html, icon, refill } from "./dom.js";
+import { byId, html, icon, refill, titled } from "./dom.js";
 import { showEnding } from "./ending.js";
 import { fetchHint } from "./hint.js";
 import { playAgain } from "./new-game.js";
@@ -17,8 +17,9 @@ const againButton = html(
   "Play again",
 );
 const food = html("p", { class: "food" });
+const objectives = html("button", { class: "to-objectives", click: showOwnMat });
 const advice = html("div", { class: "advice", "aria-live": "polite" });
-const panel = html("div", { class: "guide" }, food, hintButton, advice);
+const panel = html("div", { class: "guide" }, food, hintButton, advice, objectives);
 
 let page = null;
 let guide = null;
@@ -52,6 +53,7 @@ function draw() {
   panel.hidden = !me || me.resigned || view.status !== "playing" || !live || Boolean(guide.ending);
   if (panel.hidden) return;
   showFood(view, me);
+  showObjectives(view, me);
   hintButton.hidden = !guide.hints;
   hintButton.disabled = !scene.choices.length;
   if (hint?.position === positionOf(scene)) refill(advice, html("p", {}, hint.words));
@@ -81,6 +83,21 @@ function showFood(view, me) {
       : `You have the ${me.workers} food for this round`;
   food.classList.toggle("short", needed > 0);
   refill(food, icon("fish"), icon("wheat"), html("span", {}, words));
+}
+
+function showObjectives(view, me) {
+  const met = me.achieved.map((id) => `${titled(id)} +${view.objectives[id].vp}`).join(", ");
+  objectives.hidden = !me.objectives.length;
+  refill(objectives, [
+    `Secret objectives: ${me.achieved.length} of ${me.objectives.length} met`,
+    met && html("b", {}, ` (${met})`),
+  ]);
+}
+
+function showOwnMat() {
+  const { players, viewer } = page.scene.view;
+  const seat = players.findIndex(({ name }) => name === viewer);
+  document.querySelector(`[data-part=mat${seat}]`).scrollIntoView({ block: "start" });
 }
 
 function tipWithButtons(tip) {

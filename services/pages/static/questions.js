@@ -48,6 +48,19 @@ export function firstQuestion(choices) {
 const total = (goods) => Object.values(goods).reduce((sum, count) => sum + count, 0);
 const span = (numbers) => [Math.min(...numbers), Math.max(...numbers)];
 
+/** One of the moves left, if the question is about how to build on or use a cell already chosen. */
+export function settledCell({ name, answers }) {
+  const [[choice]] = answers.values();
+  return choice.cell && !["worker", "opening", "site"].includes(name) ? choice : null;
+}
+
+/** A use of a building or a card that gives something and costs nothing, if there is one. */
+export function freeUse({ answers }) {
+  const isFree = ({ action, outcome: { pays, gains, points } }) =>
+    ["use", "card"].includes(action) && total(pays) === 0 && total(gains) + points > 0;
+  return [...answers.values()].flat().find(isFree);
+}
+
 /** What is in all of `heaps`, and the least and the most that one has beyond that. */
 function shared(heaps) {
   const least = (kind) => Math.min(...heaps.map((goods) => goods[kind] ?? 0));

@@ -28,6 +28,13 @@ function tipsFor({ view, choices }, me, numbers) {
   const placing = view.phase === "place";
   const short = hunger_penalty > 0 && foodNeeded(me) > 0;
   const [penalty, price] = [counted(hunger_penalty, "point"), counted(resource_price, "coin")];
+  const objectives = [
+    "objectives",
+    placing && me.objectives.length > me.achieved.length,
+    "You have secret objectives, listed under your name. Each scores by itself when you meet it.",
+  ];
+  // Hunger presses in nearly every turn, so the objectives get one turn ahead of it.
+  const secondTurn = view.round === 1 && me.free_workers.length === me.workers - 1;
   return [
     [
       "feeding",
@@ -40,6 +47,7 @@ function tipsFor({ view, choices }, me, numbers) {
       `The most points after ${counted(view.rounds, "round")} win. Gather from the cells around ` +
         "a worker, build for points, and keep your workers fed.",
     ],
+    ...(secondTurn ? [objectives] : []),
     [
       `hunger-${view.round === 1 ? "first" : "later"}`,
       placing && short && me.free_workers.length <= Math.max(2, foodNeeded(me)),
@@ -74,11 +82,7 @@ function tipsFor({ view, choices }, me, numbers) {
       placing && choices.some((choice) => choice.buy),
       `A building scores its star at once. If you lack a resource for it, ${price} can replace one.`,
     ],
-    [
-      "objectives",
-      placing && me.objectives.length > me.achieved.length,
-      "Under your name are your secret objectives. Each scores by itself when you meet it.",
-    ],
+    objectives,
   ];
 }
 

@@ -2,7 +2,7 @@
 
 import { byId, html, icon, refill, say } from "./dom.js";
 import { goodsInWords, heap } from "./goods.js";
-import { firstQuestion, nextQuestion } from "./questions.js";
+import { firstQuestion, freeUse, nextQuestion, settledCell } from "./questions.js";
 import { pieceFor, setTabStop } from "./table.js";
 import { answerFace, promptFor } from "./wording.js";
 
@@ -36,10 +36,14 @@ export function offer(newView, choices, turn) {
   if (!busy) ask(!same);
 }
 
-/** Marks each click that leads to `move`, one of the choices on offer, until a move is made. */
+/**
+ * Marks each click that leads to `move`, one of the choices on offer, until a move is made.
+ * The answers already given stay, as far as they lead to it.
+ */
 export function suggest(move) {
   suggested = move;
-  trail = trail.slice(0, 1);
+  const leadsThere = ({ answers }) => [...answers.values()].flat().some((c) => c.move === move);
+  trail = trail.filter((question, depth) => depth === 0 || leadsThere(question));
   ask();
 }
 
@@ -100,6 +104,7 @@ function showControls(question) {
   byId("confirm").hidden = !soFar?.toConfirm;
   byId("end").hidden = !question || view.phase === "feed";
   byId("confirm").classList.toggle("primary", byId("end").hidden);
+  byId("end").classList.toggle("primary", !(usable.end && freeUse(question)));
   byId("end").classList.toggle("suggested", usable.end && suggested === "end");
   say(byId("end"), view.phase === "visit" ? "End visit" : "End turn");
   say(byId("caution"), soFar?.caution ?? "");
@@ -111,6 +116,8 @@ function showAnswers(question) {
       pieceFor(answer).classList.add(answer === earlier.answer ? "picked" : "other");
     }
   }
+  const settled = settledCell(question);
+  if (settled) markCell(settled);
   const onTable =
     question.name === "site" || (question.name === "opening" && view.phase === "place");
   for (const [answer, choices] of question.answers) {
@@ -127,6 +134,12 @@ function showAnswers(question) {
     button.classList.toggle("suggested", isSuggested);
     byId("answers").append(button);
   }
+}
+
+function markCell({ cell, tile }) {
+  const piece = pieceFor(`cell:${cell}`);
+  piece.classList.add("picked");
+  if (tile) piece.append(icon(`tile-${tile}`, { class: "ghost" }));
 }
 
 function showMoreSign() {

@@ -1,11 +1,11 @@
 // Each question, and each of its answers, in a player's words.
 
-import { html, icon, titled } from "./dom.js";
+import { byId, html, icon, titled } from "./dom.js";
 import { goodsInWords, outcomeIcons } from "./goods.js";
-import { sharedOutcome } from "./questions.js";
+import { freeUse, settledCell, sharedOutcome } from "./questions.js";
+import { foodNeeded } from "./tips.js";
 
 const OPENINGS = {
-  place: "Gather on a lit cell, or pick a building",
   action: "What next?",
   upgrade: "Anything more?",
   visit: "Your visit: use the buildings around it",
@@ -24,7 +24,24 @@ const PROMPTS = {
   food: "What do your workers eat?",
 };
 
-export function promptFor({ name, answers }, view) {
+const viewerOf = (view) => view.players.find((player) => player.name === view.viewer);
+const rowOf = (view) => viewerOf(view).row;
+const lotAt = (cell, view) => view.board.buildings.find((building) => building.cell === cell);
+
+/** The building or the card that a move builds or uses. */
+function subject({ action, tile, cell, card }, view) {
+  if (action === "card") return rowOf(view)[card - 1].name;
+  return `${titled(tile ?? lotAt(cell, view).tile)} ${cell}`;
+}
+
+/** On a phone the market is out of sight, so the words lead there. */
+function marketLink() {
+  const click = () => byId("offers").scrollIntoView({ block: "start" });
+  return html("button", { class: "to-market", click }, "pick a building");
+}
+
+export function promptFor(question, view) {
+  const { name, answers } = question;
   const choices = [...answers.values()].map(([choice]) => choice);
   if (name === "site") {
     // The next click may be the last, so the price is shown before it.
@@ -32,16 +49,24 @@ export function promptFor({ name, answers }, view) {
     const tile = choices[0].tile.replaceAll("-", " ");
     return [`Where does the ${tile} go? `, outcomeIcons(outcome)];
   }
-  if (name === "buy" && view.phase === "feed") return "Feed your workers: do you buy food?";
+  if (name === "buy" && view.phase === "feed") {
+    const needed = foodNeeded(viewerOf(view));
+    return needed ? `You are ${needed} food short. Buy some?` : "You have enough food. Buy anyway?";
+  }
+  const settled = settledCell(question);
+  if (settled) return `${subject(settled, view)}: ${PROMPTS[name]}`;
   if (name !== "opening") return PROMPTS[name];
   if (choices.every(({ action }) => action === "end")) return "Nothing more to do";
-  const canBuild = choices.some((choice) => choice.action === "build");
-  return view.phase === "place" && !canBuild ? "Gather on a lit cell" : OPENINGS[view.phase];
+  if (view.phase === "place") {
+    const canBuild = choices.some((choice) => choice.action === "build");
+    return ["Gather on a lit cell", canBuild && [", or ", marketLink()]];
+  }
+  const free = view.phase === "action" && freeUse(question);
+  return free ? `What next? ${subject(free, view)} is free to use` : OPENINGS[view.phase];
 }
 
 const words = (main, detail) =>
   html("span", { class: "words" }, html("b", {}, main), detail && [" ", html("small", {}, detail)]);
-const rowOf = (view) => view.players.find((player) => player.name === view.viewer).row;
 const cardName = (card) => card?.name ?? "blank";
 const pileOf = (view, deck) => view.decks.find((each) => each.deck === deck);
 const side = (choice, view) =>
@@ -54,7 +79,7 @@ function cardOption(choice, view) {
 }
 
 function space(cell, view) {
-  const lot = view.board.buildings.find((building) => building.cell === cell);
+  const lot = lotAt(cell, view);
   if (!lot) return words(`The land at ${cell}`);
   const owner = lot.owner === view.viewer ? "yours" : `toll to ${lot.owner}`;
   return [icon(`tile-${lot.tile}`), words(`${titled(lot.tile)} ${cell}`, `${lot.text}; ${owner}`)];
@@ -92,6 +117,15 @@ function buying(choice, view) {
   return words(view.phase === "feed" ? "Buy nothing" : "From your stock");
 }
 
+/** The price and any hunger, but not the meal: what the workers eat is the next question. */
+function foodPrice(choices) {
+  const { pays, gains, points } = sharedOutcome(choices);
+  const price = { sure: { coins: pays.sure.coins }, open: [0, 0] };
+  const icons = outcomeIcons({ pays: price, gains, points });
+  if (!icons.hasChildNodes()) icons.append(html("span", { class: "unsettled" }, "no cost"));
+  return icons;
+}
+
 const ANSWERS = {
   worker: ({ worker }, view) => {
     const beside = rowOf(view).slice(worker - 1, worker + 1);
@@ -118,5 +152,6 @@ export function answerFace({ name, answers }, choices, view) {
   const face = [ANSWERS[name](choices[0], view)].flat();
   const warning = html("small", { class: "closes" }, "Ends your use of buildings and cards");
   if (closes) face.at(-1).append(" ", warning);
+  if (name === "buy" && view.phase === "feed") return [face, " ", foodPrice(choices)];
   return [face, " ", name !== "worker" && outcomeIcons(sharedOutcome(choices))];
 }

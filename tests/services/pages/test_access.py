@@ -43,7 +43,7 @@ def test_a_turn_of_each_kind_by_keyboard_alone(site, visit):
     tab_to('.lit[data-pick="tile:wheat-field"]')
     for key in ("Enter", "ArrowDown", "Enter"):
         keyboard.press(key)
-    player.sees("#story", "builds the wheat-field")
+    player.sees("#story", "builds the wheat field")
 
 
 @pytest.fixture(scope="module")

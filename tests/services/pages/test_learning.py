@@ -21,6 +21,8 @@ NEXT = """() => {
   return document.querySelector(".food + button:enabled") && "hint";
 }"""
 
+SUGGEST = "async (move) => (await import('../static/turn.js')).suggest(move)"
+
 
 def follow_hints(visitor):
     page = visitor.page
@@ -96,6 +98,47 @@ def test_a_newcomer_is_taught_a_custom_game_and_told_how_it_ended(site, visit, a
     page.goto(link(site, game, tokens["Blue"]))
     red.sees(".advice", "for a toll of 1 coin to its owner")
     expect(page.get_by_role("button", name="Hint")).to_be_hidden()
+    page.set_viewport_size({"width": 390, "height": 664})
+    tip, board, tray = (page.locator(s).bounding_box() for s in (".advice", ".board", "#tray"))
+    assert board["y"] + board["height"] <= tip["y"] < tip["y"] + tip["height"] <= tray["y"]
+    expect(page.locator("#end")).to_contain_class("primary")
+
+    with site.client(tokens["Blue"]) as blue:
+        blue.move(game, "end")
+    page.goto("about:blank")
+    page.goto(link(site, game, tokens["Red"]))
+    red.sees(".advice", "You have secret objectives")
+    red.sees(".to-objectives", "of 4 met")
+    red.pick("cell:B2")
+    red.sees("#prompt", "Wheat field C2 is free to use")
+    expect(page.locator("#end")).not_to_contain_class("primary")
+    red.press("Wheat field C2 gain")
+    expect(page.locator("#end")).to_contain_class("primary")
+
+    game, tokens = site.create(seed=1)
+    with site.client(tokens["Red"]) as first, site.client(tokens["Blue"]) as second:
+        for seat, cell in ((first, "B2"), (second, "H5")):
+            seat.move(game, f"gather {cell}")
+            seat.move(game, "end")
+        page.goto(link(site, game, tokens["Red"]))
+        red.press("pick a building")
+        expect(page.locator(".market")).to_be_in_viewport(ratio=1)
+        assert (
+            page.locator(".market").bounding_box()["y"]
+            < page.locator("#slider").bounding_box()["y"]
+        )
+        red.pick("tile:wheat-field")
+        red.pick("cell:D4")
+        page.evaluate(SUGGEST, "build wheat-field D4 buy wood")
+        red.sees(".answer.suggested", "Buy 1 wood")
+        red.sees("#prompt", "Wheat field D4: How do you pay?")
+        expect(page.locator(".cells .picked")).to_have_attribute("data-pick", "cell:D4")
+        for cells in (("E5", "C2"), ("F5", "D2"), ("B3", "E2"), ("H3", "F2")):
+            for seat, cell in zip((first, second), cells, strict=True):
+                seat.move(game, f"gather {cell}")
+                seat.move(game, "end")
+    red.sees("#prompt", "You have enough food")
+    expect(page.locator("#answers .outcome")).to_have_text(["no cost", "−3", "−3"])
 
 
 def test_there_is_no_hint_against_a_person(site):
