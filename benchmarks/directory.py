@@ -63,7 +63,7 @@ FILTERS: list[dict[str, Any]] = [
 def _game(number: int, *, private: bool) -> Log:
     """Every other game is finished. Red plays in all, and Rare in the oldest few.
 
-    With `private`, one in seven is. Among the oldest are the Cup's, the forks, and the last to move.
+    With `private`, one in seven is. The oldest include the Cup's, the forks and the last to move.
     """
     chance, pack = Random(number), default_pack("base")
     setup = set_up(pack, ["Red", "Rare" if number < 10 else f"P{number % 100}"], "base")

@@ -27,7 +27,7 @@ from littletown.events.goods import counted
 
 if TYPE_CHECKING:
     from littletown.services.bots.match import MatchResult
-    from littletown.services.bots.simulation import Simulation, Tally
+    from littletown.services.bots.simulation import Simulation, WinRate
 
 MOST_JOBS = 256
 
@@ -123,7 +123,7 @@ def _print_summary(summary: "Simulation") -> None:
     from littletown.cli.render import terminal
     from littletown.cli.render.page import Line, Page
 
-    def row(name: str, tally: "Tally") -> list[Line]:
+    def row(name: str, tally: "WinRate") -> list[Line]:
         low, high = tally.interval
         wins = f"{tally.wins:.2f}".rstrip("0").rstrip(".")
         texts = wins, f"{tally.win_rate:.1%}", f"{low:.1%} – {high:.1%}", f"{tally.mean_score:.1f}"

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from littletown.aggregate.game.table import Table
 from littletown.events.goods import counted, listed
-from littletown.services.audit.report import Note, Report, Seat
+from littletown.services.audit.report import Note, Report, SeatReport
 
 NO_PIN_BOUND = Note(
     "no-pin-bound",
@@ -130,7 +130,7 @@ def _open_seats(report: Report) -> Iterator[Note]:
             )
 
 
-def _unsigned_acts(seat: Seat) -> str:
+def _unsigned_acts(seat: SeatReport) -> str:
     if not seat.acts:
         return f"{seat.name} never acted, so nothing here is their own word."
     if not seat.signed_acts:

@@ -52,7 +52,7 @@ class OnTrust(Struct, frozen=True):
     outages: int = 0
 
 
-class Seat(Struct, frozen=True):
+class SeatReport(Struct, frozen=True):
     """`acts` are the joins, moves and resignations in its name, and `player` is its player's id.
 
     `added_keys` are those of its `keys` that came on the token alone.
@@ -104,7 +104,7 @@ class Report(Struct, frozen=True, kw_only=True):
     proved: tuple[Note, ...] = ()
     not_proved: tuple[Note, ...] = ()
     signed: tuple[str, ...] = ()
-    seats: tuple[Seat, ...] = ()
+    seats: tuple[SeatReport, ...] = ()
     interventions: tuple[Intervention, ...] = ()
 
 

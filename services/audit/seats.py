@@ -7,7 +7,7 @@ from littletown.events.errors import InvalidInput, quoted
 from littletown.events.records import PLAYER, Forked, Record, is_game_id
 from littletown.events.text import name_key
 from littletown.services.audit.keys import read_public_keys
-from littletown.services.audit.report import Mismatch, Seat
+from littletown.services.audit.report import Mismatch, SeatReport
 
 Pins = Mapping[str, str | Iterable[str]]
 """A public key, or several, for each player's id or seat's name."""
@@ -45,7 +45,7 @@ def seats_of(
     records: Sequence[Record],
     added: Sequence[AddedKey],
     pins: Mapping[str, Collection[str]],
-) -> tuple[Seat, ...]:
+) -> tuple[SeatReport, ...]:
     """`records` have passed their audit. It raises at the first act that a pin does not cover."""
     names = table.created.setup.players
     pinned = _check_pins(table, records, pins) if pins else set()
@@ -56,7 +56,7 @@ def seats_of(
     for name in names:
         keys = [key for actor, key in signatures if actor == PLAYER + name]
         seats.append(
-            Seat(
+            SeatReport(
                 name=name,
                 player=table.players.get(name),
                 acts=actors.count(PLAYER + name),

@@ -16,7 +16,7 @@ _RANDOM_BATCH_GAMES = 50
 """Random games are so short that handing them out one at a time would cost as much again."""
 
 
-class Tally(Struct, frozen=True):
+class WinRate(Struct, frozen=True):
     """A shared win counts in equal parts. `interval` is Wilson's, at 95%, for `win_rate`."""
 
     wins: float
@@ -25,7 +25,7 @@ class Tally(Struct, frozen=True):
     mean_score: float
 
 
-class BotTally(Tally, frozen=True):
+class BotTally(WinRate, frozen=True):
     """`faults` counts the turns that it lost, by reason."""
 
     name: str
@@ -45,7 +45,7 @@ class Simulation(Struct, frozen=True):
     mirror: bool
     stand_ins: list[str]
     bots: list[BotTally]
-    seats: list[Tally]
+    seats: list[WinRate]
 
 
 def simulate(plan: Plan, games: int, jobs: int) -> Generator[MatchResult, None, None]:
@@ -96,5 +96,5 @@ def summarise(plan: Plan, outcomes: Iterable[MatchResult]) -> Simulation:
             BotTally(*tally(name), name, bot, dict(faults[name].most_common()))
             for name, bot in zip(plan.setup.players, plan.bots, strict=True)
         ],
-        seats=[Tally(*tally(seat)) for seat in range(len(plan.bots))],
+        seats=[WinRate(*tally(seat)) for seat in range(len(plan.bots))],
     )

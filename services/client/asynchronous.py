@@ -20,7 +20,7 @@ from littletown.events.signatures import voucher_message
 from littletown.projections.feed import Event
 from littletown.projections.view import View
 from littletown.services.client import wire
-from littletown.services.client.connection import Connection
+from littletown.services.client.connection import ServerConnection
 from littletown.services.client.signing import canonical_move, sign_act
 from littletown.services.client.transport import AsyncTransport, Transport
 
@@ -58,7 +58,7 @@ class AsyncClient:
         self.receipts: list[Receipt] = []
         self._file = None if receipts is None else Path(receipts)
         self._keep(b"")
-        self._server = Connection(self._transport, url, token, patience, on_retry)
+        self._server = ServerConnection(self._transport, url, token, patience, on_retry)
         self._signs = (self._server.token or "").startswith("player-") if sign is None else sign
         self._key_file, self._new_key = key_file, new_key
         self._views: LRUCache[str, View] = LRUCache(_REMEMBERED_VIEWS)

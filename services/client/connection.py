@@ -29,7 +29,7 @@ _UNANSWERED_RETRIES = 4
 """A server that has never answered is more likely misnamed than restarting."""
 
 
-class Connection:
+class ServerConnection:
     def __init__(
         self,
         transport: type[Transport],

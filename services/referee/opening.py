@@ -27,14 +27,14 @@ _MOST_SEATS = 16
 """More than any game has. It only keeps a long list from being looked up."""
 
 
-class Seating(NamedTuple):
+class SeatPlan(NamedTuple):
     """The seats' names in order, and a player's id for each seat that belongs to one."""
 
     names: list[str]
     players: dict[str, str]
 
 
-class Opened(NamedTuple):
+class OpenedGame(NamedTuple):
     """By the seat's name. A seat has a token unless it is a bot's, or is in `log.table.players`.
 
     In a repeat, a seat whose token has been replaced has none either.
@@ -45,13 +45,13 @@ class Opened(NamedTuple):
     bots: dict[str, str]
 
 
-async def name_seats(referee: Referee, seats: Sequence[str | PlayerSeat]) -> Seating:
+async def name_seats(referee: Referee, seats: Sequence[str | PlayerSeat]) -> SeatPlan:
     """A player's seat takes the player's name, with a number if another seat has that name."""
     if len(seats) > _MOST_SEATS:
         raise InvalidInput("bad-players", f"no game has {len(seats)} players")
     given = [seat if isinstance(seat, str) else seat.name for seat in seats]
     taken = [check_name(name) for name in given if name is not None]
-    seating = Seating([], {})
+    seating = SeatPlan([], {})
     for seat, name in zip(seats, given, strict=True):
         if isinstance(seat, str):
             seating.names.append(seat)
@@ -86,7 +86,7 @@ async def open_game(
     private: bool = False,
     metadata: Mapping[str, str] | None = None,
     key: RetryKey | None = None,
-) -> Opened:
+) -> OpenedGame:
     """`players` is from `name_seats`. `bots` are built-in ones, by their seats' names."""
     players = players or {}
     seated = _bots_by_seat(bots or {}, setup, players)
@@ -129,7 +129,7 @@ async def open_fork(
     visitor: bool = False,
     by: str | None = None,
     key: RetryKey | None = None,
-) -> Opened:
+) -> OpenedGame:
     """`visitor` says that the operator did not ask for it, and `by` is the asker's player id.
 
     A fork shares its parent's deal, so call `Referee.check_deal_public` first for a visitor.
@@ -153,7 +153,7 @@ async def _open(
     bots: dict[str, str],
     key: RetryKey | None,
     request: object,
-) -> Opened:
+) -> OpenedGame:
     # Drafted before the key is claimed, so that a request which is refused writes nothing.
     log = draft(secrets.token_hex(6))
     if key:
@@ -168,7 +168,7 @@ async def _open(
     except Conflict:
         # An earlier or racing request with this key wrote the game, with its own secret and time.
         stored = await referee.settle(log.id)
-    return Opened(stored, tokens, bots)
+    return OpenedGame(stored, tokens, bots)
 
 
 async def _name_of(referee: Referee, player: str) -> str:

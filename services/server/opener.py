@@ -9,7 +9,7 @@ from littletown.events.records import Clock
 from littletown.services.bots.built_ins import QUICK
 from littletown.services.client import wire
 from littletown.services.referee import Referee
-from littletown.services.referee.opening import Opened, name_seats, open_fork, open_game
+from littletown.services.referee.opening import OpenedGame, name_seats, open_fork, open_game
 from littletown.services.server.caller import Caller
 from littletown.services.server.quotas import Quotas
 from littletown.services.server.site import Site
@@ -128,7 +128,7 @@ def _check_quick(bots: Iterable[str]) -> None:
         raise Forbidden("operator-only", f"only the operator may seat the {min(slow)} bot")
 
 
-def _seated(opened: Opened) -> wire.Seated:
+def _seated(opened: OpenedGame) -> wire.Seated:
     table = opened.log.table
     seats = [
         wire.Seat(name, opened.tokens.get(name), opened.bots.get(name), table.players.get(name))

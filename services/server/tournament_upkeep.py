@@ -31,7 +31,7 @@ Work = Callable[[], Awaitable[None]]
 logger = structlog.get_logger()
 
 
-class Upkeep:
+class TournamentUpkeep:
     """`running` has the tournaments whose bots this referee already plays for."""
 
     def __init__(self, director: Director, feeds: PlayerFeeds, running: Container[str]) -> None:

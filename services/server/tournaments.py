@@ -28,7 +28,7 @@ from littletown.services.runtime.tasks import stop_all
 from littletown.services.server import tournament_requests as requests
 from littletown.services.server.caller import Caller, checked_key
 from littletown.services.server.player_feeds import PlayerFeeds
-from littletown.services.server.tournament_upkeep import Upkeep
+from littletown.services.server.tournament_upkeep import TournamentUpkeep
 from littletown.services.server.watch import Watch
 from littletown.services.store.directory import Directory
 from littletown.services.tournaments import rulings
@@ -134,7 +134,7 @@ class TournamentService:
 
     async def archive(self, caller: Caller, id: str) -> Download:
         tournament = await self.director.logs.load(id)
-        # `Upkeep` takes results in, so a repeated download need not look at the open games.
+        # The upkeep takes results in, so a repeated download need not look at the open games.
         if tournament.head not in self._archives or not _may_download(caller, tournament):
             tournament, _ = await self._current(id)
         if not _may_download(caller, tournament):
@@ -240,7 +240,7 @@ class TournamentService:
         return self._view(await self.director.logs.load(id))
 
     async def keep_up(self, watch: Watch, feeds: PlayerFeeds) -> None:
-        await Upkeep(self.director, feeds, self._runs).run(watch)
+        await TournamentUpkeep(self.director, feeds, self._runs).run(watch)
 
     async def close(self) -> None:
         await stop_all(self._runs.values())

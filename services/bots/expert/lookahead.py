@@ -4,7 +4,7 @@ from littletown.aggregate.position.state import State
 from littletown.aggregate.rules import advance
 from littletown.events.moves import End, Move
 from littletown.services.bots.expert.judgement import as_seen, expected_lead
-from littletown.services.bots.expert.planning import NARROW, Line, best_feeding, best_lines
+from littletown.services.bots.expert.planning import NARROW, PlannedTurn, best_feeding, best_lines
 from littletown.services.bots.playout import Policy, play_out
 
 LINES = 5
@@ -25,7 +25,7 @@ def expert_move(state: State) -> Move:
     return moves[0] if moves else End()
 
 
-def lead_ahead(line: Line) -> float:
+def lead_ahead(line: PlannedTurn) -> float:
     """What a line promises, judged also by the position after its player's next turn."""
     state, seat = as_seen(line.state), line.state.seat
     advance(state, End())

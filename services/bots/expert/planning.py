@@ -44,7 +44,7 @@ FOLLOW_UPS = 24
 """The most moves that are tried at one step of a turn."""
 
 
-class Line(NamedTuple):
+class PlannedTurn(NamedTuple):
     """Moves of one turn, the position before its `end`, and the lead that this promises."""
 
     lead: float
@@ -55,7 +55,9 @@ class Line(NamedTuple):
 _lead = attrgetter("lead")
 
 
-def best_lines(state: State, weights: Weights | None = None, breadth: Breadth = WIDE) -> list[Line]:
+def best_lines(
+    state: State, weights: Weights | None = None, breadth: Breadth = WIDE
+) -> list[PlannedTurn]:
     """Ways to play the rest of a turn or visit, best first. It reads no rival's hand."""
     weights, state = weights or fitted_weights(), as_seen(state)
     if state.phase != "work" or state.turn.action:
@@ -77,24 +79,24 @@ def _after(state: State, move: Move) -> State:
     return after
 
 
-def _tried(state: State, move: Move, weights: Weights, width: int) -> Line:
+def _tried(state: State, move: Move, weights: Weights, width: int) -> PlannedTurn:
     return _finished(_after(state, move), (move,), weights, width)
 
 
-def _finished(state: State, moves: tuple[Move, ...], weights: Weights, width: int) -> Line:
+def _finished(state: State, moves: tuple[Move, ...], weights: Weights, width: int) -> PlannedTurn:
     """A beam search through the turn. It goes on past a loss, which may pay for a later gain."""
     seat, town = state.seat, town_of(state)
     rivals = [each for each in range(len(state.players)) if each != seat]
 
-    def own_line(after: State, played: tuple[Move, ...]) -> Line:
+    def own_line(after: State, played: tuple[Move, ...]) -> PlannedTurn:
         # Within a turn, rivals gain nothing but tolls.
         tolls = sum([after.players[each].stock.coins for each in rivals]) * COIN / len(rivals)
-        return Line(prospects(after, seat, town, weights) - tolls, played, after)
+        return PlannedTurn(prospects(after, seat, town, weights) - tolls, played, after)
 
     best = own_line(state, moves)
     beam = [best]
     while beam:
-        reached: dict[object, Line] = {}
+        reached: dict[object, PlannedTurn] = {}
         for line in beam:
             for move in _follow_ups(line.state):
                 after = _after(line.state, move)

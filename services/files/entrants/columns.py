@@ -2,9 +2,9 @@
 
 from littletown.events.errors import InvalidInput, quoted
 from littletown.events.text import name_key
-from littletown.services.files.entrants.doubt import Choice, Doubt, InDoubt
+from littletown.services.files.entrants.doubt import Doubt, InDoubt, Suggestion
 from littletown.services.files.entrants.headings import Holds, holds
-from littletown.services.files.entrants.rows import Row
+from littletown.services.files.entrants.rows import SheetRow
 
 _WHOSE = ("player", "entrant", "participant")
 PREFERRED = (
@@ -21,12 +21,12 @@ def heading_key(heading: str) -> str:
     return name_key(heading.replace("_", " ")).rstrip(":")
 
 
-def column_of(header: Row, *headings: str) -> int | None:
+def column_of(header: SheetRow, *headings: str) -> int | None:
     keys = [heading_key(cell) for cell in header.cells]
     return next((keys.index(heading) for heading in headings if heading in keys), None)
 
 
-def name_columns(header: Row, rows: list[Row]) -> list[int]:
+def name_columns(header: SheetRow, rows: list[SheetRow]) -> list[int]:
     """One column, or those of a split name with the given name first."""
     found: dict[Holds | None, list[int]] = {kind: [] for kind in (*Holds, None)}
     for column, heading in enumerate(header.cells):
@@ -57,7 +57,7 @@ def name_columns(header: Row, rows: list[Row]) -> list[int]:
     raise which_column(header, rows, f"row {header.number}: no column is clearly the name.")
 
 
-def check_distinct(header: Row, *headings: str) -> None:
+def check_distinct(header: SheetRow, *headings: str) -> None:
     keys = [heading_key(cell) for cell in header.cells]
     for heading in headings:
         if keys.count(heading) > 1:
@@ -66,9 +66,9 @@ def check_distinct(header: Row, *headings: str) -> None:
             )
 
 
-def which_column(header: Row, rows: list[Row], problem: str) -> InDoubt:
+def which_column(header: SheetRow, rows: list[SheetRow], problem: str) -> InDoubt:
     choices = [
-        Choice(heading, [row.cell(column) for row in rows[:3] if row.cell(column)])
+        Suggestion(heading, [row.cell(column) for row in rows[:3] if row.cell(column)])
         for column, heading in enumerate(header.cells[:100])
         if heading
     ]
@@ -76,7 +76,7 @@ def which_column(header: Row, rows: list[Row], problem: str) -> InDoubt:
     return InDoubt(Doubt("name_column", "unnamed-column", question, choices))
 
 
-def _split_name(found: dict[Holds | None, list[int]], rows: list[Row]) -> list[int]:
+def _split_name(found: dict[Holds | None, list[int]], rows: list[SheetRow]) -> list[int]:
     given, family, plain = found[Holds.GIVEN_NAME], found[Holds.FAMILY_NAME], found[Holds.NAME]
     if len(plain) == 1 and bool(given) != bool(family):
         half = (given or family)[0]
@@ -90,7 +90,7 @@ def _split_name(found: dict[Holds | None, list[int]], rows: list[Row]) -> list[i
     return []
 
 
-def _has_addresses(column: int, header: Row, rows: list[Row]) -> bool:
+def _has_addresses(column: int, header: SheetRow, rows: list[SheetRow]) -> bool:
     addresses = sum("@" in row.cell(column)[1:] for row in rows)
     return len(header.filled) > 1 and 2 * addresses > len(rows)
 

@@ -7,7 +7,7 @@ from littletown.events.errors import InvalidInput, quoted
 Option = Literal["name_column", "encoding", "sheet"]
 
 
-class Choice(NamedTuple):
+class Suggestion(NamedTuple):
     value: str
     """What to give as the option: a heading, an encoding or a sheet's name."""
     sample: list[str]
@@ -19,7 +19,7 @@ class Doubt(NamedTuple):
     """The argument of `read_entrants` that settles it."""
     code: str
     question: str
-    choices: list[Choice]
+    choices: list[Suggestion]
 
     def __str__(self) -> str:
         lines = (

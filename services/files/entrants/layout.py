@@ -8,7 +8,7 @@ from littletown.services.files.entrants import columns, titles
 from littletown.services.files.entrants.columns import column_of, heading_key
 from littletown.services.files.entrants.headings import holds
 from littletown.services.files.entrants.markers import without_markers
-from littletown.services.files.entrants.rows import Row, taken_for
+from littletown.services.files.entrants.rows import SheetRow, taken_for
 from littletown.services.files.entrants.sections import is_section_heading
 
 _HEADER_WITHIN_ROWS = 50
@@ -20,23 +20,23 @@ _SUBTITLE = "a subtitle, and the names below it for entrants"
 
 @dataclass
 class Layout:
-    rows: list[Row]
-    header: Row | None = None
+    rows: list[SheetRow]
+    header: SheetRow | None = None
     name_columns: list[int] = field(default_factory=lambda: [0])
     bot_column: int | None = None
     ref_column: int | None = None
     notes: list[str] = field(default_factory=list)
 
-    def name(self, row: Row) -> str:
+    def name(self, row: SheetRow) -> str:
         return " ".join(filter(None, map(row.cell, self.name_columns)))
 
-    def skip(self, rows: list[Row], what: str) -> None:
+    def skip(self, rows: list[SheetRow], what: str) -> None:
         numbers = {row.number for row in rows}
         self.rows = [row for row in self.rows if row.number not in numbers]
         self.notes += taken_for(what, rows)
 
 
-def find_layout(splits: list[list[Row]], name_column: str | None) -> Layout:
+def find_layout(splits: list[list[SheetRow]], name_column: str | None) -> Layout:
     """The right split is the one that shows a header. With none, it is a bare list of names."""
     # Of splits that are otherwise alike, take the one that splits most. That way a second cell
     # is refused as such, and is never taken for a part of the name.
@@ -51,7 +51,7 @@ def find_layout(splits: list[list[Row]], name_column: str | None) -> Layout:
     return _bare_list(splits[0])
 
 
-def find_header(rows: list[Row], name_column: str | None) -> Row | None:
+def find_header(rows: list[SheetRow], name_column: str | None) -> SheetRow | None:
     top = rows[:_HEADER_WITHIN_ROWS]
     if name_column is not None:
         named = [row for row in top if column_of(row, heading_key(name_column)) is not None]
@@ -60,7 +60,7 @@ def find_header(rows: list[Row], name_column: str | None) -> Row | None:
     return max(candidates, key=_likeness_to_a_header, default=None)
 
 
-def _may_be_a_header(row: Row, above: list[Row]) -> bool:
+def _may_be_a_header(row: SheetRow, above: list[SheetRow]) -> bool:
     """Someone may be called "Player" or "Nick", and then those above are not a title."""
     under_titles = all(map(titles.title_signs, above))
     if column_of(row, *columns.PREFERRED) is not None:
@@ -73,7 +73,7 @@ def _may_be_a_header(row: Row, above: list[Row]) -> bool:
     return all(len(each.filled) < len(row.filled) or each.filled[0][-1] == ":" for each in above)
 
 
-def _likeness_to_a_header(row: Row) -> tuple[int, ...]:
+def _likeness_to_a_header(row: SheetRow) -> tuple[int, ...]:
     """A title such as "Players", or a label such as "Name:, Spring Cup", may stand above it."""
     filled = row.filled
     label = filled[0].endswith(":") and not filled[-1].endswith(":")
@@ -82,11 +82,11 @@ def _likeness_to_a_header(row: Row) -> tuple[int, ...]:
     return _has_bots(row), not label, named, len(filled), preferred
 
 
-def _has_bots(header: Row) -> bool:
+def _has_bots(header: SheetRow) -> bool:
     return column_of(header, "bot", "bots") is not None
 
 
-def _under_header(header: Row, rows: list[Row], name_column: str | None) -> Layout:
+def _under_header(header: SheetRow, rows: list[SheetRow], name_column: str | None) -> Layout:
     wanted = heading_key(name_column or "name")
     columns.check_distinct(header, wanted, "bot", "ref")
     layout = Layout(rows, header)
@@ -114,7 +114,7 @@ def _names(heading: str) -> bool:
     return holds(heading) is not None
 
 
-def _bare_list(rows: list[Row]) -> Layout:
+def _bare_list(rows: list[SheetRow]) -> Layout:
     layout = Layout(rows)
     title, doubtful = titles.title_of_a_list(rows)
     layout.skip(title, f"a title{_NO_DOUBT}")
@@ -153,7 +153,7 @@ def _skip_what_is_no_entrant(layout: Layout) -> None:
     layout.skip([row for row in sections if not _is_entered(layout, row)], _SUBTITLE)
 
 
-def _is_entered(layout: Layout, row: Row) -> bool:
+def _is_entered(layout: Layout, row: SheetRow) -> bool:
     """A row with a bot, or with only a ref, is an entrant's whatever its name looks like."""
     bot, ref = row.cell(layout.bot_column), row.cell(layout.ref_column)
     return bool(bot and not bot.isdigit()) or (row.filled == [ref] and " " not in ref)
@@ -183,13 +183,13 @@ def _strip_markers(layout: Layout) -> None:
     layout.notes += taken_for("a name, though it has no number or bullet", names)
 
 
-def _widest_row(rows: list[Row]) -> tuple[Row, list[Row]]:
+def _widest_row(rows: list[SheetRow]) -> tuple[SheetRow, list[SheetRow]]:
     """The likeliest header when none is known, and the rows below it."""
     header = max(rows[:_HEADER_WITHIN_ROWS], key=lambda row: len(row.filled))
     return header, rows[rows.index(header) + 1 :]
 
 
-def _without_margin(rows: list[Row]) -> list[Row]:
+def _without_margin(rows: list[SheetRow]) -> list[SheetRow]:
     """A list need not start in the first column."""
     margin = min((row.cells.index(row.filled[0]) for row in rows), default=0)
-    return [Row(row.number, row.cells[margin:]) for row in rows]
+    return [SheetRow(row.number, row.cells[margin:]) for row in rows]

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from littletown.services.files.entrants.rows import Row
+from littletown.services.files.entrants.rows import SheetRow
 
 _BULLET = r"[-*+–—>](?:\s+|$)(?:\[[ xX]?\]\s*)?|[•◦▪▫●○■□‣⁃·►▶➤→✓✔✅☐☑\uf0b7]\ufe0f?\s*"
 _NUMBER = r"[(#\[]?(\d{1,4})(?:\s*(?:\.\)|\.-|[.):\]º°–-])(?!\d)\s*|\s+|$)"
@@ -12,7 +12,7 @@ _MARKER = re.compile(f"{_BULLET}|{_LETTER_OR_KEYCAP}|{_NUMBER}")
 _TIGHT_BULLET = re.compile(r"[-*–](?=\w)|-$")
 
 
-def without_markers(rows: list[Row], column: int) -> dict[int, Row]:
+def without_markers(rows: list[SheetRow], column: int) -> dict[int, SheetRow]:
     """By row number, each marked row without its marker. Empty unless most rows have one.
 
     So `1. FC Au` among plain names, and `50 Cent` above `21 Savage`, stay as they are.
@@ -22,7 +22,7 @@ def without_markers(rows: list[Row], column: int) -> dict[int, Row]:
         if len(marked) < max(2, share * len(rows)) or not _count_up([mark for _, mark in marked]):
             continue
         bare = {
-            row.number: Row(
+            row.number: SheetRow(
                 row.number,
                 [*row.cells[:column], row.cells[column][mark.end() :], *row.cells[column + 1 :]],
             )

@@ -10,9 +10,9 @@ from littletown.events.errors import InvalidInput, LittleTownError, quoted
 from littletown.events.text import check_name, check_text, name_key
 from littletown.services.files.decoding import decode_as, decode_text, is_code_page_text
 from littletown.services.files.entrants.code_pages import likely_code_pages
-from littletown.services.files.entrants.doubt import Choice, Doubt, InDoubt
+from littletown.services.files.entrants.doubt import Doubt, InDoubt, Suggestion
 from littletown.services.files.entrants.layout import Layout, find_layout
-from littletown.services.files.entrants.rows import MOST_ROWS, Row, comments, splits, taken_for
+from littletown.services.files.entrants.rows import MOST_ROWS, SheetRow, comments, splits, taken_for
 from littletown.services.files.entrants.workbook import is_workbook, workbook_rows
 
 CheckBot = Callable[[str], str]
@@ -92,7 +92,7 @@ def _which_encoding(texts: dict[str, str]) -> InDoubt:
     differing = [each for each in dict.fromkeys(zip(*cells, strict=True)) if len(set(each)) > 1]
     differing.sort(key=lambda each: -len(set(each)))
     choices = [
-        Choice(code_page, [each[n].strip(' "') for each in differing[:_SAMPLE_CELLS]])
+        Suggestion(code_page, [each[n].strip(' "') for each in differing[:_SAMPLE_CELLS]])
         for n, code_page in enumerate(texts)
     ]
     question = (
@@ -106,7 +106,7 @@ def _from_text(text: str, check_bot: CheckBot, name_column: str | None) -> Readi
 
 
 def _from_rows(
-    readings: list[list[Row]], check_bot: CheckBot, name_column: str | None, notes: list[str]
+    readings: list[list[SheetRow]], check_bot: CheckBot, name_column: str | None, notes: list[str]
 ) -> Reading:
     if max(map(len, readings)) > MOST_ROWS:
         raise _too_many(f"over {MOST_ROWS:,}")
@@ -115,7 +115,7 @@ def _from_rows(
         raise _too_many(f"{len(layout.rows):,}")
     entrants = _entrants(layout, check_bot)
     odd = [row for row in layout.rows if _UNLIKE_A_NAME.search(layout.name(row))]
-    names = [Row(row.number, [layout.name(row)]) for row in odd]
+    names = [SheetRow(row.number, [layout.name(row)]) for row in odd]
     warning = taken_for("a name, though it does not look like one", names)
     return Reading(entrants, [*notes, *layout.notes, *warning])
 
@@ -154,7 +154,7 @@ def _entrants(layout: Layout, check_bot: CheckBot) -> list[ListedEntrant]:
     return entrants
 
 
-def _entrant(layout: Layout, row: Row, check_bot: CheckBot) -> ListedEntrant:
+def _entrant(layout: Layout, row: SheetRow, check_bot: CheckBot) -> ListedEntrant:
     if any(row.cells[len(layout.header.cells) if layout.header else 1 :]):
         fix = "add a heading for each column" if layout.header else "add the header `name,bot`"
         raise InvalidInput(

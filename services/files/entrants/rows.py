@@ -17,7 +17,7 @@ _NOT_A_ROW = re.compile(r'^("?sep=."?|# [^,;\t\n]*|```\w*)$', re.IGNORECASE | re
 _COMMENT = re.compile(r"^# [^,;\t\n]*$", re.MULTILINE)
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     number: int
     cells: list[str]
 
@@ -33,29 +33,31 @@ class Row(NamedTuple):
         return ", ".join(self.filled)
 
 
-def splits(text: str) -> list[list[Row]]:
+def splits(text: str) -> list[list[SheetRow]]:
     """The rows that are not empty, once for each separator that the text may have."""
     text = _NOT_A_ROW.sub("", text.rstrip("\x1a"))
     return [_rows(text, mark) for mark in [mark for mark in _SEPARATORS if mark in text] or ","]
 
 
-def comments(text: str) -> list[Row]:
+def comments(text: str) -> list[SheetRow]:
     if not _COMMENT.search(text):
         return []
-    return [Row(n, [line]) for n, line in enumerate(text.split("\n"), 1) if _COMMENT.match(line)]
+    return [
+        SheetRow(n, [line]) for n, line in enumerate(text.split("\n"), 1) if _COMMENT.match(line)
+    ]
 
 
-def taken_for(what: str, rows: list[Row]) -> list[str]:
+def taken_for(what: str, rows: list[SheetRow]) -> list[str]:
     """The note that says what was made of these rows, if there are any."""
     text = " / ".join(row.text for row in rows[:120])
     return [f"{quoted(text, 120)} was taken for {what}"] if rows else []
 
 
-def _rows(text: str, separator: str) -> list[Row]:
+def _rows(text: str, separator: str) -> list[SheetRow]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         rows = (
-            Row(n, [cell.strip() for cell in cells])
+            SheetRow(n, [cell.strip() for cell in cells])
             for n, cells in enumerate(reader, 1)
             if "".join(cells).strip().strip(_SEPARATORS + " ")
         )

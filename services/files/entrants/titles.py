@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from littletown.services.files.entrants.headings import PEOPLE, words
-from littletown.services.files.entrants.rows import Row
+from littletown.services.files.entrants.rows import SheetRow
 
 _LIKE_A_TITLE = (
     re.compile(
@@ -40,11 +40,11 @@ _SENTENCE = re.compile(
 )
 
 
-def title_signs(row: Row) -> set[re.Pattern[str]]:
+def title_signs(row: SheetRow) -> set[re.Pattern[str]]:
     return {sign for sign in _LIKE_A_TITLE if sign.search(row.text[:500])}
 
 
-def title_of_a_list(rows: list[Row]) -> tuple[list[Row], list[Row]]:
+def title_of_a_list(rows: list[SheetRow]) -> tuple[list[SheetRow], list[SheetRow]]:
     """The rows that are a title, and the row that has one sign of being one and stays a name.
 
     It takes two signs to make a title, as a name may have one, and empty rows are allowed.
@@ -60,7 +60,7 @@ def title_of_a_list(rows: list[Row]) -> tuple[list[Row], list[Row]]:
     return (rows[:top], []) if signs > 1 or asks else ([], rows[:signs])
 
 
-def footer(rows: list[Row], name: Callable[[Row], str]) -> list[Row]:
+def footer(rows: list[SheetRow], name: Callable[[SheetRow], str]) -> list[SheetRow]:
     """The last rows, as far up as each is a total, small print or a remark that stands apart."""
     apart = min((n for n in _after_gaps(rows) if n >= len(rows) - 10), default=len(rows))
     width = len(rows[0].filled) if rows else 0
@@ -79,7 +79,7 @@ def footer(rows: list[Row], name: Callable[[Row], str]) -> list[Row]:
     return rows[end:]
 
 
-def is_total(row: Row, name: str) -> bool:
+def is_total(row: SheetRow, name: str) -> bool:
     """As in `Total: 12` or `12 players`. `Player 12` and `Sum Lee` are names."""
     said = words((name or row.text)[:200])
     if name.isdigit():
@@ -95,5 +95,5 @@ def is_total(row: Row, name: str) -> bool:
     return bool(text & _TOTALS) or (counts and text != {"no"})
 
 
-def _after_gaps(rows: list[Row]) -> list[int]:
+def _after_gaps(rows: list[SheetRow]) -> list[int]:
     return [n for n in range(1, len(rows)) if rows[n].number > rows[n - 1].number + 1]

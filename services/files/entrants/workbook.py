@@ -9,10 +9,10 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from littletown.events.errors import InvalidInput, quoted
 from littletown.events.goods import listed
 from littletown.events.text import name_key
-from littletown.services.files.entrants.doubt import Choice, Doubt, InDoubt
+from littletown.services.files.entrants.doubt import Doubt, InDoubt, Suggestion
 from littletown.services.files.entrants.headings import holds
 from littletown.services.files.entrants.layout import find_header
-from littletown.services.files.entrants.rows import Row
+from littletown.services.files.entrants.rows import SheetRow
 from littletown.services.files.entrants.workbook_size import measured_copy
 
 _ZIP = b"PK\x03\x04"
@@ -28,7 +28,7 @@ def is_workbook(data: bytes) -> bool:
 
 def workbook_rows(
     data: bytes, sheet: str | None, name_column: str | None
-) -> tuple[list[Row], list[str]]:
+) -> tuple[list[SheetRow], list[str]]:
     """The rows, and a note of the sheets that were left out."""
     sheets = _sheets(data)
     if sheet is not None:
@@ -41,7 +41,9 @@ def workbook_rows(
         return [], []
     if len(chosen) != 1:
         problem = "it has several sheets" if sheet is None else f"it has no sheet {quoted(sheet)}"
-        choices = [Choice(name, [row.text for row in rows[:3]]) for name, rows in sheets.items()]
+        choices = [
+            Suggestion(name, [row.text for row in rows[:3]]) for name, rows in sheets.items()
+        ]
         question = f"{problem}. Which of these has the entrants?"
         raise InDoubt(Doubt("sheet", "unclear-sheet", question, choices))
     others = [quoted(name) for name in sheets if name != chosen[0]]
@@ -49,7 +51,7 @@ def workbook_rows(
     return sheets[chosen[0]], [note] if others else []
 
 
-def _sheets(data: bytes) -> dict[str, list[Row]]:
+def _sheets(data: bytes) -> dict[str, list[SheetRow]]:
     """The sheets that are neither hidden nor empty."""
     if data.startswith(_OLD_OR_ENCRYPTED):
         raise InvalidInput(
@@ -69,9 +71,11 @@ def _sheets(data: bytes) -> dict[str, list[Row]]:
     return {name: rows for name, rows in sheets.items() if rows}
 
 
-def _rows(sheet: CalamineSheet) -> list[Row]:
+def _rows(sheet: CalamineSheet) -> list[SheetRow]:
     first = sheet.start[0] + 1 if sheet.start else 1
-    rows = (Row(n, list(map(_text, cells))) for n, cells in enumerate(sheet.to_python(), first))
+    rows = (
+        SheetRow(n, list(map(_text, cells))) for n, cells in enumerate(sheet.to_python(), first)
+    )
     return [row for row in rows if any(row.cells)]
 
 

@@ -25,7 +25,7 @@ from littletown.services.files.scoresheets.header import (
 )
 from littletown.services.files.scoresheets.results import disagreement, stated_scores
 from littletown.services.files.scoresheets.sheet import Header, Sheet, date_or_result, read_sheet
-from littletown.services.files.scoresheets.turns import Players, WrittenTurn
+from littletown.services.files.scoresheets.turns import SheetPlayers, WrittenTurn
 
 _ID_LENGTH = 12
 _MOST_MOVES = LAST_FREE_SEQ - 2
@@ -103,7 +103,7 @@ def _unsaid_objectives(sheet: Sheet, state: State) -> str:
 
 
 def _wrong_result(header: Header, state: State) -> str:
-    stated = stated_scores(header, Players(player.name for player in state.players))
+    stated = stated_scores(header, SheetPlayers(player.name for player in state.players))
     return disagreement(stated, state) if stated else ""
 
 

@@ -7,7 +7,7 @@ from littletown.aggregate.position.state import State
 from littletown.events.errors import quoted
 from littletown.services.files.scoresheets.quotes import HASHES, folded, unquoted
 from littletown.services.files.scoresheets.sheet import Header
-from littletown.services.files.scoresheets.turns import Players
+from littletown.services.files.scoresheets.turns import SheetPlayers
 
 _SCORE = re.compile(r"(?:(?<![\w)])([-−–]))?(\d{1,6})(?:\.0+)?(?!\d)")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -15,7 +15,7 @@ _FILLERS = ("point", "points", "pt", "pts", "p", "vp", "to", "and", "v", "vs", "
 _LONGEST = 1000
 
 
-def stated_scores(header: Header, players: Players) -> dict[str, int] | None:
+def stated_scores(header: Header, players: SheetPlayers) -> dict[str, int] | None:
     """Each player's score, in turn order. None if the line is blank."""
     names: list[str] = []
     scores: list[int] = []
@@ -55,7 +55,7 @@ def disagreement(stated: dict[str, int], state: State) -> str:
     return "" if scores == stated else f"the result is {said}, but the moves give {given}"
 
 
-def _name_at(text: str, start: int, players: Players) -> tuple[str, int] | None:
+def _name_at(text: str, start: int, players: SheetPlayers) -> tuple[str, int] | None:
     """The longest name that starts here, and its end. A name of digits alone needs quotes."""
     if text[start].isspace():
         return None

@@ -17,7 +17,7 @@ from littletown.services.files.scoresheets.quotes import (
     unquoted,
 )
 from littletown.services.files.scoresheets.turns import (
-    Players,
+    SheetPlayers,
     WrittenTurn,
     looks_like_a_turn,
     read_turn,
@@ -60,7 +60,7 @@ def read_sheet(text: str) -> Sheet:
     lines = lines_of(text)
     listing = _players_line(lines)
     names = _names(listing)
-    players = Players(names)
+    players = SheetPlayers(names)
     sheet = Sheet(players.names, {}, [], [])
     moves = size = 0
     for line in lines:
@@ -152,7 +152,7 @@ def _names(listing: Header) -> dict[str, bool]:
     return names
 
 
-def _header(line: Line, players: Players) -> tuple[str, str] | None:
+def _header(line: Line, players: SheetPlayers) -> tuple[str, str] | None:
     first = re.match(r"\w+\W?", line.text)
     if first and folded(first[0]) in ("objectives", "objective"):
         rest = line.text[first.end() :]
@@ -181,7 +181,7 @@ def _says_nothing(text: str) -> bool:
     return words != "..." and _DECORATION.fullmatch(words) is not None
 
 
-def _check_title(line: Line, players: Players, *, may_be_one: bool) -> None:
+def _check_title(line: Line, players: SheetPlayers, *, may_be_one: bool) -> None:
     """Refuse a line that is neither header nor turn, unless it can only be a title."""
     labelled = _labelled(line.text)
     label = labelled[0] if labelled else ""
@@ -211,7 +211,7 @@ def _check_title(line: Line, players: Players, *, may_be_one: bool) -> None:
     )
 
 
-def _lacks_only_its_colon(words: list[str], players: Players) -> bool:
+def _lacks_only_its_colon(words: list[str], players: SheetPlayers) -> bool:
     """`board 2` does. `Board game night, table 2` is a title."""
     word, *value = words
     match word:
@@ -226,7 +226,7 @@ def _lacks_only_its_colon(words: list[str], players: Players) -> bool:
     return word != "players" and len(value) == 1
 
 
-def _nearest_header(label: str, players: Players) -> str:
+def _nearest_header(label: str, players: SheetPlayers) -> str:
     labels = [*_SETTINGS, *(f"objectives {name}" for name in players.names)]
     labels += [f"deck {kind} {level}" for kind in ("gather", "build") for level in "1234"]
     reordered = " ".join(reversed(label.split(" ", 1)))

@@ -42,7 +42,7 @@ class WrittenTurn(NamedTuple):
     """The cards that it names, as written, by the index of the move that took each."""
 
 
-class Players:
+class SheetPlayers:
     """Finds a player by any spelling of their name that fits only them."""
 
     def __init__(self, names: Iterable[str]) -> None:

@@ -23,7 +23,7 @@ from littletown.events.records import (
 )
 from littletown.services.files.scoresheets.quotes import in_quotes, is_plain
 from littletown.services.files.scoresheets.sheet import is_header_word
-from littletown.services.files.scoresheets.turns import Players
+from littletown.services.files.scoresheets.turns import SheetPlayers
 
 _YEAR_2200_MS = 7_258_118_400_000
 
@@ -79,7 +79,7 @@ def _header(log: Log, deal: Deal, pack_file: str | None) -> Iterator[str]:
 
 def _date_and_result(log: Log, deal: Deal) -> Iterator[str]:
     """Either is left out if a player has its label for a name, as it would read as their turn."""
-    players, state = Players(deal.order), log.table.state
+    players, state = SheetPlayers(deal.order), log.table.state
     time = next(record.time for record in log.records if isinstance(record.body, Dealt))
     if 0 < time < _YEAR_2200_MS and not players.find("date"):
         yield f"date: {datetime.fromtimestamp(time // 1000, UTC).date()}"

@@ -19,7 +19,7 @@ _MOST_PROBE_BYTES = 4096
 _PROBE_WAIT_SECONDS = 0.5
 
 
-class Health:
+class WriteHealth:
     def __init__(self, link: NatsLink) -> None:
         self.failure: Unreachable | None = None
         """Why the last write failed, until another works."""

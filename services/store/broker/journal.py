@@ -26,7 +26,7 @@ from littletown.services.store.broker.entry import (
     full_subject,
     message_size,
 )
-from littletown.services.store.broker.health import Health
+from littletown.services.store.broker.health import WriteHealth
 from littletown.services.store.broker.link import TIMEOUT, NatsLink, NoAnswer, NoListener
 from littletown.services.store.broker.losses import Losses, LostRecords
 from littletown.services.store.broker.marks import CHAINED, NOTICES
@@ -56,7 +56,7 @@ class Journal:
         self.connection = link.client
         self.replicas = replicas
         self.link = link
-        self.health = Health(link)
+        self.health = WriteHealth(link)
         self.losses = Losses(self, data_dir)
 
     async def append(

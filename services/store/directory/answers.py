@@ -16,7 +16,7 @@ from littletown.projections.profile import PlayerPage, Profile
 from littletown.projections.summary import GamePage, Summary
 from littletown.services.store.directory import feed, keys, results
 from littletown.services.store.directory.mirror import Mirror
-from littletown.services.store.directory.question import Question, bad_cursor
+from littletown.services.store.directory.question import ListQuery, bad_cursor
 from littletown.services.store.directory.reader import OPERATOR, Reader
 from littletown.services.store.directory.search import Search
 from littletown.services.store.directory.stream import Revision
@@ -29,7 +29,7 @@ _KINDS: dict[bool, tuple[Kind, Kind]] = {
 }
 
 
-def game_page(asked: Question, mirror: Mirror, complete: int) -> GamePage:
+def game_page(asked: ListQuery, mirror: Mirror, complete: int) -> GamePage:
     visible = ["game"] if asked.reader.operator else keys.audiences_of(asked.reader)
     before = _before(Search(mirror.db, complete).tagged(*visible), "game", asked.after)
     search = Search(mirror.db, complete, asked.status)

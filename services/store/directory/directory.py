@@ -16,7 +16,7 @@ from littletown.services.store.broker import Entry, Journal
 from littletown.services.store.directory import answers, feed, results
 from littletown.services.store.directory.keys import player_tag
 from littletown.services.store.directory.mirror import Mirror
-from littletown.services.store.directory.question import Question, check_page
+from littletown.services.store.directory.question import ListQuery, check_page
 from littletown.services.store.directory.reader import STRANGER, Reader
 from littletown.services.store.directory.search import Search
 from littletown.services.store.directory.upkeep import T, Upkeep
@@ -49,14 +49,14 @@ class Directory(Upkeep):
         reader: Reader = STRANGER,
     ) -> GamePage:
         """`player` is a seat's name or a player's id, and `tournament` a name or an id."""
-        question = Question(reader, limit, after, status, player, q, tournament, forks, since)
+        question = ListQuery(reader, limit, after, status, player, q, tournament, forks, since)
         return await self._answer(partial(answers.game_page, question))
 
     async def games_of(
         self, player: str, status: str | None = None, limit: int = PAGE, after: str | None = None
     ) -> GamePage:
         """The games of the player with this id, as that player sees them, the newest first."""
-        question = Question(Reader(player=player), limit, after, status, own=True)
+        question = ListQuery(Reader(player=player), limit, after, status, own=True)
         return await self._answer(partial(answers.game_page, question))
 
     async def unfinished_of(self, player: str) -> list[Summary]:

@@ -12,7 +12,7 @@ from littletown.services.store.directory.reader import Reader
 
 
 @dataclass(frozen=True)
-class Question:
+class ListQuery:
     """With `own`, it is about the games in which the reader has a seat as a player."""
 
     reader: Reader

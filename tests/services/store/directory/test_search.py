@@ -10,7 +10,7 @@ from littletown.projections.view import ForkView
 from littletown.services.referee.seats import Seats
 from littletown.services.store.directory import OPERATOR, STRANGER, Reader, answers
 from littletown.services.store.directory.mirror import Mirror
-from littletown.services.store.directory.question import Question
+from littletown.services.store.directory.question import ListQuery
 from littletown.services.store.directory.rows import LogRow
 from littletown.services.store.directory.stream import Revision
 from tests.services.store.directory.rows import ids, seated_game
@@ -110,7 +110,7 @@ def test_every_plan_of_a_search_finds_what_a_plain_filter_does(limit):
         ]
         found, after = [], None
         while after or not found:
-            asked = Question(reader, limit, after, status, player, q, None, forks, since)
+            asked = ListQuery(reader, limit, after, status, player, q, None, forks, since)
             page = answers.game_page(asked, mirror, len(games))
             found, after = found + page.games, page.next
             if not page.games:
