@@ -77,7 +77,7 @@ async def test_a_damaged_record_affects_only_its_own_game(tmp_path, program, dam
             nats.start()
         with Served(tmp_path / "data", nats=nats.url) as served:
             operator = served.client(served.operator)
-            with pytest.raises(LittleTownError, match="can't be read"):
+            with pytest.raises(LittleTownError, match="has lost records"):
                 operator.view(hurt.id)
             assert {row.game for row in operator.games()} == {before.id, after.id}
             for log in (before, after):

@@ -36,6 +36,7 @@ GOOD = {
     "/v1/games/{id}/resign": {},
     "/v1/games/{id}/clock": {"action": "pause"},
     "/v1/games/{id}/previews": {"at": 0, "moves": ["gather B2"]},
+    "/v1/games/{id}/previews/scene": {"at": 0, "moves": ["gather B2"]},
     "/v1/players": {"name": "Ada"},
     "/v1/players/{id}/name": {"name": "Bo"},
     "/v1/me/keys": msgspec.to_builtins(vouched(Key(), Key().public)),
@@ -76,7 +77,7 @@ def test_no_reply_is_a_server_error_or_breaks_the_schema(shared):
     def explore(operation):
         path, reads = operation.path, operation.method == "get"
         game, tokens = shared.create(wait=path.endswith("join"), clock={"bank": 10**7})
-        seat_only = not reads and path.endswith(("moves", "join", "resign"))
+        seat_only = not reads and path.endswith(("moves", "join", "resign", "previews", "scene"))
         token = tokens["Red"] if seat_only else shared.operator
         # The feed of a running game never ends.
         ids = [finished] if path.endswith("events") else [game, finished]
