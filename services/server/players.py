@@ -3,7 +3,6 @@
 from littletown.events.records import Voucher
 from littletown.services.client import wire
 from littletown.services.referee import Players
-from littletown.services.referee.players import Issued
 from littletown.services.server.caller import Caller
 from littletown.services.server.quotas import Quotas
 from littletown.services.server.site import Site
@@ -30,7 +29,7 @@ class PlayerService:
         issued = await self._players.create(
             asked.name, ref=asked.ref, visitor=not caller.operator, key=retry_key
         )
-        return _with_link(issued, base_url)
+        return issued.with_link(base_url)
 
     async def page(self, caller: Caller, limit: int, after: str | None) -> wire.PlayerPage:
         caller.check_operator()
@@ -46,7 +45,7 @@ class PlayerService:
 
     async def replace_token(self, caller: Caller, id: str, base_url: str) -> wire.PlayerToken:
         _check_own(caller, id)
-        return _with_link(await self._players.replace_token(id), base_url)
+        return (await self._players.replace_token(id)).with_link(base_url)
 
     async def identity(self, caller: Caller) -> wire.Identity:
         if caller.game:
@@ -70,8 +69,3 @@ class PlayerService:
 def _check_own(caller: Caller, id: str) -> None:
     if not caller.operator and caller.player != id:
         raise caller.refusal("wrong-player", "that player's token, or the operator's")
-
-
-def _with_link(issued: Issued, base_url: str) -> wire.PlayerToken:
-    link = f"{base_url.rstrip('/')}/me#token={issued.token}"
-    return wire.PlayerToken(issued.player.id, issued.player.name, issued.token, link)

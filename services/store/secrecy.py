@@ -23,7 +23,7 @@ async def secrecy_of(log: Log, load: Load) -> Secrecy:
     ancestors: dict[str, set[str]] = {}
     while unread:
         game = unread.pop()
-        ancestors[game.id], mirrors = _ancestors(game), game.table.created.mirrors
+        ancestors[game.id], mirrors = ancestors_of(game), game.table.created.mirrors
         for id in {*mirrors, *ancestors[game.id]} - found.keys():
             try:
                 found[id] = await load(id)
@@ -40,7 +40,7 @@ async def secrecy_of(log: Log, load: Load) -> Secrecy:
     return Secrecy(shared=bool(running - {log.id}), deal_public=not running)
 
 
-def _ancestors(log: Log) -> set[str]:
+def ancestors_of(log: Log) -> set[str]:
     if log.table.forked is None:
         return set()
     ids = {log.records[0].game}

@@ -1,6 +1,5 @@
 """Taking a backup. All logs are in one stream, so any prefix of it is a consistent snapshot."""
 
-import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import aclosing, nullcontext, suppress
@@ -19,6 +18,7 @@ from littletown.services.operations.backup.file import (
 from littletown.services.operations.backup.holdings import Holdings
 from littletown.services.store.broker import Journal
 from littletown.services.store.broker.losses import owner
+from littletown.services.store.chain import wall_clock
 
 Progress = Callable[[int, int], None]
 """Is called with the number of entries done and their total."""
@@ -49,7 +49,7 @@ async def back_up(
             "empty-store", "nothing is stored here to back up; check --nats and --data-dir"
         )
     with writing_whole(to, private=True) if isinstance(to, Path) else nullcontext(to) as file:
-        writer = BackupWriter(file, time.time_ns() // 1_000_000, key)
+        writer = BackupWriter(file, wall_clock(), key)
         async with aclosing(journal.scan(">")) as entries:
             async for entry in entries:
                 writer.add(entry)

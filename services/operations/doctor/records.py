@@ -1,7 +1,6 @@
 """Checks of what is stored."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 
@@ -60,7 +59,7 @@ def _check_clock(entries: list[Entry], last_beat: int) -> Iterator[Finding]:
         with suppress(DamagedLog):
             newest = max(newest, decode(entry.data).time)
     what = "a recent record" if newest >= last_beat else "the referees' last heartbeat"
-    if (ahead := max(newest, last_beat) - time.time_ns() // 1_000_000) > _SKEW_MILLISECONDS:
+    if (ahead := max(newest, last_beat) - wall_clock()) > _SKEW_MILLISECONDS:
         yield Finding(
             "warning",
             "clock-skew",

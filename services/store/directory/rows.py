@@ -12,6 +12,7 @@ from littletown.projections.summary import Summary, is_update, last_update, summ
 from littletown.projections.tournament_view import TournamentSummary
 from littletown.services.store.broker import Entry
 from littletown.services.store.game_chain import IMPORTED, LENGTH
+from littletown.services.store.secrecy import ancestors_of
 
 EDITION = 2
 """Raise it with any change to `LogRow` or the mirror's tables. A new edition builds itself."""
@@ -89,8 +90,6 @@ class LogRow(Struct, omit_defaults=True, gc=False):
 def game_row(log: Log, first: Entry, sequences: list[int], last: int) -> LogRow:
     """`sequences` are those of the log's records, and `last` that of its subject's last message."""
     game, created, copied = summary(log), log.table.created, int(first.headers.get(LENGTH, 0))
-    family = {record.game for record in log.records}
-    family |= {record.body.parent for record in log.records if type(record.body) is Forked}
     return LogRow(
         first.sequence,
         last,
@@ -104,7 +103,7 @@ def game_row(log: Log, first: Entry, sequences: list[int], last: int) -> LogRow:
         copied=copied,
         imported=IMPORTED in first.headers,
         played=reduce(_played_after, log.records, tuple[str, ...]()),
-        ancestors=tuple(sorted(family - {log.id})),
+        ancestors=tuple(sorted(ancestors_of(log))),
         mirrors=created.mirrors,
     )
 
