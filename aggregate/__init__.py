@@ -1,5 +1,5 @@
 """The rules: packs, the deal, state, legal moves, `decide` and `evolve`."""
 
-from littletown.aggregate.game.game import Game
+from littletown.aggregate.engine.game import Game
 
 __all__ = ["Game"]

@@ -4,7 +4,7 @@ import os
 from functools import partial
 
 from benchmarks.figures import Figure, rates, report
-from littletown.aggregate.game.game import Game
+from littletown.aggregate.engine.game import Game
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.position.state import State

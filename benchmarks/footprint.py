@@ -8,8 +8,8 @@ from benchmarks.figures import Figure, report
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.view import view
 from littletown.events.records import Variant
-from littletown.projections.view import view
 from littletown.services.bots import built_in
 from littletown.services.operations.backup import back_up
 from littletown.services.referee import Referee, Seats, open_referee

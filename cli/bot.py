@@ -20,7 +20,7 @@ from littletown.cli.session import JsonOption, print_json, run, say, tell
 from littletown.events.errors import Forbidden
 
 if TYPE_CHECKING:
-    from littletown.projections.view import View
+    from littletown.aggregate.views.view import View
 
 _REMINDER_SECONDS = 60
 

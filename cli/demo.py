@@ -13,10 +13,10 @@ from littletown.aggregate.game.log import Log
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.view import view
 from littletown.cli.new import StandInWarnings
 from littletown.cli.session import given_flags, say, settings, with_referee
 from littletown.events.errors import DamagedLog
-from littletown.projections.view import view
 
 if TYPE_CHECKING:
     from littletown.services.referee import Referee

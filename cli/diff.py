@@ -120,7 +120,7 @@ def _score(player: "Finish | None") -> str:
 
 
 def _change(one: "Finish", other: "Finish") -> tuple[str, str]:
-    from littletown.projections.scores import SOURCES
+    from littletown.aggregate.views.scores import SOURCES
 
     causes = [
         f"{words} {change:+}"

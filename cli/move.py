@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from littletown.aggregate.views.view import View, view
 from littletown.cli.completion import complete_game, complete_move
 from littletown.cli.remote import (
     KeyFileOption,
@@ -22,7 +23,6 @@ from littletown.events.errors import InvalidInput, InvalidMove, LittleTownError,
 from littletown.events.notation import parse_move
 from littletown.events.records import Receipt
 from littletown.projections.feed import Event, events
-from littletown.projections.view import View, view
 
 if TYPE_CHECKING:
     from littletown.services.client.blocking import Client

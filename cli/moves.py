@@ -2,9 +2,9 @@
 
 from littletown.aggregate.game.table import Table
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.view import view
 from littletown.cli.remote import ServerOption, TokenOption, is_remote, remote_game
 from littletown.cli.session import AtOption, GameArgument, JsonOption, open_game, print_json
-from littletown.projections.view import view
 
 
 def moves(

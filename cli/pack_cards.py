@@ -12,16 +12,16 @@ from littletown.aggregate.packs.goals import describe_tag
 from littletown.aggregate.packs.model import Board, Building, Card, Objective, Pack
 from littletown.aggregate.packs.names import card_names
 from littletown.aggregate.position.box import DECKS, buildings_in, objectives_in
-from littletown.events.cells import COLUMNS, ROWS
-from littletown.events.goods import counted, listed
-from littletown.events.records import Variant
-from littletown.projections.describe import (
+from littletown.aggregate.views.describe import (
     ROMAN,
     describe_building,
     describe_card,
     describe_cost,
     describe_objective,
 )
+from littletown.events.cells import COLUMNS, ROWS
+from littletown.events.goods import counted, listed
+from littletown.events.records import Variant
 
 _WIDTH = 80
 _ABREAST = 3

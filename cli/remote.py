@@ -13,7 +13,7 @@ from littletown.events.errors import Forbidden, quoted
 from littletown.events.text import name_key
 
 if TYPE_CHECKING:
-    from littletown.projections.view import View
+    from littletown.aggregate.views.view import View
     from littletown.services.client.blocking import Client
 
 ServerOption = Annotated[

@@ -11,11 +11,11 @@ from msgspec.structs import asdict
 
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.game.table import Table
+from littletown.aggregate.views.view import view
 from littletown.cli.moves import notations
 from littletown.cli.session import AsOption, GameArgument, open_released, print_json, say
 from littletown.events.records import Dealt, Moved
 from littletown.projections.feed import Event, event
-from littletown.projections.view import view
 
 
 class Step(NamedTuple):

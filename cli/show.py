@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from littletown.aggregate.views.view import view
 from littletown.cli.remote import ServerOption, TokenOption, check_seat, is_remote, remote_game
 from littletown.cli.session import (
     AsOption,
@@ -14,7 +15,6 @@ from littletown.cli.session import (
     print_bytes,
     print_json,
 )
-from littletown.projections.view import view
 
 
 def show(

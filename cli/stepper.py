@@ -8,9 +8,9 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import FormattedTextControl, Layout, Window
 from rich.console import Console
 
+from littletown.aggregate.views.view import View
 from littletown.cli.render import print_view, terminal
 from littletown.cli.render.page import Page
-from littletown.projections.view import View
 
 _KEYS = "← → move   p n turn   P N round   Home End   ↑ ↓ scroll   q quit"
 _STORY_LINES = 2

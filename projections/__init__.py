@@ -1,6 +1,6 @@
-"""What is read: a seat's view, the board, scores, standings and analysis rows."""
+"""What is read: events, summaries, standings and analysis rows."""
 
+from littletown.aggregate.views.view import View
 from littletown.projections.feed import Event
-from littletown.projections.view import View
 
 __all__ = ["Event", "View"]

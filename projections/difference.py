@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.game.table import Status
+from littletown.aggregate.views.scores import SOURCES
 from littletown.events.facts import Fact, ScoredFor
 from littletown.events.records import Dealt
 from littletown.projections.feed import Event, events
-from littletown.projections.scores import SOURCES
 
 _PLAY = ("moved", "timed_out", "faulted", "resigned", "forfeited", "aborted")
 

@@ -6,11 +6,11 @@ from functools import lru_cache
 
 from littletown.aggregate.game.table import Table
 from littletown.aggregate.position.box import Box
+from littletown.aggregate.views.board import card_name
+from littletown.aggregate.views.describe import deck_name
 from littletown.events import facts as f
 from littletown.events import records as r
 from littletown.events.goods import counted, listed
-from littletown.projections.board import card_name
-from littletown.projections.describe import deck_name
 
 _SCORED_BY_THE_MOVE = ("build", "building", "artisan", "card")
 # Every move is put into words, and this set lets most facts skip the `match`.

@@ -5,10 +5,10 @@ from msgspec.structs import replace
 
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.game.table import Status
+from littletown.aggregate.views.view import ForkView
 from littletown.events import records as r
 from littletown.events.facts import Ended, Fact, RoundBegan, Scored, TurnPassed, Withdrew
 from littletown.events.records import Variant
-from littletown.projections.view import ForkView
 
 PAGE = 50
 LONGEST_PAGE = 200

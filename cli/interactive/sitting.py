@@ -6,8 +6,10 @@ import shlex
 from collections.abc import Mapping, Sequence
 from random import Random
 
+from littletown.aggregate.engine.sampling import sample_state
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.view import PlayerView, View, view
 from littletown.cli.interactive.guide import COMMANDS, print_help
 from littletown.cli.interactive.keyboard import LONGEST_LINE, Terminal, open_keyboard
 from littletown.cli.render import print_moves, print_view, terminal
@@ -21,10 +23,8 @@ from littletown.events.goods import Goods, counted
 from littletown.events.moves import Move
 from littletown.events.notation import FORMS
 from littletown.projections.feed import Event, events
-from littletown.projections.view import PlayerView, View, view
 from littletown.services.bots import built_in, is_code
 from littletown.services.bots.local import play_one, thinkers
-from littletown.services.bots.sampling import sample_state
 from littletown.services.bots.thinker import Thinker
 from littletown.services.referee import Referee
 

@@ -9,11 +9,11 @@ from prompt_toolkit.document import Document
 from littletown.aggregate.position.grid import AROUND, cells_in
 from littletown.aggregate.position.state import State
 from littletown.aggregate.rules import advance, legal_moves
+from littletown.aggregate.views.describe import describe_building
 from littletown.cli.interactive.guide import COMMANDS, VERBS
 from littletown.events.errors import LittleTownError
 from littletown.events.goods import counted
 from littletown.events.notation import parse_move
-from littletown.projections.describe import describe_building
 
 
 class MoveCompleter(Completer):

@@ -1,12 +1,12 @@
 """What anyone may build, use or hire: the market, the buildings in town and the decks."""
 
+from littletown.aggregate.views.board import DeckView, LotView
+from littletown.aggregate.views.describe import deck_name
+from littletown.aggregate.views.view import View
 from littletown.cli.render.colours import player_colours, price, tinted
 from littletown.cli.render.page import Line, Page, glued
 from littletown.cli.render.players import card_title
 from littletown.events.goods import counted
-from littletown.projections.board import DeckView, LotView
-from littletown.projections.describe import deck_name
-from littletown.projections.view import View
 
 
 def draw_market(page: Page, view: View) -> None:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from littletown.aggregate.views.board import CardView
+from littletown.aggregate.views.describe import ROMAN
+from littletown.aggregate.views.scores import SOURCES
+from littletown.aggregate.views.view import PlayerView, View
 from littletown.cli.render.colours import GOODS, KINDS, player_colours, tinted
 from littletown.cli.render.page import GLUE, Line, Page, glued
 from littletown.events.goods import RESOURCES
-from littletown.projections.board import CardView
-from littletown.projections.describe import ROMAN
-from littletown.projections.scores import SOURCES
-from littletown.projections.view import PlayerView, View
 
 _STOCKS = ("coins", *RESOURCES)
 _NUMBERS_WIDTH = 63

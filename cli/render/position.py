@@ -2,6 +2,7 @@
 
 from rich.console import Console
 
+from littletown.aggregate.views.view import View
 from littletown.cli.render.colours import player_colours
 from littletown.cli.render.offers import draw_buildings, draw_decks, draw_market
 from littletown.cli.render.page import Line, Page, terminal
@@ -9,7 +10,6 @@ from littletown.cli.render.players import draw_players, draw_stocks
 from littletown.cli.render.town import draw_town
 from littletown.events.goods import counted, listed
 from littletown.projections.story import fork_maker, moment, who_wins
-from littletown.projections.view import View
 
 
 def print_view(view: View, console: Console | None = None, *, brief: bool = False) -> None:

@@ -2,10 +2,10 @@
 
 import unicodedata
 
+from littletown.aggregate.views.view import View
 from littletown.cli.render.colours import player_colours
 from littletown.cli.render.page import Line, Page, Span
 from littletown.events.cells import COLUMNS, ROWS
-from littletown.projections.view import View
 
 _MARGIN_WIDTH = 3
 # Each terrain's sign, what it gives, and its style.

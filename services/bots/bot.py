@@ -5,12 +5,12 @@ from typing import Protocol
 
 from littletown.aggregate.position.state import State
 from littletown.aggregate.rules import decide
+from littletown.aggregate.views.view import View
 from littletown.events import limits
 from littletown.events.canonical import digest, encode
 from littletown.events.errors import IllegalMove, InvalidInput, LittleTownError, quoted
 from littletown.events.moves import Move
 from littletown.events.notation import parse_move
-from littletown.projections.view import View
 
 SECONDS = 10.0
 """How long someone else's bot may take over one move, unless the operator says otherwise."""

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from random import Random
 
+from littletown.aggregate.engine.sampling import sample_state
 from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.views.view import View
 from littletown.events.moves import Move
-from littletown.projections.view import View
 from littletown.services.bots.bot import Bot
 from littletown.services.bots.expert.lookahead import expert_move
 from littletown.services.bots.policy import greedy_move
-from littletown.services.bots.sampling import sample_state
 from littletown.services.bots.search import BUDGET, search_move
 
 BUILT_IN = ("random", "greedy", "search", "expert")

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.view import view
 from littletown.events.errors import Conflict, IllegalMove
-from littletown.projections.view import view
 from littletown.services.bots.bot import SECONDS, BotFault, legal_answer
 from littletown.services.bots.specs import check_bot, is_code
 from littletown.services.bots.thinker import Thinker

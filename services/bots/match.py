@@ -16,13 +16,13 @@ from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.evolve import apply
 from littletown.aggregate.position.state import State
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.view import view
 from littletown.events import limits
 from littletown.events.canonical import digest, encode
 from littletown.events.facts import TurnLost
 from littletown.events.moves import Move
 from littletown.events.records import Result, Setup
 from littletown.events.text import name_key
-from littletown.projections.view import view
 from littletown.services.bots.bot import SECONDS, Bot, BotFault, legal_answer, seed_from
 from littletown.services.bots.built_ins import RandomBot, built_in
 from littletown.services.bots.playout import play_out

@@ -7,10 +7,10 @@ import msgspec
 from msgspec.structs import replace
 
 from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.views.view import View
 from littletown.events.canonical import UNREADABLE
 from littletown.events.errors import quoted
 from littletown.events.moves import Move
-from littletown.projections.view import View
 from littletown.services.bots.bot import BotFault, fault
 from littletown.services.bots.child import Child
 

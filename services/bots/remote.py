@@ -6,13 +6,13 @@ from random import Random
 
 from cachetools import LRUCache
 
+from littletown.aggregate.engine.sampling import sample_state
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.rules import default_move, legal_moves
+from littletown.aggregate.views.view import View
 from littletown.events.errors import Conflict, IllegalMove
 from littletown.events.moves import Move
-from littletown.projections.view import View
 from littletown.services.bots.bot import BotFault, legal_answer
-from littletown.services.bots.sampling import sample_state
 from littletown.services.bots.thinker import Thinker
 from littletown.services.client.asynchronous import AsyncClient
 

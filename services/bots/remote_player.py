@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import aclosing
 from typing import Self
 
+from littletown.aggregate.views.view import View
 from littletown.events.errors import LittleTownError
-from littletown.projections.view import View
 from littletown.services.bots.remote import RemoteBot
 from littletown.services.runtime.tasks import stop_all
 

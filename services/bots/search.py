@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from math import ceil, log2
 from random import Random
 
+from littletown.aggregate.engine.sampling import sample_state
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.state import State
 from littletown.aggregate.rules import advance
+from littletown.aggregate.views.view import View
 from littletown.events.moves import Move
-from littletown.projections.view import View
 from littletown.services.bots.playout import play_out
 from littletown.services.bots.policy import greedy_move, promising_moves
-from littletown.services.bots.sampling import sample_state
 
 BUDGET = 600
 """About how many moves are played out to place one worker."""

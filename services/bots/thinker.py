@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.views.view import View
 from littletown.events.moves import Move
-from littletown.projections.view import View
 from littletown.services.bots.bot import BotFault, seed_from
 from littletown.services.bots.built_ins import QUICK, built_in
 from littletown.services.bots.specs import in_own_process, is_code

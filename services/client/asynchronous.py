@@ -13,12 +13,12 @@ from cachetools import LRUCache
 
 from littletown.aggregate.packs.checks import stored_pack
 from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.views.view import View
 from littletown.events.canonical import Signer
 from littletown.events.errors import Conflict, DamagedLog, Forbidden, InvalidInput, NotFound, quoted
 from littletown.events.records import Receipt, is_game_id
 from littletown.events.signatures import voucher_message
 from littletown.projections.feed import Event
-from littletown.projections.view import View
 from littletown.services.client import wire
 from littletown.services.client.connection import ServerConnection
 from littletown.services.client.signing import canonical_move, sign_act

@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
+from littletown.aggregate.views.view import View
 from littletown.events.canonical import Signer
 from littletown.events.errors import Forbidden, InvalidInput
 from littletown.events.goods import Goods
 from littletown.events.moves import Build, Feed, Gather
 from littletown.events.notation import parse_move
 from littletown.events.signatures import ActKind, act_message
-from littletown.projections.view import View
 from littletown.services.client import wire
 
 

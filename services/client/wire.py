@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from littletown.aggregate.views.view import View
 from littletown.events import limits
 from littletown.events.errors import (
     Conflict,
@@ -24,7 +25,6 @@ from littletown.projections.summary import PAGE as PAGE
 from littletown.projections.summary import GamePage as GamePage
 from littletown.projections.summary import Standing as Standing
 from littletown.projections.summary import Summary as Summary
-from littletown.projections.view import View
 
 KEY_LENGTH = 200
 PREVIEW_MOVES = 500

@@ -5,7 +5,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from littletown.aggregate.game.game import Game
+from littletown.aggregate.engine.game import Game
 from littletown.aggregate.game.log import Log
 from littletown.events import limits
 from littletown.events.errors import InvalidInput, LittleTownError

@@ -8,10 +8,10 @@ from litestar.params import JSONBody
 from msgspec import Struct
 
 from littletown.aggregate.game.log import Log
+from littletown.aggregate.views.view import View, view
 from littletown.projections.choices import Choice, choices
 from littletown.projections.recap import cells_touched, recap
 from littletown.projections.timeline import Moment, timeline
-from littletown.projections.view import View, view
 from littletown.services.audit import Report, audit
 from littletown.services.client import wire
 from littletown.services.pages.drawing.owners import Owner, owners

@@ -3,9 +3,9 @@
 from markupsafe import Markup
 
 from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.views.view import PlayerView, View
 from littletown.events.facts import ScoredFor
 from littletown.events.goods import counted
-from littletown.projections.view import PlayerView, View
 from littletown.services.files.markup import joined, tag
 from littletown.services.pages.drawing.owners import Owner, owners, worker
 from littletown.services.pages.drawing.shapes import picture

@@ -6,8 +6,8 @@ from litestar import Router, get, post
 from litestar.params import JSONBody
 from msgspec import Meta, Struct
 
+from littletown.aggregate.views.view import View, view
 from littletown.events.errors import DamagedLog, Forbidden, NotFound
-from littletown.projections.view import View, view
 from littletown.services.bots.lineup import recall_bots
 from littletown.services.client import tournament_wire
 from littletown.services.pages.ending import ending

@@ -1,8 +1,8 @@
 """Where a game stands, in a few words."""
 
+from littletown.aggregate.views.view import View
 from littletown.events.goods import counted, listed
 from littletown.projections.story import who_wins
-from littletown.projections.view import View
 
 _DOING = {
     "place": "is to place a worker",

@@ -3,15 +3,15 @@
 from collections.abc import Collection, Sequence
 from random import Random
 
+from littletown.aggregate.engine.sampling import sample_state
 from littletown.aggregate.game.table import Table
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.rules import advance
+from littletown.aggregate.views.view import View
 from littletown.events.errors import Forbidden
 from littletown.events.moves import Move
 from littletown.events.notation import parse_move
-from littletown.projections.view import View
 from littletown.services.bots.policy import greedy_move
-from littletown.services.bots.sampling import sample_state
 
 MOST_UNCONFIRMED = 32
 

@@ -6,9 +6,9 @@ from math import ceil
 
 from markupsafe import Markup
 
+from littletown.aggregate.views.view import PlayerView, View
 from littletown.events.facts import ScoredFor
 from littletown.events.goods import RESOURCES, counted
-from littletown.projections.view import PlayerView, View
 from littletown.services.files.markup import Content, tag
 from littletown.services.pages.drawing import cards
 from littletown.services.pages.drawing.buildings import title

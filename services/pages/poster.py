@@ -2,8 +2,8 @@
 
 from markupsafe import Markup
 
+from littletown.aggregate.views.view import PlayerView, View
 from littletown.events.goods import RESOURCES, counted
-from littletown.projections.view import PlayerView, View
 from littletown.services.files.markup import joined, tag
 from littletown.services.pages.drawing import board, cards
 from littletown.services.pages.drawing.buildings import title

@@ -9,9 +9,9 @@ import msgspec
 from markupsafe import Markup
 
 from littletown.aggregate.game.log import Log
+from littletown.aggregate.views.view import View, view
 from littletown.events.goods import listed
 from littletown.projections.timeline import timeline
-from littletown.projections.view import View, view
 from littletown.services.files.markup import joined, tag
 from littletown.services.pages.documents import GAME_STYLES, document, static_files, template
 from littletown.services.pages.drawing.owners import owners

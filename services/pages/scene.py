@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from markupsafe import Markup
 from msgspec.structs import replace
 
+from littletown.aggregate.views.board import DeckView
+from littletown.aggregate.views.view import View
 from littletown.events.cells import CELLS
 from littletown.events.goods import RESOURCES
-from littletown.projections.board import DeckView
-from littletown.projections.view import View
 from littletown.services.files.markup import joined, tag
 from littletown.services.pages.drawing import board, cards
 from littletown.services.pages.drawing.buildings import title

@@ -12,6 +12,7 @@ from littletown.aggregate.game.procedure import Act
 from littletown.aggregate.game.table import Table
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.rules import spelled_out
+from littletown.aggregate.views.view import View, view
 from littletown.events.errors import (
     Conflict,
     Forbidden,
@@ -36,7 +37,6 @@ from littletown.events.records import (
     TimeAdded,
 )
 from littletown.events.text import check_text
-from littletown.projections.view import View, view
 from littletown.services.audit.keys import Key, check_act
 from littletown.services.referee.forks import ForkIds
 from littletown.services.referee.players import Players

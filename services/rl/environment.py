@@ -18,9 +18,9 @@ from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.setup import as_variant, box_for, set_up
 from littletown.aggregate.position.state import State
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.view import View, view
 from littletown.events.errors import IllegalMove, InvalidInput, quoted
 from littletown.events.goods import listed
-from littletown.projections.view import View, view
 from littletown.services.files.disk import write_whole
 from littletown.services.files.exports import write_export
 from littletown.services.files.packs import load_pack

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from littletown.aggregate.position.box import DECKS, TERRAIN, Box
+from littletown.aggregate.views.view import PlayerView, View
 from littletown.events.cells import CELLS, COLUMNS, ROWS
 from littletown.events.goods import RESOURCES
 from littletown.events.moves import KINDS
-from littletown.projections.view import PlayerView, View
 
 Numbers = NDArray[np.float32]
 

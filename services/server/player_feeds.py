@@ -11,10 +11,10 @@ import structlog
 from littletown.aggregate.game import procedure
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.view import view
 from littletown.events.canonical import decode
 from littletown.events.errors import DamagedLog, NotFound, Unreachable
 from littletown.events.records import Created, Dealt, Forked, Moved, Resumed
-from littletown.projections.view import view
 from littletown.services.client.wire import PlayerEvent
 from littletown.services.referee import Referee
 from littletown.services.server.feeds import KEEP_ALIVE, KEEP_ALIVE_SECONDS, OPENING

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from littletown.aggregate.engine.sampling import sample_state
 from littletown.aggregate.game.table import Table
 from littletown.aggregate.position.state import State
 from littletown.aggregate.rules import advance, default_move, legal_moves
+from littletown.aggregate.views.view import View, view
 from littletown.events.errors import Forbidden, IllegalMove, InvalidInput, LittleTownError, quoted
 from littletown.events.facts import Deck, TurnedUp
 from littletown.events.moves import Cycle, Hire, Move, Upgrade
 from littletown.events.notation import parse_move
-from littletown.projections.view import View, view
-from littletown.services.bots.sampling import sample_state
 from littletown.services.client.wire import PREVIEW_MOVES
 
 

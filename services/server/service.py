@@ -8,10 +8,10 @@ from msgspec.structs import asdict
 
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.view import View, view
 from littletown.events.errors import Conflict, DamagedLog, Forbidden, NotFound
 from littletown.events.records import Moved, Signature
 from littletown.projections.feed import Event, events
-from littletown.projections.view import View, view
 from littletown.services.client import wire
 from littletown.services.files.exports import write_export
 from littletown.services.referee import Accepted, Referee, Seats

@@ -4,7 +4,7 @@ from random import Random
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
-from littletown.aggregate.game.game import Game
+from littletown.aggregate.engine.game import Game
 from littletown.aggregate.rules import legal_moves
 from littletown.cli.interactive.suggestions import MoveCompleter
 from tests.commands import run, run_json

@@ -14,11 +14,11 @@ from littletown.aggregate.game.log import Log
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.view import view
 from littletown.cli.render import print_moves, print_view
 from littletown.cli.render.move_list import SLOTS, fold_moves
 from littletown.events.goods import Goods
 from littletown.events.records import Clock
-from littletown.projections.view import view
 from littletown.services.files.games import read_game
 from tests.cli.terminal import STANDARD
 from tests.games import random_log

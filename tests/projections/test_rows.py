@@ -5,12 +5,12 @@ import pytest
 
 from littletown.aggregate.game import procedure
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.scores import SOURCES
 from littletown.events.errors import DamagedLog
 from littletown.events.facts import Used
 from littletown.events.records import REFEREE, VARIANTS, Moved
 from littletown.projections.rows import PlayerRow
 from littletown.projections.rows_of_game import game_rows, relatives
-from littletown.projections.scores import SOURCES
 from littletown.services.files.scoresheets import read_scoresheet
 from tests.games import random_log
 

@@ -1,10 +1,10 @@
 import msgspec
 import pytest
 
+from littletown.aggregate.views.view import view
 from littletown.events import NotFound
 from littletown.events.records import VARIANTS
 from littletown.projections.feed import events
-from littletown.projections.view import view
 from littletown.services.files.scoresheets import read_scoresheet
 from tests.games import random_log
 

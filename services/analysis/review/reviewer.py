@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from littletown.aggregate.game.log import Log
+from littletown.aggregate.views.view import PlayerView, view
 from littletown.events.errors import Forbidden, InvalidInput
 from littletown.projections.intervals import wilson
-from littletown.projections.view import PlayerView, view
 from littletown.services.analysis.review.losses import Loss, worst_losses
 from littletown.services.analysis.review.playouts import (
     Ending,

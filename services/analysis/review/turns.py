@@ -5,18 +5,18 @@ from random import Random
 
 from msgspec import Struct
 
+from littletown.aggregate.engine.sampling import sample_state
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.game.table import Table
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.box import DECKS
 from littletown.aggregate.position.state import State
+from littletown.aggregate.views.view import View, view
 from littletown.events.facts import Deck
 from littletown.events.moves import Cycle, End, Feed
 from littletown.events.notation import parse_move
 from littletown.events.records import REFEREE, Moved
-from littletown.projections.view import View, view
 from littletown.services.analysis.review.report import TurnKind
-from littletown.services.bots.sampling import sample_state
 
 Moves = tuple[str, ...]
 """A whole turn, in notation."""

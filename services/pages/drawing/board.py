@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from markupsafe import Markup
 
+from littletown.aggregate.views.view import View
 from littletown.events.cells import CELLS, COLUMNS, ROWS
-from littletown.projections.view import View
 from littletown.services.files.markup import Attribute, joined, tag
 from littletown.services.pages.drawing.buildings import building
 from littletown.services.pages.drawing.captions import caption, effect_lines

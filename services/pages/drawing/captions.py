@@ -8,7 +8,7 @@ from markupsafe import Markup
 from littletown.events.goods import RESOURCES, Goods
 from littletown.services.pages.drawing.shapes import label, placed, use
 
-# Each phrase of `projections.describe` that has a shorter form. `:name` is an icon.
+# Each phrase of `aggregate.views.describe` that has a shorter form. `:name` is an icon.
 _SHORT = {
     r"(\d+) as cube (\d)": r"\1:cube\2",
     r"(\d+) coins?": r"\1:coins",

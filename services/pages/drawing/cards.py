@@ -5,9 +5,9 @@ from functools import lru_cache
 from markupsafe import Markup
 
 from littletown.aggregate.packs.tags import MEANINGS
+from littletown.aggregate.views.board import CardView, DeckView, OfferView
+from littletown.aggregate.views.describe import ROMAN, deck_name
 from littletown.events.goods import listed
-from littletown.projections.board import CardView, DeckView, OfferView
-from littletown.projections.describe import ROMAN, deck_name
 from littletown.services.files.markup import Attribute, joined, tag
 from littletown.services.pages.drawing.buildings import building, title
 from littletown.services.pages.drawing.captions import Sign, caption, cost_line, effect_lines

@@ -9,9 +9,9 @@ from litestar.params import HeaderParameter, JSONBody, QueryParameter
 from litestar.response import Stream
 
 from littletown.aggregate.game.table import Status
+from littletown.aggregate.views.view import View
 from littletown.events.errors import InvalidInput
 from littletown.projections.feed import Event
-from littletown.projections.view import View
 from littletown.services.client import wire
 from littletown.services.server.http.callers import (
     Connection,

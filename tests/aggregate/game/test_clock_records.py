@@ -10,10 +10,10 @@ from littletown.aggregate.game.log import Log
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.rules import default_move
+from littletown.aggregate.views.view import view
 from littletown.events import Conflict, InvalidInput, LittleTownError
 from littletown.events.records import OPERATOR, REFEREE, Clock, Outage, Resumed, TimeAdded
 from littletown.projections.difference import difference
-from littletown.projections.view import view
 from littletown.services.audit import audit
 from littletown.services.files.exports import write_export
 from littletown.services.files.scoresheets.writer import write_scoresheet

@@ -12,8 +12,8 @@ from littletown.aggregate.packs.export import pack_text
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.scores import SOURCES
 from littletown.events.errors import InvalidInput
-from littletown.projections.scores import SOURCES
 from littletown.services.analysis import cache, prefetch
 from littletown.services.analysis.parquet import write_parquet
 from littletown.services.analysis.schema import TABLES

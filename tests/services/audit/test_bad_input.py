@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.view import view
 from littletown.events import limits
 from littletown.events.errors import DamagedLog, InvalidInput, InvalidMove, NewerFormat
 from littletown.events.facts import Fact
@@ -17,7 +18,6 @@ from littletown.events.goods import RESOURCES
 from littletown.events.notation import FORMS, parse_move
 from littletown.projections.difference import difference
 from littletown.projections.feed import events
-from littletown.projections.view import view
 from littletown.services.audit import audit
 from littletown.services.audit.receipts import receipts_in
 from littletown.services.files.exports import is_export, read_export, write_export

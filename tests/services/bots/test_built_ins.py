@@ -4,18 +4,18 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
+from littletown.aggregate.engine.sampling import sample_state
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.view import view
 from littletown.events.records import Result
 from littletown.projections.intervals import wilson
-from littletown.projections.view import view
 from littletown.services.bots import built_in
 from littletown.services.bots.built_ins import RandomBot
 from littletown.services.bots.match import MatchResult, Plan, names_for, play_match
 from littletown.services.bots.playout import play_out
 from littletown.services.bots.policy import greedy_move, promising_moves
-from littletown.services.bots.sampling import sample_state
 from littletown.services.bots.search import try_moves
 from littletown.services.bots.simulation import simulate, summarise
 from littletown.services.files.games import read_game

@@ -3,9 +3,10 @@ from random import Random
 import pytest
 
 from littletown.aggregate import Game
+from littletown.aggregate.engine.sampling import sample_state
 from littletown.aggregate.rules import advance, legal_moves
+from littletown.aggregate.views.view import view
 from littletown.events.moves import End
-from littletown.projections.view import view
 from littletown.services import load_pack
 from littletown.services.bots import built_in
 from littletown.services.bots.expert.features import NAMES, features
@@ -14,7 +15,6 @@ from littletown.services.bots.expert.lookahead import quick_policy
 from littletown.services.bots.expert.planning import best_lines
 from littletown.services.bots.match import play_match
 from littletown.services.bots.playout import play_out
-from littletown.services.bots.sampling import sample_state
 from littletown.services.files.games import read_game
 from tests.games import DATA, REFERENCE
 from tests.services.bots.test_built_ins import plan_for

@@ -3,13 +3,13 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
+from littletown.aggregate.engine.sampling import sample_state
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.rules import decide, legal_moves
 from littletown.aggregate.rules.v1.objectives import achievements
+from littletown.aggregate.views.view import view
 from littletown.events.errors import InvalidInput
 from littletown.events.facts import TurnedUp
-from littletown.projections.view import view
-from littletown.services.bots.sampling import sample_state
 from littletown.services.files.games import read_game
 from tests.games import REFERENCE, random_log
 

@@ -2,9 +2,9 @@ import pytest
 from msgspec.structs import replace
 
 from littletown.aggregate.rules import spelled_out
+from littletown.aggregate.views.view import view
 from littletown.events.errors import InvalidInput
 from littletown.events.notation import parse_move
-from littletown.projections.view import view
 from littletown.services.audit.keys import Key
 from littletown.services.client.signing import canonical_move, sign_act
 from littletown.services.files.games import read_game

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from littletown.aggregate.game.game import Game
+from littletown.aggregate.engine.game import Game
 from littletown.aggregate.packs.checks import stored_pack
 from littletown.aggregate.packs.export import pack_text
 from littletown.aggregate.packs.layers import (

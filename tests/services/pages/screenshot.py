@@ -12,8 +12,8 @@ from playwright.sync_api import sync_playwright
 
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.view import view
 from littletown.events.moves import Build
-from littletown.projections.view import view
 from littletown.services.bots import built_in
 from littletown.services.files.exports import read_export
 from tests.services.pages.visitors import Visitor, link

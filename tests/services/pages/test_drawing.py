@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.packs.layers import builtin_pack
 from littletown.aggregate.position.setup import set_up
-from littletown.projections.describe import describe_building, describe_card
-from littletown.projections.view import view
+from littletown.aggregate.views.describe import describe_building, describe_card
+from littletown.aggregate.views.view import view
 from littletown.services.files.packs import load_pack
 from littletown.services.pages.drawing.buildings import building
 from littletown.services.pages.drawing.captions import Sign, effect_lines

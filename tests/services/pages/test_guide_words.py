@@ -10,8 +10,8 @@ from littletown.aggregate.game.log import Log
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.position.setup import set_up
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.view import view
 from littletown.events.errors import Forbidden, IllegalMove
-from littletown.projections.view import view
 from littletown.services.pages.ending import ending
 from littletown.services.pages.hints import gets_hints, hint
 from littletown.services.pages.how_to_play import how_to_play

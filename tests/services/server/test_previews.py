@@ -8,9 +8,9 @@ import pytest
 from msgspec.structs import replace
 
 from littletown.aggregate.rules import advance, legal_moves
+from littletown.aggregate.views.view import view
 from littletown.events.errors import LittleTownError
 from littletown.events.facts import Achieved, TurnedUp
-from littletown.projections.view import view
 from littletown.services.client.wire import PREVIEW_MOVES
 from littletown.services.server.previews import open_preview, seat_preview
 from tests.games import random_log

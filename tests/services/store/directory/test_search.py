@@ -5,8 +5,8 @@ import msgspec
 import pytest
 
 from littletown.aggregate.tournament.decide import tournament_id
+from littletown.aggregate.views.view import ForkView
 from littletown.projections.summary import Standing, Summary
-from littletown.projections.view import ForkView
 from littletown.services.referee.seats import Seats
 from littletown.services.store.directory import OPERATOR, STRANGER, Reader, answers
 from littletown.services.store.directory.mirror import Mirror

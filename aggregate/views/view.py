@@ -9,10 +9,7 @@ from littletown.aggregate.game.table import Status, Table
 from littletown.aggregate.position.box import Box
 from littletown.aggregate.position.grid import cells_in
 from littletown.aggregate.position.state import Player, State, Turn
-from littletown.events.goods import NOTHING, Goods
-from littletown.events.moves import Kind
-from littletown.events.records import Clock, Variant
-from littletown.projections.board import (
+from littletown.aggregate.views.board import (
     BoardView,
     CardView,
     DeckView,
@@ -22,8 +19,11 @@ from littletown.projections.board import (
     decks_view,
     market_view,
 )
-from littletown.projections.describe import describe_objective
-from littletown.projections.scores import PointsView, breakdown
+from littletown.aggregate.views.describe import describe_objective
+from littletown.aggregate.views.scores import PointsView, breakdown
+from littletown.events.goods import NOTHING, Goods
+from littletown.events.moves import Kind
+from littletown.events.records import Clock, Variant
 
 PhaseView = Literal["waiting", "place", "action", "upgrade", "visit", "feed", "over"]
 

@@ -1,20 +1,26 @@
 """A whole position guessed from a view: what the viewer sees, and a draw for all the rest."""
 
-from random import Random
+from typing import Protocol
 
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.box import Box, fresh_decks, open_box
 from littletown.aggregate.position.grid import BIT
 from littletown.aggregate.position.state import BANK, Artisan, Lot, Player, State, Turn
 from littletown.aggregate.rules import RULES
+from littletown.aggregate.views.view import View
 from littletown.events.errors import InvalidInput
 from littletown.events.facts import Achieved, Deck, Scored
 from littletown.events.formats import check_version
 from littletown.events.goods import Goods
-from littletown.projections.view import View
 
 
-def sample_state(view: View, pack: Pack, chance: Random) -> State:
+class Chance(Protocol):
+    """A source of chance that the caller brings, such as a `random.Random`."""
+
+    def shuffle(self, items: list[str], /) -> None: ...
+
+
+def sample_state(view: View, pack: Pack, chance: Chance) -> State:
     """A state that gives this view. Hidden objectives and the order of decks come from `chance`."""
     if view.pack != pack.hash:
         raise InvalidInput("wrong-pack", f"the game uses the pack {view.pack}, not {pack.hash}")
@@ -86,7 +92,7 @@ def _turn(view: View) -> Turn:
     )
 
 
-def _decks(view: View, box: Box, chance: Random) -> dict[Deck, tuple[str, ...]]:
+def _decks(view: View, box: Box, chance: Chance) -> dict[Deck, tuple[str, ...]]:
     decks = fresh_decks(box)
     held = [card.id for player in view.players for card in player.row if card]
     for seen in view.decks:
@@ -99,7 +105,7 @@ def _decks(view: View, box: Box, chance: Random) -> dict[Deck, tuple[str, ...]]:
     return decks
 
 
-def _deal_hidden(state: State, view: View, chance: Random) -> None:
+def _deal_hidden(state: State, view: View, chance: Chance) -> None:
     box = state.box
     tiles = [lot.tile for lot in state.lots.values()]
     tiles += [tile for tile, left in state.market.items() for _ in range(left)]

@@ -9,15 +9,15 @@ from littletown.aggregate.packs.names import card_names
 from littletown.aggregate.position.box import Box
 from littletown.aggregate.position.grid import cells_in
 from littletown.aggregate.position.state import State
-from littletown.events.facts import Deck
-from littletown.events.goods import Goods, Resource
-from littletown.events.moves import Kind
-from littletown.projections.describe import (
+from littletown.aggregate.views.describe import (
     deck_name,
     describe_building,
     describe_card,
     describe_option,
 )
+from littletown.events.facts import Deck
+from littletown.events.goods import Goods, Resource
+from littletown.events.moves import Kind
 
 
 class LotView(Struct, frozen=True):

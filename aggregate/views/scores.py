@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from littletown.aggregate.position.box import Box
 from littletown.aggregate.position.state import Player
+from littletown.aggregate.views.board import card_name
 from littletown.events.facts import ScoredFor
-from littletown.projections.board import card_name
 
 SOURCES: dict[ScoredFor, str] = {
     "build": "building",
