@@ -1,8 +1,5 @@
 """What a game's page asks of the API, under the same rules of access as the other routes."""
 
-import asyncio
-from functools import lru_cache
-
 from litestar import Router, get, post
 from litestar.params import JSONBody
 from msgspec import Struct
@@ -14,6 +11,7 @@ from littletown.projections.recap import cells_touched, recap
 from littletown.projections.timeline import Moment, timeline
 from littletown.services.audit import Report, audit
 from littletown.services.client import wire
+from littletown.services.files.exports import read_export, write_export
 from littletown.services.pages.drawing.owners import Owner, owners
 from littletown.services.pages.scene import parts
 from littletown.services.server.http.callers import GameId, caller_of, service_of
@@ -109,13 +107,12 @@ async def audit_game(request: Asking, id: GameId) -> Report:
     service = service_of(request)
     log = await service.open(caller_of(request), id)
     await service.referee.check_released(log)
-    return await asyncio.to_thread(_audited, log, log.table.head)
+    return await service.background.run(log.table.head, _audited, write_export(log))
 
 
-@lru_cache(maxsize=16)
-def _audited(log: Log, head: str) -> Report:
-    """`head` is part of the cache's key, since a log that has ended may yet get its seal."""
-    return audit(log)
+def _audited(export: bytes) -> Report:
+    """As a `Log`, which passes though it may yet get its seal."""
+    return audit(read_export(export))
 
 
 router = Router(

@@ -15,6 +15,7 @@ from littletown.projections.feed import Event, events
 from littletown.services.client import wire
 from littletown.services.files.exports import write_export
 from littletown.services.referee import Accepted, Referee, Seats
+from littletown.services.runtime.background import Background
 from littletown.services.server.access import Access
 from littletown.services.server.announcer import Announcer
 from littletown.services.server.bodies import misshapen
@@ -60,6 +61,7 @@ class Service:
         self.quotas = Quotas(limits)
         self.access = Access(self.seats, referee.players, self.quotas, operator_token)
         self.directory = directory
+        self.background = Background()
         self.feeds = Feeds(referee)
         self.player_feeds = PlayerFeeds(referee, directory)
         self.announcer = Announcer(directory)
@@ -76,9 +78,9 @@ class Service:
         )
 
     def close_feeds(self) -> None:
-        """Ends every feed, so that its reader goes on at another referee."""
-        for feeds in (self.feeds, self.player_feeds, self.announcer):
-            feeds.close()
+        """Ends every feed and background job, so that its caller goes on at another referee."""
+        for each in (self.feeds, self.player_feeds, self.announcer, self.background):
+            each.close()
 
     async def open(self, caller: Caller, game: str) -> Log:
         """The whole log, secrets included, for a caller who may look at this game.
