@@ -3,7 +3,7 @@
 import resource
 import signal
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 from tests.faults.rigged import DAY
 from tests.faults.site import wait_for
@@ -111,18 +111,18 @@ class Faults:
 
     def split_leader(self):
         """It and its referees hear nothing of the other servers, until after an election or not."""
-        with self._split(self.site.leader()):
+        with self.site.split(self.site.leader()):
             if self.chance.random() < 0.5:
                 self._time_stop("split_leader")
             else:
                 time.sleep(self.chance.uniform(1, 4))
 
     def split_follower(self):
-        with self._split(self._follower()):
+        with self.site.split(self._follower()):
             time.sleep(self.chance.uniform(1, 4))
 
     def split_all(self):
-        with self._split(*self.site.cluster.servers), self._outage():
+        with self.site.split(*self.site.cluster.servers), self._outage():
             time.sleep(self.chance.uniform(3, 8))
 
     def fill_disk(self):
@@ -181,14 +181,6 @@ class Faults:
         yield
         started = time.monotonic()
         self.outages.append((began, max(started, self.site.start_referees() - _BEAT_LEAD_SECONDS)))
-
-    @contextmanager
-    def _split(self, *alone):
-        names = {server.folder.name for server in alone}
-        with ExitStack() as stalls:
-            for server, proxy in self.site.routes.items():
-                stalls.enter_context(proxy.stalled(None if server in alone else names))
-            yield
 
     @contextmanager
     def _newest_block(self):

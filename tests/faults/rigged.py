@@ -9,7 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-SAFEGUARDS = ("guard", "heartbeat", "steady-clock")
+SAFEGUARDS = ("guard", "lease", "heartbeat", "steady-clock")
 DAY = 86_400
 
 
@@ -41,17 +41,21 @@ def _remove(safeguard):
 
         Journal._guard = lambda self, after: {}
         Journal._guard_leaks = lambda self: False
+    elif safeguard == "lease":
+        from littletown.services.store.broker.stream import Cluster
+
+        Cluster.lease_seconds = 60.0
     elif safeguard == "heartbeat":
         from littletown.services.referee.timekeeper import Timekeeper
 
-        Timekeeper.spans = lambda self: ()
+        Timekeeper.spans = lambda self, game: ()
     elif safeguard == "steady-clock":
         from littletown.services.referee.steady_clock import SteadyClock, wall_clock
         from littletown.services.referee.timekeeper import Timekeeper
 
         # The heartbeat would take a jump for an outage, and give it back.
         SteadyClock.__call__ = lambda self: wall_clock()
-        Timekeeper.spans = lambda self: ()
+        Timekeeper.spans = lambda self, game: ()
 
 
 if __name__ == "__main__":

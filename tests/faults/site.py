@@ -5,7 +5,7 @@ import json
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from tests.deployed import Deployed, monitor, replica
@@ -77,6 +77,15 @@ class Site:
             urls = [f"nats://{login}@127.0.0.1:{port}" for port in others]
             server.env |= {"NATS_ROUTES": json.dumps(urls), "ADVERTISE": f"127.0.0.1:{own.port}"}
         self.rewrite("cluster.conf", "  routes:", "  advertise: $ADVERTISE\n  routes:")
+
+    @contextmanager
+    def split(self, *alone):
+        """These servers hear nothing of any other."""
+        names = {server.folder.name for server in alone}
+        with ExitStack() as stalls:
+            for server, proxy in self.routes.items():
+                stalls.enter_context(proxy.stalled(None if server in alone else names))
+            yield
 
     def rewrite(self, name, old, new):
         """Changes some words of the configuration that all three servers share."""

@@ -27,6 +27,7 @@ from littletown.services.store.broker.entry import (
     message_size,
 )
 from littletown.services.store.broker.health import WriteHealth
+from littletown.services.store.broker.leader import Leader
 from littletown.services.store.broker.link import TIMEOUT, NatsLink, NoAnswer, NoListener
 from littletown.services.store.broker.losses import Losses, LostRecords
 from littletown.services.store.broker.marks import CHAINED, NOTICES
@@ -57,6 +58,7 @@ class Journal:
         self.replicas = replicas
         self.link = link
         self.health = WriteHealth(link)
+        self._leader = Leader(link, replicas)
         self.losses = Losses(self, data_dir)
 
     async def append(
@@ -248,15 +250,15 @@ class Journal:
 
     async def newest(self, subject: str) -> Entry | None:
         """What NATS takes for the subject's last entry. None also if that can't be read."""
-        last = await api.get(self.link, last_by_subj=full_subject(subject))
+        last = await self._leader.get(last_by_subj=full_subject(subject))
         # After a cut, 2.9 may point at a sequence that another subject has taken since.
         return last if last and last.subject == subject else None
 
     async def has(self, pattern: str) -> bool:
-        return await api.get(self.link, last_by_subj=full_pattern(pattern)) is not None
+        return await self._leader.get(last_by_subj=full_pattern(pattern)) is not None
 
     async def at(self, sequence: int) -> Entry | None:
-        return await api.get(self.link, seq=sequence) if 0 < sequence < 2**63 else None
+        return await self._leader.get(seq=sequence) if 0 < sequence < 2**63 else None
 
     async def subjects(self, pattern: str) -> dict[str, int]:
         """How many entries each matching subject has."""
@@ -311,11 +313,11 @@ class Journal:
         return await examine(self.link)
 
     async def _next(self, pattern: str, after: int) -> Entry | None:
-        return await api.get(self.link, seq=after + 1, next_by_subj=pattern)
+        return await self._leader.get(seq=after + 1, next_by_subj=pattern)
 
     async def _to_the_end(self, pattern: str, after: int) -> AsyncGenerator[Entry, None]:
         # The leader says where the end is, because the consumer may sit on a replica that lags.
-        last = await api.get(self.link, last_by_subj=pattern)
+        last = await self._leader.get(last_by_subj=pattern)
         async with aclosing(self._up_to(last, pattern, after)) as entries:
             async for entry in entries:
                 yield entry

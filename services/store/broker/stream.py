@@ -12,6 +12,8 @@ from littletown.services.store.broker.link import NatsLink
 
 INFO = f"STREAM.INFO.{STREAM}"
 _CLUSTER_REPLICAS = 3
+# A follower stands for election after at least four seconds without its leader.
+_LEASE_SECONDS = 3.5
 
 
 class _State(msgspec.Struct):
@@ -30,22 +32,32 @@ class _Follower(msgspec.Struct):
     lag: int = 0
 
 
-class _Cluster(msgspec.Struct):
+class Cluster(msgspec.Struct):
     name: str = ""
     leader: str = ""
     replicas: list[_Follower] | None = None
+
+    @property
+    def lease_seconds(self) -> float:
+        """How much longer the leader is surely the only one, by when it heard from a majority."""
+        followers = self.replicas or []
+        # `active` is the nanoseconds since the leader heard from that follower, or 0 for never.
+        silences = sorted(each.active / 1e9 or _LEASE_SECONDS for each in followers)
+        return _LEASE_SECONDS - max(silences[: (len(followers) + 1) // 2], default=0)
 
 
 class Info(api.Reply):
     config: dict[str, Any] = {}  # noqa: RUF012
     state: _State = msgspec.field(default_factory=_State)
-    cluster: _Cluster | None = None
+    cluster: Cluster | None = None
     total: int = 0
     created: str = ""
 
     def __post_init__(self) -> None:
-        # With no leader a replica answers, and it may be behind.
-        if not self.error and self.cluster and not self.cluster.leader:
+        # A replica answers while there is no leader, and so does one that is cut off. Either may be
+        # behind.
+        cluster = self.cluster
+        if not self.error and cluster and not (cluster.leader and cluster.lease_seconds > 0):
             self.error = api.Fault(503, 10008, "the stream has no leader")
 
 
