@@ -51,8 +51,8 @@ def play(
         str | None,
         typer.Option(
             metavar="A,B",
-            help="The opponents: random, greedy (the default for one player), search, or your "
-            "own. In a stored game, NAME=BOT hands a seat to one.",
+            help="The opponents: random, greedy (the default for one player), search, expert, "
+            "or your own. In a stored game, NAME=BOT hands a seat to one.",
         ),
     ] = None,
     variant: VariantOption = None,

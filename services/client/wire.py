@@ -30,7 +30,7 @@ KEY_LENGTH = 200
 PREVIEW_MOVES = 500
 
 Position = Annotated[int, Meta(ge=0, description="A number of moves, as in a view's `move`.")]
-BotName = Literal["random", "greedy", "search"]
+BotName = Literal["random", "greedy", "search", "expert"]
 
 
 class Malformed(InvalidInput):
@@ -252,6 +252,12 @@ class Announcements(Struct, frozen=True):
     next: str | None
 
 
+class Change(Struct, frozen=True):
+    """An event of a tournament's feed. A request with this `id` as `event` shows the change."""
+
+    id: str
+
+
 class StoredPack(Struct, frozen=True):
     pack: str
 
@@ -310,7 +316,7 @@ def problem_of(error: LittleTownError) -> Problem:
     if isinstance(error, DamagedLog):
         # Its own message may quote the record, and so a secret.
         return problem(500, error.code, "the stored log can't be read; the operator can verify it")
-    if isinstance(error, Unreachable) and not isinstance(error, TooFast):
+    if isinstance(error, Unreachable) and not isinstance(error, TooFast) and error.code != "busy":
         # Its own message names the servers behind this one.
         unknown = error.code == "outcome-unknown"
         state = "is full" if error.code == "store-full" else "is out of reach"

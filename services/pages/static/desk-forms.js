@@ -35,12 +35,6 @@ export const reasonField = (required = true) =>
 
 export const clockRow = (clock) => clockFields({ clock })[0];
 
-export function clockFrom(values) {
-  const bank = Math.round(values.get("minutes") * 60_000);
-  const increment = Math.round(values.get("seconds") * 1000);
-  return bank > 0 || increment > 0 ? { bank, increment } : null;
-}
-
 /** Tells the desk to load the tournament again. */
 export const changed = () => dispatchEvent(new Event("decided"));
 

@@ -5,7 +5,7 @@ import { field, menu, openDialog } from "./dialogs.js";
 import { html } from "./dom.js";
 import { roundStarts } from "./history.js";
 import { asOperator, operatorField } from "./operator.js";
-import { playedBy, showSeats } from "./seating.js";
+import { isSlowBot, playedBy, showSeats } from "./seating.js";
 import { readingToken } from "./tokens.js";
 
 /** A fork from here would have no move left. That of an aborted or resigned game plays on. */
@@ -22,7 +22,7 @@ export function openFork(view, dealPublic) {
   const over = isPlayedOut(view);
   const names = view.players.map((player) => player.name);
   const operator = operatorField(
-    `Operator token (needed ${dealPublic ? "for the strong bot" : "while the deal is secret"})`,
+    `Operator token (needed ${dealPublic ? "for the strong and expert bots" : "while the deal is secret"})`,
   );
   operator.hidden = Boolean(dealPublic);
   const content = [
@@ -40,7 +40,7 @@ export function openFork(view, dealPublic) {
     showSeats(await (operator.hidden ? fork(readingToken(view.game)) : asOperator(values, fork)));
   });
   form.addEventListener("change", () => {
-    const searching = [...form.querySelectorAll("select")].some(({ value }) => value === "search");
-    operator.hidden = Boolean(dealPublic) && !searching;
+    const slow = [...form.querySelectorAll("select")].some(({ value }) => isSlowBot(value));
+    operator.hidden = Boolean(dealPublic) && !slow;
   });
 }

@@ -1,15 +1,12 @@
 // Games and tournaments as cards in a list.
 
-import { html, icon, titled } from "./dom.js";
+import { html, icon } from "./dom.js";
 import { VARIANTS } from "./game-form.js";
 import { sitePath } from "./site.js";
+import { counted, FORMATS, named, note, stage } from "./tournament-words.js";
 
 const DATES = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const NAMES = new Intl.ListFormat("en-GB");
-
-const note = (text) => html("span", { class: "note" }, text);
-
-export const counted = (count, thing) => `${count} ${thing}${count === 1 ? "" : "s"}`;
 
 function progress(game) {
   if (game.status === "waiting") {
@@ -20,7 +17,6 @@ function progress(game) {
 }
 
 function seatLine(game, { name, score, player, bot, resigned }) {
-  const named = html("bdi", {}, name);
   const page = { href: sitePath(`/players/${player}`), "data-focus": `${game.game} ${player}` };
   const points = [String(score), icon("vp"), html("span", { class: "unseen" }, " points")];
   return html(
@@ -29,7 +25,7 @@ function seatLine(game, { name, score, player, bot, resigned }) {
     html(
       "span",
       { class: "seat" },
-      player ? html("a", page, named) : named,
+      player ? html("a", page, named(name)) : named(name),
       bot && note("bot"),
       resigned && note("resigned"),
       name === game.to_move && note("to move"),
@@ -74,15 +70,14 @@ export function gameCard(game, { urgent, actions = {} } = {}) {
   );
 }
 
-export function tournamentCard({ tournament, name, format, entrants, status, round, rounds }) {
-  const playing = `Round ${round}${rounds ? ` of ${rounds}` : ""}`;
-  const waiting = round ? `${playing} is over` : "Not begun";
+export function tournamentCard(summary) {
+  const { tournament, name, format, entrants } = summary;
   const href = sitePath(`/tournaments/${tournament}`);
   return html(
     "li",
     { class: "panel" },
-    html("a", { href, class: "cover title", "data-focus": tournament }, html("bdi", {}, name)),
-    html("small", {}, `${titled(format)} · ${counted(entrants, "entrant")}`),
-    html("small", {}, { waiting, playing, finished: "Finished" }[status]),
+    html("a", { href, class: "cover title", "data-focus": tournament }, named(name)),
+    html("small", {}, `${FORMATS[format]} · ${counted(entrants, "entrant")}`),
+    html("small", {}, stage(summary)),
   );
 }

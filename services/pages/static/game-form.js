@@ -2,7 +2,7 @@
 
 import { field, menu } from "./dialogs.js";
 import { html } from "./dom.js";
-import { PLAYED_BY } from "./seating.js";
+import { isSlowBot, PLAYED_BY } from "./seating.js";
 
 export const VARIANTS = { base: "Base game", standard: "Artisans", advanced: "Artisans, advanced" };
 const MOST_SEATS = 4;
@@ -24,9 +24,9 @@ function seatFields({ name = "", bot = "", player }, seat, operator) {
     input.disabled = true;
     return label;
   }
-  const { search, ...quick } = PLAYED_BY;
-  const choices = { ...(seat >= FEWEST_SEATS && { [NOBODY]: "Nobody" }), ...quick };
-  if (operator) choices.search = search;
+  const allowed = Object.entries(PLAYED_BY).filter(([each]) => operator || !isSlowBot(each));
+  const nobody = seat >= FEWEST_SEATS ? [[NOBODY, "Nobody"]] : [];
+  const choices = Object.fromEntries([...nobody, ...allowed]);
   const who = menu(`bot${seat}`, choices, bot in choices ? bot : "greedy");
   const hint = () => {
     input.placeholder = who.value ? "" : "Their name";
@@ -73,6 +73,12 @@ export function clockFields({ clock }) {
   ];
 }
 
+export function clockFrom(values) {
+  const bank = Math.round(values.get("minutes") * 60_000);
+  const increment = Math.round(values.get("seconds") * 1000);
+  return bank > 0 || increment > 0 ? { bank, increment } : null;
+}
+
 /** What the form holds, in the shape that fills it. `opened` is the plan that it began with. */
 export function planOf(values, opened) {
   const seats = Array.from({ length: MOST_SEATS }, (_, seat) =>
@@ -80,14 +86,12 @@ export function planOf(values, opened) {
       ? { name: values.get(`name${seat}`).trim(), bot: values.get(`bot${seat}`) }
       : opened.seats[seat],
   );
-  const bank = Math.round(values.get("minutes") * 60_000);
-  const increment = Math.round(values.get("seconds") * 1000);
   return {
     ...opened,
     seats: seats.filter((seat) => seat.bot !== NOBODY),
     variant: values.get("variant"),
     board: values.get("board"),
-    clock: bank > 0 || increment > 0 ? { bank, increment } : null,
+    clock: clockFrom(values),
   };
 }
 

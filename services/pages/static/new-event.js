@@ -1,11 +1,11 @@
 // The form for a new tournament.
 
 import { createOnce } from "./creating.js";
-import { clockFrom, clockRow, nameField, row, tick } from "./desk-forms.js";
+import { clockRow, nameField, row, tick } from "./desk-forms.js";
 import { field, menu } from "./dialogs.js";
 import { html } from "./dom.js";
 import { entrantsPicker } from "./entrants-picker.js";
-import { rulesFields } from "./game-form.js";
+import { clockFrom, rulesFields } from "./game-form.js";
 import { sitePath } from "./site.js";
 import { operatorToken } from "./tokens.js";
 import { FORMATS } from "./tournament-words.js";

@@ -1,6 +1,7 @@
 // The director's decisions about a round, or about the whole tournament.
 
-import { clockFrom, clockRow, decide, reasonField, says, warns } from "./desk-forms.js";
+import { clockRow, decide, reasonField, says, warns } from "./desk-forms.js";
+import { clockFrom } from "./game-form.js";
 import { counted, roundName, stillIn } from "./tournament-words.js";
 
 const withReason = (values) => ({ reason: values.get("reason") });

@@ -12,7 +12,11 @@ export const PLAYED_BY = {
   random: "Easy bot",
   greedy: "Medium bot",
   search: "Strong bot",
+  expert: "Expert bot",
 };
+
+/** These think for long, so only the operator may seat them. */
+export const isSlowBot = (bot) => bot === "search" || bot === "expert";
 
 export const playedBy = (name, chosen = "") => menu(name, PLAYED_BY, chosen);
 

@@ -109,7 +109,7 @@ async def test_a_replaced_token_ends_at_every_referee(referees, ask):
     ("asked", "choices"),
     [
         ({"variant": "x"}, "base, standard and advanced"),
-        ({"bots": {"Red": "x"}}, "random, greedy and search"),
+        ({"bots": {"Red": "x"}}, "random, greedy, search and expert"),
     ],
 )
 async def test_a_wrong_choice_is_told_the_right_ones(server, ask, asked, choices):
