@@ -91,7 +91,7 @@ async def _play_bots(service: Service, game: str, bots: dict[str, str], seconds:
         if entry.subject == f"game.{game}":
             changed.set()
 
-    with service.watch.listening(notice):
+    with service.watch.listening(notice), service.watch.following(game):
         while True:
             changed.clear()
             await play_seats(service.referee, game, bots, allow_code=True, seconds=seconds)

@@ -18,6 +18,7 @@ from littletown.events.records import Created, Dealt, Forked, Moved, Resumed
 from littletown.services.client.wire import PlayerEvent
 from littletown.services.referee import Referee
 from littletown.services.server.feeds import KEEP_ALIVE, KEEP_ALIVE_SECONDS, OPENING
+from littletown.services.server.watch import Watch
 from littletown.services.store.broker import Entry
 from littletown.services.store.directory import Directory
 from littletown.services.store.game_chain import LENGTH
@@ -52,7 +53,7 @@ class PlayerFeed:
 
     def look_at(self, game: str, sequence: int | None = None) -> None:
         self._following.add(game)
-        self._feeds.by_game.setdefault(game, set()).add(self)
+        self._feeds.follow(game, self)
         self._changed[game] = sequence
         self._news.set()
 
@@ -138,10 +139,7 @@ class PlayerFeed:
 
     def _unfollow(self, game: str) -> None:
         self._following.remove(game)
-        followers = self._feeds.by_game[game]
-        followers.remove(self)
-        if not followers:
-            del self._feeds.by_game[game]
+        self._feeds.unfollow(game, self)
 
 
 def _turn(log: Log, name: str) -> int | None:
@@ -158,9 +156,10 @@ def _turn(log: Log, name: str) -> int | None:
 class PlayerFeeds:
     """The player feeds that are open at this referee."""
 
-    def __init__(self, referee: Referee, directory: Directory) -> None:
+    def __init__(self, referee: Referee, directory: Directory, watch: Watch | None = None) -> None:
         self.referee = referee
         self.directory = directory
+        self._watch = watch or Watch(referee.journal, 0)
         self.by_game: dict[str, set[PlayerFeed]] = {}
         self._by_player: dict[str, set[PlayerFeed]] = {}
         self._closed = False
@@ -178,6 +177,17 @@ class PlayerFeeds:
             feeds.remove(feed)
             if not feeds:
                 del self._by_player[player]
+
+    def follow(self, game: str, feed: PlayerFeed) -> None:
+        if game not in self.by_game:
+            self._watch.follow(game)
+        self.by_game.setdefault(game, set()).add(feed)
+
+    def unfollow(self, game: str, feed: PlayerFeed) -> None:
+        self.by_game[game].remove(feed)
+        if not self.by_game[game]:
+            del self.by_game[game]
+            self._watch.unfollow(game)
 
     async def frames(self, player: str) -> AsyncGenerator[bytes, None]:
         """The feed as server-sent events, with a comment while nothing happens."""

@@ -1,5 +1,6 @@
 """One follower of the journal for the whole process, whoever wants to hear of what is new."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import aclosing, contextmanager
 
@@ -13,19 +14,41 @@ logger = structlog.get_logger()
 
 
 class Watch:
+    """Listeners hear every entry, except the ordinary moves of games that nobody here follows."""
+
     def __init__(self, journal: Journal, after: int) -> None:
         self._journal = journal
         self._after = after
         self._listeners: list[Listener] = []
+        self._followed = Counter[str]()
 
     @contextmanager
     def listening(self, listener: Listener) -> Iterator[None]:
-        """The listener is called for every entry, so it notes what it needs and returns."""
+        """The listener is called for many entries, so it notes what it needs and returns."""
         self._listeners.append(listener)
         try:
             yield
         finally:
             self._listeners.remove(listener)
+
+    def follow(self, game: str) -> None:
+        """Read the game after this call, and each of its moves is either read or heard."""
+        self._followed[f"game.{game}"] += 1
+
+    def unfollow(self, game: str) -> None:
+        """Undoes one call of `follow`."""
+        subject = f"game.{game}"
+        self._followed[subject] -= 1
+        if not self._followed[subject]:
+            del self._followed[subject]
+
+    @contextmanager
+    def following(self, game: str) -> Iterator[None]:
+        self.follow(game)
+        try:
+            yield
+        finally:
+            self.unfollow(game)
 
     async def run(self) -> None:
         async with aclosing(self._journal.follow(">", after=self._after)) as entries:
