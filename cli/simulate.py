@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from msgspec.structs import replace
 
 from littletown.aggregate.packs.layers import default_pack
 from littletown.aggregate.position.setup import as_variant, set_up
@@ -19,15 +20,15 @@ from littletown.cli.bot_options import (
     VariantOption,
     split_list,
 )
-from littletown.cli.new import warn_of_stand_ins
+from littletown.cli.completion import complete_game
+from littletown.cli.new import StandInWarnings, warn_of_stand_ins
 from littletown.cli.progress import showing_progress
-from littletown.cli.session import JsonOption, print_json, tell
-from littletown.events.errors import InvalidInput
+from littletown.cli.session import AtOption, JsonOption, is_file, open_released, print_json, tell
+from littletown.events.errors import Forbidden, InvalidInput
 from littletown.events.goods import counted
 
 if TYPE_CHECKING:
-    from littletown.services.bots.match import MatchResult
-    from littletown.services.bots.simulation import Simulation, WinRate
+    from littletown.services.bots.match import MatchResult, Start
 
 MOST_JOBS = 256
 
@@ -35,13 +36,30 @@ MOST_JOBS = 256
 def simulate(
     games: Annotated[int, typer.Option(metavar="N", min=1, max=10**9, help="How many.")] = 100,
     bots: Annotated[
-        str,
+        str | None,
         typer.Option(
             metavar="A,B",
             help="Two to four of random, greedy, search, expert, FILE.py:CLASS, MODULE:CLASS or "
-            "exec:COMMAND. Seats rotate from game to game.",
+            "exec:COMMAND. Seats rotate from game to game. By default greedy,random, or with "
+            "--from greedy in every seat.",
         ),
-    ] = "greedy,random",
+    ] = None,
+    parent: Annotated[
+        str | None,
+        typer.Option(
+            "--from",
+            metavar="GAME",
+            help="Play every game on from a position of this one: an id, a log or a scoresheet.",
+            autocompletion=complete_game,
+        ),
+    ] = None,
+    at: AtOption = None,
+    vary: Annotated[
+        int,
+        typer.Option(
+            metavar="N", min=0, max=1000, help="Place the first N workers by lot, on good cells."
+        ),
+    ] = 0,
     variant: VariantOption = None,
     board: BoardOption = None,
     market: MarketOption = None,
@@ -63,26 +81,45 @@ def simulate(
     json: JsonOption = False,
 ) -> None:
     """Play games between bots in memory, and print their win rates."""
+    from littletown.cli.render.simulation import print_simulation
     from littletown.services.bots import check_bot, simulation
     from littletown.services.bots.bot import SECONDS
     from littletown.services.bots.match import Plan, names_for
     from littletown.services.files.packs import load_pack
     from littletown.services.runtime.workers import cores
 
-    specs = [check_bot(text, allow_code=True) for text in split_list(bots, "--bots")]
+    if parent is None and at is not None:
+        raise typer.BadParameter("it needs --from GAME", param_hint="--at")
+    if parent is not None and (variant, board, market, pack) != (None,) * 4:
+        raise typer.BadParameter(
+            "that game sets the variant, board, market and pack", param_hint="--from"
+        )
+    usual = "greedy,random" if parent is None else "greedy"
+    texts = split_list(usual if bots is None else bots, "--bots")
+    specs = [check_bot(text, allow_code=True) for text in texts]
+    if start := None if parent is None else _start(parent, at, for_logs=out is not None):
+        values, setup = start.log.pack, start.log.table.created.setup
+        specs = _in_every_seat(specs, len(setup.players))
+        setup = replace(setup, players=tuple(names_for(specs)))
+    else:
+        chosen = as_variant(variant or "base")
+        values = default_pack(chosen) if pack is None else load_pack(pack)
+        names = names_for(specs)
+        setup = set_up(values, names, chosen, board=board, market=market, fixed_order=True)
     if mirror and games % len(specs):
         raise typer.BadParameter(
             f"with --mirror and {len(specs)} bots it must be a multiple of {len(specs)}",
             param_hint="--games",
         )
-    chosen = as_variant(variant or "base")
-    values = default_pack(chosen) if pack is None else load_pack(pack)
-    setup = set_up(values, names_for(specs), chosen, board=board, market=market, fixed_order=True)
     if out:
         _make_folder(out)
-    warn_of_stand_ins(values, chosen)
+    if start:
+        StandInWarnings().warn(start.log)
+    else:
+        warn_of_stand_ins(values, setup.variant)
     seed = secrets.randbits(48) if seed is None else seed
-    plan = Plan(tuple(specs), setup, values, seed, mirror, out is not None, seconds or SECONDS)
+    logs = out is not None
+    plan = Plan(tuple(specs), setup, values, seed, mirror, logs, seconds or SECONDS, vary, start)
 
     began = time.monotonic()
     with closing(simulation.simulate(plan, games, jobs or cores())) as outcomes:
@@ -92,7 +129,38 @@ def simulate(
     if json:
         print_json(summary)
     else:
-        _print_summary(summary)
+        print_simulation(summary)
+
+
+def _start(game: str, at: int | None, *, for_logs: bool) -> "Start":
+    from littletown.services.audit.batch import audited_log
+    from littletown.services.bots.match import Start
+    from littletown.services.files.exports import write_export
+    from littletown.services.files.games import only_game
+
+    if is_file(game):
+        log = audited_log(only_game(game), unsealed_ok=True)
+    else:
+        log, released = open_released(game)
+        if for_logs and not released:
+            raise Forbidden(
+                "still-secret",
+                "--out would write this game's deal, which is secret until it, and every game "
+                "that shares it, has ended",
+            )
+    at = log.table.moves if at is None else at
+    if log.prefix(log.length_at(at)).table.status == "finished":
+        raise InvalidInput("bad-position", f"the game is over at move {at}; give an earlier --at")
+    return Start(write_export(log), at)
+
+
+def _in_every_seat(specs: list[str], seats: int) -> list[str]:
+    if len(specs) not in (1, seats):
+        raise typer.BadParameter(
+            f"this game has {seats} players: name a bot for each in turn order, or one for all",
+            param_hint="--bots",
+        )
+    return specs * (seats // len(specs))
 
 
 def _make_folder(out: Path) -> None:
@@ -117,37 +185,3 @@ def _with_progress(outcomes: Iterable["MatchResult"], games: int) -> Iterator["M
         for done, outcome in enumerate(outcomes, 1):
             yield outcome
             show("", done, games)
-
-
-def _print_summary(summary: "Simulation") -> None:
-    from littletown.cli.render import terminal
-    from littletown.cli.render.page import Line, Page
-
-    def row(name: str, tally: "WinRate") -> list[Line]:
-        low, high = tally.interval
-        wins = f"{tally.wins:.2f}".rstrip("0").rstrip(".")
-        texts = wins, f"{tally.win_rate:.1%}", f"{low:.1%} – {high:.1%}", f"{tally.mean_score:.1f}"
-        return [[(text, "")] for text in (name, *texts)]
-
-    page = Page(terminal())
-    games = counted(summary.games, "mirrored game" if summary.mirror else "game")
-    about = f"{summary.variant} variant, board {summary.board}, seed {summary.seed}"
-    page.paragraph([(f"{games}, {summary.moves} moves", "bold"), (f" ({about})", "")])
-    page.add()
-    page.table(
-        [
-            [[(text, "bold")] for text in ("", "wins", "rate", "95% interval", "mean score")],
-            *(row(bot.name, bot) for bot in summary.bots),
-            [[]] * 5,
-            *(row(f"seat {number}", seat) for number, seat in enumerate(summary.seats, 1)),
-        ],
-        right=(1, 2, 3, 4),
-    )
-    for bot in summary.bots:
-        if bot.faults:
-            page.add()
-            lost = counted(sum(bot.faults.values()), "turn")
-            page.paragraph([(f"{bot.name} lost {lost}, which the referee played:", "bold")])
-            for reason, count in list(bot.faults.items())[:5]:
-                page.paragraph([(f"{count} × {reason}", "")], indent=2, hang=2)
-    page.print()

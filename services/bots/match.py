@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from functools import lru_cache
 from pathlib import PurePath
 
 from msgspec import Struct
@@ -25,13 +26,35 @@ from littletown.events.records import Result, Setup
 from littletown.events.text import name_key
 from littletown.services.bots.bot import SECONDS, Bot, BotFault, legal_answer, seed_from
 from littletown.services.bots.built_ins import RandomBot, built_in
+from littletown.services.bots.openings import Opening
 from littletown.services.bots.playout import play_out
 from littletown.services.bots.specs import EXEC, in_own_process, is_code
-from littletown.services.files.exports import write_export
+from littletown.services.files.exports import read_export, write_export
+
+Step = Move | tuple[str, str]
+"""A move that a bot chose, or the player and the reason where a bot lost its turn."""
+
+
+class Start(Struct, frozen=True):
+    """The position after `at` moves of the game in `export`."""
+
+    export: bytes
+    at: int
+
+    @property
+    def log(self) -> Log:
+        return _read_once(self.export)
+
+
+_read_once = lru_cache(maxsize=1)(read_export)
 
 
 class Plan(Struct, frozen=True):
-    """`bots` are checked specs, and go with the set-up's players, who sit in a fixed order."""
+    """`bots` are checked specs, and go with the set-up's players, who sit in a fixed order.
+
+    `vary` is how many workers are placed by lot. With a `start`, all games are its forks, in which
+    its own players keep their names.
+    """
 
     bots: tuple[str, ...]
     setup: Setup
@@ -40,45 +63,80 @@ class Plan(Struct, frozen=True):
     mirror: bool = False
     logs: bool = False
     seconds: float = SECONDS
+    vary: int = 0
+    start: Start | None = None
 
 
 class MatchResult(Struct, frozen=True):
-    """`results` are in turn order. `faults` has the player and reason of each lost turn."""
+    """`results` are in turn order. `faults` has the player and reason of each lost turn.
+
+    Both go by the plan's names. `course` is the same for forks that were played alike.
+    """
 
     moves: int
     results: tuple[Result, ...]
     faults: tuple[tuple[str, str], ...]
     game: str | None = None
     export: bytes | None = None
+    course: str | None = None
 
 
 def play_match(plan: Plan, number: int) -> MatchResult:
-    """Seats rotate by one from game to game. When mirrored, a full rotation shares one deal."""
-    names, count = plan.setup.players, len(plan.bots)
-    order = [(number + seat) % count for seat in range(count)]
-    setup = replace(plan.setup, players=tuple(names[each] for each in order))
-    seed = seed_from(plan.seed, "deal", number // count if plan.mirror else number)
-    secret = digest(encode([str(plan.seed), "secret", number]))
-    table = Log.create(digest(secret.encode())[-12:], setup, plan.pack, secret, seed=seed).table
+    """Seats rotate by one from game to game. When mirrored, a full rotation shares one deal.
 
+    In forks they rotate only when mirrored.
+    """
+    names, count = plan.setup.players, len(plan.bots)
+    shift = number if plan.mirror or not plan.start else 0
+    order = [(shift + seat) % count for seat in range(count)]
+    setup = replace(plan.setup, players=tuple(names[each] for each in order))
+    rotation = number // count if plan.mirror else number
+    seed = seed_from(plan.seed, "deal", rotation)
+    secret = digest(encode([str(plan.seed), "secret", number]))
+
+    def new_log(id: str) -> Log:
+        if plan.start:
+            return plan.start.log.fork(plan.start.at, id)
+        return Log.create(id, setup, plan.pack, secret, seed=seed)
+
+    table = new_log(digest(secret.encode())[-12:]).table
+    assert table.state
+    seated, before = [player.name for player in table.state.players], table.moves
     with ExitStack() as stack:
         bots: list[Bot] = []
-        for each in order:
+        for each, name in zip(order, seated, strict=True):
             spec, luck = plan.bots[each], seed_from(plan.seed, "bot", number, each)
             if is_code(spec):
-                program = in_own_process(spec, names[each], plan.pack, luck, plan.seconds)
+                program = in_own_process(spec, name, plan.pack, luck, plan.seconds)
                 bots.append(stack.enter_context(closing(program)))
             else:
                 bots.append(built_in(spec, plan.pack, luck))
-        steps = play_table(table, bots)
+        opening = (
+            Opening(plan.vary, seed_from(plan.seed, "opening", rotation)) if plan.vary else None
+        )
+        steps = play_table(table, bots, opening)
 
-    faults = tuple(step for step in steps if isinstance(step, tuple))
-    if not plan.logs:
-        return MatchResult(table.moves, procedure.results(table), faults)
-    # The id covers all that is in the log, so no two different games get one name: not even
-    # those of a bot that was edited between two runs.
-    id = digest(encode([secret, seed, setup, plan.pack.hash, list(map(str, steps))]))[:12]
-    log = Log.create(id, setup, plan.pack, secret, seed=seed)
+    game = export = None
+    if plan.logs:
+        # The id covers all that is in the log, so no two different games get one name: not even
+        # those of a bot that was edited between two runs.
+        dealt = [plan.start.log.table.head, plan.start.at] if plan.start else seed
+        game = digest(encode([secret, dealt, setup, plan.pack.hash, list(map(str, steps))]))[:12]
+        log = _written(new_log(game), steps)
+        table, export = log.table, write_export(log)
+    named = dict(zip(seated, setup.players, strict=True))
+    return MatchResult(
+        table.moves - before,
+        tuple(replace(each, name=named[each.name]) for each in procedure.results(table)),
+        tuple((named[step[0]], step[1]) for step in steps if isinstance(step, tuple)),
+        game,
+        export,
+        digest(encode(list(map(str, steps))))[:16] if plan.start else None,
+    )
+
+
+def _written(log: Log, steps: Sequence[Step]) -> Log:
+    log.settle()
     for step in steps:
         if log.table.sealed:
             break
@@ -87,22 +145,21 @@ def play_match(plan: Plan, number: int) -> MatchResult:
             log.settle()
         else:
             log.play(step)
-    return MatchResult(log.table.moves, procedure.results(log.table), faults, id, write_export(log))
+    return log
 
 
-def play_table(table: Table, bots: Sequence[Bot]) -> list[Move | tuple[str, str]]:
-    """Plays on the table's own state, with no records: they would cost more than the moves.
-
-    It gives each move that a bot chose, or the player and the reason where a bot lost its turn.
-    """
-    state, steps = table.state, list[Move | tuple[str, str]]()
+def play_table(table: Table, bots: Sequence[Bot], opening: Opening | None = None) -> list[Step]:
+    """Plays on the table's own state, with no records: they would cost more than the moves."""
+    state, steps = table.state, list[Step]()
     assert state
     other_records = table.seq - state.moves
 
     def policy(state: State) -> Move | None:
         nonlocal other_records
         bot = bots[state.seat]
-        if type(bot) is RandomBot:
+        if opening and (drawn := opening.move(state)):
+            move = drawn
+        elif type(bot) is RandomBot:
             move = bot.draw(state.moves, legal_moves(state))
         else:
             name, table.seq = state.player.name, other_records + state.moves

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Generator, Iterable
 from functools import partial
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from littletown.aggregate.packs.stand_ins import stand_ins
 from littletown.events.records import Variant
 from littletown.projections.intervals import wilson
-from littletown.services.bots.match import MatchResult, Plan, play_match
+from littletown.services.bots.match import MatchResult, Plan, Start, play_match
 from littletown.services.runtime.workers import in_order
 
 _RANDOM_BATCH_GAMES = 50
@@ -33,6 +33,18 @@ class BotTally(WinRate, frozen=True):
     faults: dict[str, int]
 
 
+class Origin(Struct, frozen=True):
+    """The position that all games were played from. `players` are in turn order.
+
+    `distinct` counts the games that differ. A repeat is no new evidence, so intervals rest on that.
+    """
+
+    game: str
+    at: int
+    players: list[str]
+    distinct: int
+
+
 class Simulation(Struct, frozen=True):
     """`seats` are in turn order. `seed` is text, as it may be too large for a JSON number."""
 
@@ -46,6 +58,8 @@ class Simulation(Struct, frozen=True):
     stand_ins: list[str]
     bots: list[BotTally]
     seats: list[WinRate]
+    vary: int = 0
+    origin: Origin | None = field(default=None, name="from")
 
 
 def simulate(plan: Plan, games: int, jobs: int) -> Generator[MatchResult, None, None]:
@@ -69,8 +83,10 @@ def summarise(plan: Plan, outcomes: Iterable[MatchResult]) -> Simulation:
     # Wins are counted in twelfths, which two, three or four winners can share exactly.
     twelfths, scores = Counter[str | int](), Counter[str | int]()
     faults = {name: Counter[str]() for name in plan.setup.players}
+    courses = set[str | None]()
     for outcome in outcomes:
         games, moves = games + 1, moves + outcome.moves
+        courses.add(outcome.course)
         winners = sum(result.place == 1 for result in outcome.results)
         for seat, result in enumerate(outcome.results):
             for key in (seat, result.name):
@@ -79,9 +95,12 @@ def summarise(plan: Plan, outcomes: Iterable[MatchResult]) -> Simulation:
         for name, reason in outcome.faults:
             faults[name][reason] += 1
 
+    origin = _origin(plan.start, len(courses)) if plan.start else None
+    trials = origin.distinct if origin else games
+
     def tally(key: str | int) -> tuple[float, float, tuple[float, float], float]:
         wins = twelfths[key] / 12
-        return wins, wins / games, wilson(wins, games), scores[key] / games
+        return wins, wins / games, wilson(wins * (trials / games), trials), scores[key] / games
 
     return Simulation(
         games=games,
@@ -97,4 +116,12 @@ def summarise(plan: Plan, outcomes: Iterable[MatchResult]) -> Simulation:
             for name, bot in zip(plan.setup.players, plan.bots, strict=True)
         ],
         seats=[WinRate(*tally(seat)) for seat in range(len(plan.bots))],
+        vary=plan.vary,
+        origin=origin,
     )
+
+
+def _origin(start: Start, distinct: int) -> Origin:
+    table = start.log.at(start.at)
+    assert table.state
+    return Origin(table.game, table.moves, [each.name for each in table.state.players], distinct)

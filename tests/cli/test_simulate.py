@@ -1,15 +1,18 @@
 import os
 import signal
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from littletown.cli.main import main
-from littletown.events.records import Dealt, Faulted
+from littletown.events.records import Dealt, Faulted, Moved
 from littletown.services.audit import audit
+from littletown.services.files.exports import write_export
 from littletown.services.files.games import read_game
 from tests.commands import LITTLETOWN, run, run_json
+from tests.games import random_log
 from tests.services.bots.seats import hanging_pids, is_gone, rogue_program, wait_until
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -91,3 +94,80 @@ def test_a_mistake_is_named(flags, code, cause, capsys):
         main(["simulate", *flags])
     assert exit.value.code == code
     assert cause in " ".join(capsys.readouterr().err.replace("│", "").split())
+
+
+def first_moves(folder):
+    logs = [read_game(path) for path in folder.iterdir()]
+    return [next(r.body.move for r in log.records if isinstance(r.body, Moved)) for log in logs]
+
+
+def test_openings_by_lot_differ_but_not_between_mirrored_games(tmp_path):
+    asked = "simulate", "--games", 20, "--bots", "greedy,greedy", "--seed", 1, "--jobs", 1
+    run(*asked, "--mirror", "--out", tmp_path / "alike")
+    run(*asked, "--mirror", "--out", tmp_path / "varied", "--vary", 2)
+    alike, varied = (Counter(first_moves(tmp_path / each)) for each in ("alike", "varied"))
+    assert len(alike) <= 2
+    assert len(varied) >= 5
+    assert all(count % 2 == 0 for count in varied.values())
+
+
+@pytest.fixture
+def parent(tmp_path):
+    log = random_log(3)
+    (tmp_path / "parent.jsonl").write_bytes(write_export(log))
+    return log, tmp_path / "parent.jsonl"
+
+
+def test_games_from_a_position_are_its_forks_and_the_rates_are_theirs(tmp_path, parent):
+    log, file = parent
+    asked = "simulate", "--from", file, "--at", 20, "--games", 6, "--seed", 1, "--vary", 2
+    summary = run_json(*asked, "--jobs", 1, "--out", tmp_path / "forks")
+    assert run_json(*asked, "--jobs", 2) == summary
+    forks = [read_game(path) for path in (tmp_path / "forks").iterdir()]
+    kept = log.lines[: log.length_at(20)]
+    assert [fork.lines[: len(kept)] for fork in forks] == [kept] * 6
+    assert {audit(fork).status for fork in forks} == {"finished"}
+    players = [player.name for player in log.table.state.players]
+    assert summary["from"] == {"game": log.id, "at": 20, "players": players, "distinct": 6}
+    assert summary["moves"] == sum(fork.table.moves - 20 for fork in forks)
+    for seat, tally in enumerate(summary["seats"]):
+        assert tally["mean_score"] == sum(f.table.sealed.results[seat].score for f in forks) / 6
+
+
+def test_bots_keep_their_seats_in_forks_unless_mirrored(parent):
+    log, file = parent
+    bots = ",".join(["greedy", *["random"] * (len(log.table.state.players) - 1)])
+    asked = "simulate", "--from", file, "--at", 0, "--games", 12, "--bots", bots, "--jobs", 1
+    assert run_json(*asked, "--seed", 1)["seats"][0]["wins"] == 12
+    mirrored = run_json(*asked, "--seed", 1, "--mirror")
+    assert mirrored["bots"][0]["wins"] == 12 > mirrored["seats"][0]["wins"]
+
+
+def test_games_that_repeat_narrow_no_interval(parent):
+    log, file = parent
+    asked = "simulate", "--from", file, "--at", log.table.moves - 1, "--jobs", 1
+    assert "went only 1 way" in run(*asked).stdout
+    low, high = run_json(*asked)["seats"][0]["interval"]
+    assert high - low > 0.75
+
+
+@pytest.mark.parametrize(
+    "flags, cause",
+    [
+        ([], "give an earlier --at"),
+        (["--at", 9999], "positions run from 0 to"),
+        (["--at", 1, "--variant", "base"], "sets the variant"),
+        (["--at", 1, "--bots", "greedy,greedy,greedy,greedy,greedy"], "a bot for each"),
+    ],
+)
+def test_a_start_that_cannot_be_played_is_refused(parent, capsys, flags, cause):
+    with pytest.raises(SystemExit):
+        main(["simulate", "--from", str(parent[1]), *map(str, flags)])
+    assert cause in capsys.readouterr().err
+
+
+def test_the_deal_of_a_running_game_is_not_written_out(tmp_path, settings):
+    game = run("new", "--players", "Red,Blue").stdout.strip()
+    assert run_json("simulate", "--from", game, "--games", 2, "--jobs", 1)["from"]["at"] == 0
+    assert "is secret" in run("simulate", "--from", game, "--out", tmp_path / "out", code=1).stderr
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,48 @@
+"""The win rates of `simulate`, as a table."""
+
+from littletown.cli.render import terminal
+from littletown.cli.render.page import Line, Page
+from littletown.events.goods import counted
+from littletown.services.bots.simulation import Simulation, WinRate
+
+
+def print_simulation(summary: Simulation) -> None:
+    def row(name: str, tally: WinRate) -> list[Line]:
+        low, high = tally.interval
+        wins = f"{tally.wins:.2f}".rstrip("0").rstrip(".")
+        texts = wins, f"{tally.win_rate:.1%}", f"{low:.1%} – {high:.1%}", f"{tally.mean_score:.1f}"
+        return [[(text, "")] for text in (name, *texts)]
+
+    page = Page(terminal())
+    games = counted(summary.games, "mirrored game" if summary.mirror else "game")
+    about = f"{summary.variant} variant, board {summary.board}, seed {summary.seed}"
+    bots = [row(bot.name, bot) for bot in summary.bots]
+    seats = [row(f"seat {number}", seat) for number, seat in enumerate(summary.seats, 1)]
+    if origin := summary.origin:
+        about = f"from move {origin.at} of {origin.game}, seed {summary.seed}"
+        seats = [row(*each) for each in zip(origin.players, summary.seats, strict=True)]
+        if not summary.mirror:
+            played = zip(origin.players, summary.bots, strict=True)
+            bots, seats = [row(f"{name} ({bot.bot})", bot) for name, bot in played], []
+    page.paragraph([(f"{games}, {summary.moves} moves", "bold"), (f" ({about})", "")])
+    page.add()
+    page.table(
+        [
+            [[(text, "bold")] for text in ("", "wins", "rate", "95% interval", "mean score")],
+            *bots,
+            *([[[]] * 5, *seats] if seats else []),
+        ],
+        right=(1, 2, 3, 4),
+    )
+    if origin and origin.distinct < summary.games:
+        page.add()
+        ways = f"The games went only {counted(origin.distinct, 'way')}"
+        page.paragraph([(f"{ways}, which the intervals allow for. Try a higher --vary.", "")])
+    for bot in summary.bots:
+        if bot.faults:
+            page.add()
+            lost = counted(sum(bot.faults.values()), "turn")
+            page.paragraph([(f"{bot.name} lost {lost}, which the referee played:", "bold")])
+            for reason, count in list(bot.faults.items())[:5]:
+                page.paragraph([(f"{count} × {reason}", "")], indent=2, hang=2)
+    page.print()
