@@ -8,6 +8,8 @@ from urllib.parse import unquote, urlsplit
 
 from littletown.events.errors import InvalidInput, quoted
 
+CACHE_MB = 1000
+"""The memory for games in each process, unless `serve` is told otherwise."""
 _MOST_REPLICAS = 5
 
 

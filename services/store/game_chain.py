@@ -28,6 +28,10 @@ RECEIPT = "Littletown-Receipt"
 PUBLIC = "littletown.public."
 """Followed by a game's id, the subject of its events. It is no part of the stream."""
 
+# What a game takes in memory besides its lines, each of which it holds as bytes and decoded.
+_GAME_BYTES = 7000
+_RECORD_BYTES = 500
+
 _encode_event = msgspec.json.Encoder().encode
 
 
@@ -56,6 +60,8 @@ class GameChain(Chain[Record]):
         self.imported = False
         self.public = False
         """True once the game is known never to be hidden again."""
+        self.size_bytes = _GAME_BYTES
+        """An estimate of its memory, which `benchmarks/cache.py` holds against the real one."""
         self._length = 1
 
     @property
@@ -81,12 +87,14 @@ class GameChain(Chain[Record]):
                 raise
             raise lost(self.subject, f"its pack {record.body.pack} is gone") from None
         self.found, self.first = Log(pack, record, entry.data), entry
+        self.size_bytes += 2 * len(entry.data)
         self._length = int(entry.headers.get(LENGTH, 1))
         self.whole, self.imported = self._length <= 1, IMPORTED in entry.headers
 
     def fold(self, record: Record, line: bytes) -> None:
         assert self.found
         self.found.append(record, line)
+        self.size_bytes += _RECORD_BYTES + 2 * len(line)
         self.whole = record.seq + 1 >= self._length
         if record.command and record.game == self.id:
             self.commands.setdefault(record.command, record)

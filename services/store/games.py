@@ -4,19 +4,16 @@ from collections.abc import Callable, Mapping
 from weakref import WeakValueDictionary
 
 import structlog
-from cachetools import LRUCache
 
 from littletown.aggregate.game.log import Log
 from littletown.events.errors import InvalidInput, NotFound, Unreachable, did_you_mean, quoted
 from littletown.events.records import Receipt, Record, is_game_id
 from littletown.services.store.broker import Journal
 from littletown.services.store.chain import PendingRecord
+from littletown.services.store.game_cache import GameCache
 from littletown.services.store.game_chain import LENGTH, GameChain
 from littletown.services.store.packs import PackStore
 from littletown.services.store.secrecy import Load, secrecy_of
-
-RUNNING_KEPT = 1024
-FINISHED_KEPT = 64
 
 NextDraft = Callable[[Log], PendingRecord[Record] | None]
 
@@ -29,15 +26,13 @@ class GameStore:
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
         self.packs = PackStore(journal)
+        self.cache = GameCache()
         # Everyone at work on one game shares its chain and its lock, cached or not.
         self._in_use = WeakValueDictionary[str, GameChain]()
-        # Two caches, so that reading finished games never pushes running ones out.
-        self._running = LRUCache[str, GameChain](RUNNING_KEPT)
-        self._finished = LRUCache[str, GameChain](FINISHED_KEPT)
 
     @property
     def cached(self) -> int:
-        return len(self._running) + len(self._finished)
+        return len(self.cache)
 
     async def find(self, prefix: str) -> str:
         """The id of the one game that starts with `prefix`."""
@@ -199,9 +194,5 @@ class GameStore:
 
     def _keep(self, chain: GameChain) -> Log:
         log = chain.log
-        if log.table.sealed:
-            self._running.pop(chain.id, None)
-            self._finished[chain.id] = chain
-        else:
-            self._running[chain.id] = chain
+        self.cache.keep(chain)
         return log

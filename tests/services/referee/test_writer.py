@@ -7,7 +7,6 @@ from littletown.events.records import Clock
 from littletown.services.audit import audit
 from littletown.services.audit.keys import Key
 from littletown.services.referee import Referee, Seats
-from littletown.services.store import games as store
 from littletown.services.store.broker import open_journal
 from tests.games import NAMES
 from tests.services.tables import kinds, new_game, play
@@ -196,24 +195,23 @@ async def test_an_aborted_game_is_sealed_with_no_result(referee):
         await referee.abort(game, "another reason", key="k")
 
 
-async def test_the_cache_is_bounded_and_forgetting_changes_nothing(another, monkeypatch):
-    monkeypatch.setattr(store, "RUNNING_KEPT", 2)
+async def test_the_cache_is_bounded_and_forgetting_changes_nothing(another):
     referee = another()
+    referee.store.cache.resize(30_000)
     games = [await new_game(referee) for _ in range(5)]
     for game in games:
         await referee.move(game, "gather B2", at=0)
-    assert referee.store.cached == 2
+    assert 1 < referee.store.cached < 5
     assert [(await referee.load(game)).table.moves for game in games] == [1] * 5
 
 
-async def test_finished_games_push_no_running_one_out_of_the_cache(another, monkeypatch):
-    monkeypatch.setattr(store, "RUNNING_KEPT", 2)
-    monkeypatch.setattr(store, "FINISHED_KEPT", 3)
+async def test_finished_games_push_no_running_one_out_of_the_cache(another):
     referee = another()
+    referee.store.cache.resize(30_000)
     running = await referee.load(await new_game(referee))
     for _ in range(5):
         await referee.abort(await new_game(referee), "enough")
-    assert referee.store.cached == 1 + 3
+    assert referee.store.cached == 1 + 1
     assert await referee.load(running.id) is running
 
 

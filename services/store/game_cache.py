@@ -1,0 +1,98 @@
+"""The games that a process keeps in memory, up to a size in bytes."""
+
+from collections import OrderedDict
+from itertools import count
+
+from cachetools import LRUCache
+from msgspec import Struct
+
+from littletown.services.runtime.settings import CACHE_MB
+from littletown.services.store.game_chain import GameChain
+
+_PASSING_SHARE = 32
+# One dropped game is remembered for each so many bytes, which adds under 1% to the size.
+_BYTES_PER_DROPPED = 32_000
+
+
+class _Cached(Struct):
+    chain: GameChain
+    size_bytes: int
+    used: int
+    """When it was last used, counted in uses of the cache."""
+
+
+class _Queue:
+    """Games by their ids, the longest unused first."""
+
+    def __init__(self) -> None:
+        self.games = OrderedDict[str, _Cached]()
+        self.size_bytes = 0
+
+    def add(self, game: _Cached) -> None:
+        self.games[game.chain.id] = game
+        self.size_bytes += game.size_bytes
+
+    def remove(self, id: str) -> _Cached | None:
+        if game := self.games.pop(id, None):
+            self.size_bytes -= game.size_bytes
+        return game
+
+    def remove_oldest(self) -> _Cached:
+        _, game = self.games.popitem(last=False)
+        self.size_bytes -= game.size_bytes
+        return game
+
+
+class GameCache:
+    """Games are played in turn, so the one that has waited longest is often the next to be needed.
+
+    A plain LRU cache drops just that one, and misses every time once it is a little too small.
+    Here, as in LIRS, a game takes a resident's place only if it was dropped and is back before
+    that resident has been used again. So of games in turn the same ones stay, and one that nobody
+    plays gives way. Other games, and all finished ones, pass through a small LRU queue.
+    """
+
+    def __init__(self) -> None:
+        self._residents, self._passing = _Queue(), _Queue()
+        self._uses = count(1)
+        self.resize(CACHE_MB * 1000**2)
+
+    def __len__(self) -> int:
+        return len(self._residents.games) + len(self._passing.games)
+
+    @property
+    def size_bytes(self) -> int:
+        return self._residents.size_bytes + self._passing.size_bytes
+
+    def resize(self, most_bytes: int) -> None:
+        """The game that was used last is kept even if it is larger than that."""
+        self._passing_bytes = most_bytes // _PASSING_SHARE
+        self._resident_bytes = most_bytes - self._passing_bytes
+        self._dropped = LRUCache[str, int](most_bytes // _BYTES_PER_DROPPED + 1)
+        self._trim()
+
+    def keep(self, chain: GameChain) -> None:
+        """Call it at each use of a game, since that may have made it larger."""
+        game = _Cached(chain, chain.size_bytes, next(self._uses))
+        was_resident = self._residents.remove(chain.id)
+        if not was_resident:
+            self._passing.remove(chain.id)
+        stays = not chain.log.table.sealed and (was_resident or self._earns_place(game))
+        (self._residents if stays else self._passing).add(game)
+        self._trim()
+
+    def _earns_place(self, game: _Cached) -> bool:
+        last_used = self._dropped.pop(game.chain.id, 0)
+        if self._residents.size_bytes + game.size_bytes <= self._resident_bytes:
+            return True
+        idlest = next(iter(self._residents.games.values()), game)
+        return idlest.used < last_used
+
+    def _trim(self) -> None:
+        residents, passing = self._residents, self._passing
+        while residents.size_bytes > self._resident_bytes:
+            passing.add(residents.remove_oldest())
+        while passing.size_bytes > self._passing_bytes and len(passing.games) > 1:
+            game = passing.remove_oldest()
+            if not game.chain.sealed:
+                self._dropped[game.chain.id] = game.used
