@@ -2,6 +2,7 @@
 
 import gc
 import os
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -30,6 +31,16 @@ def serve(
         str, typer.Option(help="The address to listen on. 0.0.0.0 lets other machines in.")
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    workers: Annotated[
+        int,
+        typer.Option(
+            min=1,
+            max=64,
+            metavar="N",
+            envvar="LITTLETOWN_WORKERS",
+            help="Referee processes on this port, at most one for each core. Linux only.",
+        ),
+    ] = 1,
     open: Annotated[
         bool,
         typer.Option(
@@ -67,13 +78,15 @@ def serve(
     ] = Limits.games,
 ) -> None:
     """Referee games for remote players, over HTTP and NATS, until Ctrl-C or SIGTERM."""
-    import asyncio
+    import socket
 
     import structlog
 
-    from littletown.services.operations.web_server import serving, stop_signals
+    from littletown.services.operations.supervisor import supervise
+    from littletown.services.operations.web_server import listen, serving, stop_signals, url_of
     from littletown.services.runtime.diagnostics import configure_logs
     from littletown.services.server.access import OperatorToken
+    from littletown.services.server.siblings import Siblings
     from littletown.services.server.site import read_site
 
     configure_logs(default="info")
@@ -84,29 +97,49 @@ def serve(
     limits = Limits(rate, feeds, forks, players, games)
     site = read_site(open, public_url, origins or [])
 
-    async def run() -> None:
+    async def work(
+        listener: socket.socket, siblings: Siblings | None, ready: Callable[[], None]
+    ) -> None:
         with stop_signals() as stopped:
             async with serving(
-                settings, host=host, port=port, operator_token=token, limits=limits, site=site
+                settings,
+                listener=listener,
+                siblings=siblings,
+                operator_token=token,
+                limits=limits,
+                site=site,
             ) as server:
                 referee = server.service.referee
                 if not token and (made := await OperatorToken(referee.journal).make()):
                     session.say(f"Operator token: {made}")
                     session.say("It is shown this once. `littletown token --operator` replaces it.")
                 _collect_garbage_less()
-                session.say(f"Serving on {server.url}")
+                ready()
                 logger.info("serving", url=server.url, key=referee.key.public)
                 await stopped.wait()
                 logger.info("stopping")
 
+    def announce(url: str) -> None:
+        session.say(f"Serving on {url}")
+
     _allow_many_connections()
+    if workers > 1:
+        supervise(workers, host, port, lambda *given: _run(work(*given)), announce)
+    else:
+        with listen(host, port) as listener:
+            _run(work(listener, None, lambda: announce(url_of(listener))))
+
+
+def _run(work: Coroutine[None, None, None]) -> None:
+    import asyncio
+
     try:
         from uvloop import new_event_loop
     except ImportError:
-        asyncio.run(run())
+        asyncio.run(work)
     else:
         with asyncio.Runner(loop_factory=new_event_loop) as runner:
-            runner.run(run())
+            runner.run(work)
 
 
 def _collect_garbage_less() -> None:

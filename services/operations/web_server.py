@@ -4,8 +4,9 @@ import asyncio
 import logging
 import signal
 import socket
+import sys
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass
 
 import uvicorn
@@ -14,14 +15,18 @@ from littletown.events.errors import InvalidInput, quoted
 from littletown.services.operations.app import make_app
 from littletown.services.referee import open_referee
 from littletown.services.runtime.settings import Settings
+from littletown.services.runtime.tasks import stop_all
 from littletown.services.server.http.protocol import BoundedProtocol
 from littletown.services.server.jobs import running
 from littletown.services.server.limits import Limits
+from littletown.services.server.monitoring import post_report
 from littletown.services.server.service import Service
+from littletown.services.server.siblings import Siblings
 from littletown.services.server.site import Site
 
 _STOP_SECONDS = 5
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_REPORT_SECONDS = 1.0
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 @dataclass(frozen=True)
@@ -35,12 +40,14 @@ def stop_signals() -> Iterator[asyncio.Event]:
     loop, stopped = asyncio.get_running_loop(), asyncio.Event()
     before = [
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopped.set))
-        for number in _SIGNALS
+        for number in STOP_SIGNALS
     ]
+    if sys.platform == "linux":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     try:
         yield stopped
     finally:
-        for number, handler in zip(_SIGNALS, before, strict=True):
+        for number, handler in zip(STOP_SIGNALS, before, strict=True):
             signal.signal(number, handler)
 
 
@@ -57,16 +64,22 @@ async def serving(
     *,
     host: str = "127.0.0.1",
     port: int = 0,
+    listener: socket.socket | None = None,
+    siblings: Siblings | None = None,
     operator_token: str | None = None,
     limits: Limits | None = None,
     site: Site | None = None,
 ) -> AsyncIterator[Server]:
-    """On leaving, it takes no more requests, ends the feeds, and answers those that it has."""
+    """On leaving, it takes no more requests, ends the feeds, and answers those that it has.
+
+    One of several workers is given its `listener` and its `siblings`.
+    """
     logging.getLogger("uvicorn.error").setLevel(logging.WARNING)
-    with _listen(host, port) as listener:
+    with listener or listen(host, port) as listener:
         async with (
             open_referee(settings, lasting=True) as referee,
             running(referee, limits, operator_token, settings.data_dir, site) as service,
+            _among(siblings, service) if siblings else nullcontext(),
         ):
             config = uvicorn.Config(
                 make_app(service),
@@ -80,7 +93,7 @@ async def serving(
                 timeout_keep_alive=75,
                 timeout_graceful_shutdown=_STOP_SECONDS,
             )
-            web, url = _Uvicorn(config), _url(listener)
+            web, url = _Uvicorn(config), url_of(listener)
             service.own_url = url
             task = asyncio.create_task(web.serve([listener]))
             try:
@@ -94,11 +107,28 @@ async def serving(
                 await task
 
 
-def _listen(host: str, port: int) -> socket.socket:
+@asynccontextmanager
+async def _among(siblings: Siblings, service: Service) -> AsyncIterator[None]:
+    """Makes the service count against the same limits as the other workers, and report to them."""
+    service.quotas.siblings = siblings
+
+    async def report() -> None:
+        while True:
+            post_report(service)
+            await asyncio.sleep(_REPORT_SECONDS)
+
+    reporting = asyncio.create_task(report())
+    try:
+        yield
+    finally:
+        await stop_all([reporting])
+
+
+def listen(host: str, port: int, *, shared: bool = False) -> socket.socket:
     """Done first, so that a port in use is reported before anything else has started."""
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        listener = socket.create_server(address, family=family, backlog=2048)
+        listener = socket.create_server(address, family=family, backlog=2048, reuse_port=shared)
     except (OSError, UnicodeError) as error:
         cause = str(getattr(error, "strerror", None) or "that is no address").partition(" (")[0]
         raise InvalidInput(
@@ -110,6 +140,6 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _url(listener: socket.socket) -> str:
+def url_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"

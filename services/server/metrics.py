@@ -14,6 +14,8 @@ from prometheus_client.core import (
 )
 from prometheus_client.registry import Collector
 
+from littletown.services.server.siblings import Family
+
 _BOUNDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0)
 
 
@@ -39,6 +41,12 @@ class Metrics(Collector):
     def text(self) -> bytes:
         return generate_latest(self._registry)
 
+    def families(self) -> list[Family]:
+        return [
+            Family(each.name, each.documentation, each.type, [one[:3] for one in each.samples])
+            for each in self._registry.collect()
+        ]
+
     def collect(self) -> Iterator[Metric]:
         yield CounterMetricFamily("littletown_moves", "Moves answered as accepted.", self.moves)
         yield CounterMetricFamily("littletown_games", "Games and forks created.", self.games)
@@ -56,4 +64,23 @@ class Metrics(Collector):
             seconds.add_metric([front], list(buckets), self._seconds[front])
         yield seconds
         for name, (meaning, read) in self._gauges.items():
-            yield GaugeMetricFamily(f"littletown_{name}", meaning, read())
+            yield GaugeMetricFamily(f"littletown_{name}", meaning, float(read()))
+
+
+class _OfWorkers(Collector):
+    def __init__(self, workers: list[list[Family]]) -> None:
+        self._workers = workers
+
+    def collect(self) -> Iterator[Metric]:
+        merged: dict[str, Metric] = {}
+        for number, families in enumerate(self._workers):
+            for each in families:
+                metric = merged.setdefault(each.name, Metric(each.name, each.meaning, each.type))
+                for name, labels, value in each.samples:
+                    metric.add_sample(name, {**labels, "worker": str(number)}, value)
+        return iter(merged.values())
+
+
+def text_of_workers(workers: list[list[Family]]) -> bytes:
+    """Labelled and not summed, so that a replaced worker shows as a reset of its own counters."""
+    return generate_latest(_OfWorkers(workers))

@@ -7,11 +7,11 @@ from litestar.params import HeaderParameter, QueryParameter
 from litestar.response import Stream
 from msgspec import Struct
 
-from littletown.events.errors import Unreachable
 from littletown.services.client import wire
 from littletown.services.server.http.callers import caller_of, service_of
 from littletown.services.server.http.problems import refusals
 from littletown.services.server.http.streams import EVENTS, feed_response
+from littletown.services.server.monitoring import check_moves, metrics_text
 
 
 class Health(Struct):
@@ -50,15 +50,13 @@ async def check_health(
     if only:
         await service.referee.journal.health.check_reads()
     else:
-        await service.referee.journal.check()
-        if service.failing_jobs:
-            raise Unreachable("job-failing", "a background job keeps failing")
+        await check_moves(service)
     return Health("ok")
 
 
 @get("/metrics", media_type="text/plain", responses=refusals(), summary="Get Prometheus metrics")
 async def get_metrics(request: Request[Any, Any, Any]) -> Response[bytes]:
-    return Response(service_of(request).metrics.text(), media_type="text/plain; version=0.0.4")
+    return Response(metrics_text(service_of(request)), media_type="text/plain; version=0.0.4")
 
 
 router = Router(

@@ -6,8 +6,10 @@ And a server with a hidden game looks the same to strangers as one without it.
 import json
 import random
 import re
+import sys
 from contextlib import AsyncExitStack
 
+import httpx
 import pytest
 from litestar import Litestar
 from msgspec.structs import replace
@@ -26,7 +28,7 @@ from littletown.services.server.nats_operations import OPERATIONS
 from tests.games import NAMES
 from tests.services.server.fronts import OverHttp, OverNats, bearer
 from tests.services.tables import play
-from tests.serving import OPERATOR_TOKEN
+from tests.serving import OPERATOR_TOKEN, Served
 
 ROUTES = Litestar(ROUTERS, openapi_config=None, logging_config=None).routes
 LIVE_MOVES = 3
@@ -208,6 +210,29 @@ async def test_nothing_leaks_to_a_player(server, ask, web, journal, case):
         for log, player in zip(logs, players, strict=True)
     ]
     assert one == two
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers need Linux")
+async def test_nothing_leaks_through_several_workers(server, settings, ask, journal):
+    workers = set()
+
+    async def note(reply):
+        workers.add(reply.headers["x-request-id"].partition("-")[0])
+
+    with Served(settings.data_dir, "--workers=2", nats=settings.nats_url) as served:
+        # Each request has a connection of its own, and so goes to either worker.
+        async with httpx.AsyncClient(
+            base_url=served.url,
+            limits=httpx.Limits(max_keepalive_connections=0),
+            event_hooks={"response": [note]},
+            timeout=60,
+            verify=False,
+        ) as web:
+            one, two = [
+                await all_that_is_seen(server, ask, web, journal, log, "Red")
+                for log in twins(*CASES[1])
+            ]
+    assert (one, len(workers)) == (two, 2)
 
 
 async def test_a_difference_that_the_viewer_may_know_is_noticed(server, ask, web, journal):

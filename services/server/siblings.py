@@ -1,0 +1,99 @@
+"""The memory that the workers of one `serve` share, so that they count and report as one.
+
+It takes no locks, so a worker that is killed or paused never holds up another.
+"""
+
+import mmap
+import time
+import zlib
+
+import msgspec
+
+_WAYS = 8
+_ROWS = 4096
+_REPORT_BYTES = 1024 * 1024
+
+
+class Tally:
+    """A number for each key, which is 0 until it is set. A full row forgets its lowest number.
+
+    Processes that are forked later share it. Of two writes in the same instant, one can be lost.
+    """
+
+    def __init__(self) -> None:
+        self._memory = mmap.mmap(-1, _ROWS * _WAYS * 16)
+        self._hashes = memoryview(self._memory)[: _ROWS * _WAYS * 8].cast("q")
+        self._numbers = memoryview(self._memory)[_ROWS * _WAYS * 8 :].cast("d")
+
+    def __getitem__(self, key: str) -> float:
+        slot = self._slot(wanted := hash(key))
+        return self._numbers[slot] if self._hashes[slot] == wanted else 0.0
+
+    def __setitem__(self, key: str, number: float) -> None:
+        slot = self._slot(wanted := hash(key))
+        self._numbers[slot] = number
+        self._hashes[slot] = wanted
+
+    def clear(self) -> None:
+        self._memory[:] = bytes(len(self._memory))
+
+    def _slot(self, wanted: int) -> int:
+        first = wanted % _ROWS * _WAYS
+        row = range(first, first + _WAYS)
+        for slot in row:
+            if self._hashes[slot] == wanted:
+                return slot
+        return min(row, key=self._numbers.__getitem__)
+
+
+class Family(msgspec.Struct, array_like=True):
+    """A Prometheus metric, with the name, labels and value of each sample."""
+
+    name: str
+    meaning: str
+    type: str
+    samples: list[tuple[str, dict[str, str], float]]
+
+
+class Report(msgspec.Struct):
+    metrics: list[Family] = []
+    job_failing: bool = False
+    made: float = msgspec.field(default_factory=time.monotonic)
+
+
+class Siblings:
+    """Made before the workers are forked. Each then calls `become` with its own number."""
+
+    def __init__(self, count: int = 1) -> None:
+        self.count = count
+        self.number = 0
+        self.buckets = {
+            kind: Tally() for kind in ("requests", "forks", "players", "games", "guesses")
+        }
+        self._held = [Tally() for _ in range(count)]
+        self._boards = [mmap.mmap(-1, _REPORT_BYTES) for _ in range(count)]
+        self._reports = [Report() for _ in range(count)]
+
+    def become(self, number: int) -> None:
+        self.number = number
+        self._held[number].clear()
+
+    def hold(self, key: str, count: int) -> None:
+        """Tells the others how many of a thing, such as one caller's feeds, this worker has."""
+        self._held[self.number][key] = count
+
+    def held_elsewhere(self, key: str) -> int:
+        return int(sum(held[key] for at, held in enumerate(self._held) if at != self.number))
+
+    def post(self, report: Report) -> None:
+        data = msgspec.msgpack.encode(report)
+        posted = len(data).to_bytes(4) + zlib.crc32(data).to_bytes(4) + data
+        self._boards[self.number][: len(posted)] = posted
+
+    def reports(self) -> list[Report]:
+        """Each worker's last. For one that is being written, it is the last that was read."""
+        for number, board in enumerate(self._boards):
+            data = board[8 : 8 + int.from_bytes(board[:4])]
+            if data and zlib.crc32(data).to_bytes(4) == board[4:8]:
+                self._reports[number] = msgspec.msgpack.decode(data, type=Report)
+        return self._reports
