@@ -23,6 +23,8 @@ SILENCE_MS = 2000
 """A longer gap between heartbeats is an outage. Times that differ by less count as agreeing."""
 LASTING_SECONDS = 30.0
 """A wall clock that stays ahead for this long was corrected, or the machine has slept."""
+_CUT_SECONDS = 2.5
+"""After this long without a beat, a referee tries another server: its players' clocks may run."""
 _STORAGE_SECONDS = 1.0
 _STORAGE_RETRY_SECONDS = 2.0
 _MOVE_BYTES = 1024
@@ -75,7 +77,7 @@ class Timekeeper:
                 except Unreachable as error:
                     if error.code == "store-full":
                         await self._heartbeats.tell_full()
-                    elif self._journal.replicas > 1 and began - heard > api.PATIENCE:
+                    elif self._journal.replicas > 1 and time.monotonic() - heard > _CUT_SECONDS:
                         # Our server may be cut off from the others, and yet answer every ping.
                         await self._journal.connection.reconnect()
                         heard = time.monotonic()
