@@ -1,27 +1,30 @@
 """What a game's page asks of the API, under the same rules of access as the other routes."""
 
-from litestar import Router, get, post
-from litestar.params import JSONBody
-from msgspec import Struct
+from functools import partial
 
-from littletown.aggregate.game.log import Log
-from littletown.aggregate.views.view import View, view
-from littletown.projections.choices import Choice, choices
-from littletown.projections.recap import cells_touched, recap
+from litestar import Response, Router, get, post
+from litestar.params import JSONBody
+from litestar.response import Stream
+from msgspec.json import encode
+from msgspec.structs import asdict
+
+from littletown.projections.choices import choices
 from littletown.projections.timeline import Moment, timeline
 from littletown.services.audit import Report, audit
 from littletown.services.client import wire
 from littletown.services.files.exports import read_export, write_export
-from littletown.services.pages.drawing.owners import Owner, owners
-from littletown.services.pages.scene import parts
+from littletown.services.pages.scene import Drawn, draw, draw_stored, is_to_move
+from littletown.services.pages.scene_feed import scene_events
+from littletown.services.server.http.caching import UNCHANGED, game_answer
 from littletown.services.server.http.callers import GameId, caller_of, service_of
 from littletown.services.server.http.games import After, Asking, At
 from littletown.services.server.http.problems import refusals
+from littletown.services.server.http.streams import game_feed
 
-_READING = refusals(403, 404, 422)
+_READING = refusals(403, 404, 422) | UNCHANGED
 
 
-class Scene(Struct, frozen=True):
+class Scene(Drawn, frozen=True, kw_only=True):
     """A view, drawn. `parts` are HTML for this release's own page, and may change with any other.
 
     `choices` are the legal moves if the caller is to move. `owners` are in turn order. `released`
@@ -29,27 +32,23 @@ class Scene(Struct, frozen=True):
     view when this is another position. `recap` numbers the records since the caller's last turn.
     """
 
-    view: View
-    choices: list[Choice]
-    parts: dict[str, str]
-    owners: list[Owner]
-    released: bool
     now: int
-    latest: View | None = None
-    recap: list[int] = []
 
 
 @get("/{id:str}/scene", responses=_READING, summary="See a game, drawn")
-async def draw_game(request: Asking, id: GameId, at: At = None) -> Scene:
-    service, caller = service_of(request), caller_of(request)
-    log = await service.open(caller, id)
-    released = await service.referee.released(log)
-    viewer = await service.viewer(caller, id)
-    table = log.at(at)
-    seen = view(table, viewer, released=released)
-    offered = choices(table.state) if _is_to_move(seen) and table.state else []
-    latest = None if at is None else _running(log, viewer)
-    return _scene(log, seen, offered, latest, released=released, now=service.referee.now())
+async def draw_game(request: Asking, id: GameId, at: At = None) -> Response[Scene]:
+    log = await service_of(request).open(caller_of(request), id)
+
+    async def make(viewer: str | None, released: bool) -> bytes:
+        return encode(draw_stored(log, viewer, at, released=released))
+
+    return await game_answer(request, log, ("scene", at), make, timed=True)
+
+
+@get("/{id:str}/scene/events", include_in_schema=False)
+async def follow_scenes(request: Asking, id: GameId, after: After = -1) -> Stream:
+    """A spectator's scenes, whoever asks. It is for this release's own page."""
+    return await game_feed(request, id, after, partial(scene_events, service_of(request)))
 
 
 @post(
@@ -65,56 +64,41 @@ async def draw_preview(request: Asking, id: GameId, data: JSONBody[wire.NewPrevi
     released = await service.referee.released(log)
     seen, moves, state = await service.try_out(caller, id, data, as_mover=released)
     allowed = {str(move) for move in moves}
-    offered = [each for each in choices(state) if each.move in allowed] if _is_to_move(seen) else []
-    latest = _running(log, seen.viewer)
-    return _scene(log, seen, offered, latest, released=released, now=service.referee.now())
-
-
-def _is_to_move(seen: View) -> bool:
-    return seen.viewer is not None and seen.viewer == seen.to_move
-
-
-def _running(log: Log, viewer: str | None) -> View | None:
-    return view(log.table, viewer) if log.table.status == "playing" else None
-
-
-def _scene(
-    log: Log, seen: View, offered: list[Choice], latest: View | None, *, released: bool, now: int
-) -> Scene:
-    names = [player.name for player in seen.players]
-    missed = recap(log, seen.viewer) if seen.viewer and seen.move >= log.table.moves else []
-    touched = {cell: names[seat] for cell, seat in cells_touched(missed)}
-    return Scene(
-        view=seen,
-        choices=offered,
-        parts=parts(seen, latest, touched),
-        owners=[owners(names)[name] for name in names],
-        released=released,
-        now=now,
-        latest=latest,
-        recap=[record.seq for record in missed],
-    )
+    offered = [each for each in choices(state) if each.move in allowed] if is_to_move(seen) else []
+    drawn = draw(log, seen, offered, released=released, is_latest=False)
+    return Scene(**asdict(drawn), now=service.referee.now())
 
 
 @get("/{id:str}/timeline", responses=_READING, summary="List the records in words, with the scores")
-async def list_moments(request: Asking, id: GameId, after: After = -1) -> list[Moment]:
-    return timeline(await service_of(request).open(caller_of(request), id), after)
+async def list_moments(request: Asking, id: GameId, after: After = -1) -> Response[list[Moment]]:
+    log = await service_of(request).open(caller_of(request), id)
+
+    async def make(*_: object) -> bytes:
+        return encode(timeline(log, after))
+
+    return await game_answer(request, log, ("timeline", after), make)
 
 
-@get("/{id:str}/audit", responses=refusals(403, 404), summary="Audit a game")
-async def audit_game(request: Asking, id: GameId) -> Report:
+@get("/{id:str}/audit", responses=refusals(403, 404) | UNCHANGED, summary="Audit a game")
+async def audit_game(request: Asking, id: GameId) -> Response[Report]:
     """What `littletown verify` says of the export. For anyone once the deal is public."""
     service = service_of(request)
     log = await service.open(caller_of(request), id)
     await service.referee.check_released(log)
-    return await service.background.run(log.table.head, _audited, write_export(log))
+
+    async def make(*_: object) -> bytes:
+        return await service.background.run(log.table.head, _audited, write_export(log))
+
+    return await game_answer(request, log, "audit", make)
 
 
-def _audited(export: bytes) -> Report:
+def _audited(export: bytes) -> bytes:
     """As a `Log`, which passes though it may yet get its seal."""
-    return audit(read_export(export))
+    return encode(audit(read_export(export)))
 
 
 router = Router(
-    "/v1/games", tags=["pages"], route_handlers=[draw_game, draw_preview, list_moments, audit_game]
+    "/v1/games",
+    tags=["pages"],
+    route_handlers=[draw_game, follow_scenes, draw_preview, list_moments, audit_game],
 )

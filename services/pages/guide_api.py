@@ -2,17 +2,20 @@
 
 from typing import Annotated
 
-from litestar import Router, get, post
+from litestar import Response, Router, get, post
 from litestar.params import JSONBody
 from msgspec import Meta, Struct
+from msgspec.json import encode
 
-from littletown.aggregate.views.view import View, view
+from littletown.aggregate.game.log import Log
+from littletown.aggregate.views.view import view
 from littletown.events.errors import DamagedLog, Forbidden, NotFound
 from littletown.services.bots.lineup import recall_bots
 from littletown.services.client import tournament_wire
 from littletown.services.pages.ending import ending
 from littletown.services.pages.hints import MOST_UNCONFIRMED, gets_hints, hint
 from littletown.services.pages.how_to_play import how_to_play
+from littletown.services.server.http.caching import game_answer
 from littletown.services.server.http.callers import GameId, caller_of, service_of
 from littletown.services.server.http.games import Asking
 from littletown.services.server.service import Service
@@ -53,20 +56,27 @@ class Hint(Struct, frozen=True):
 
 
 @get("/{id:str}/guide")
-async def explain_game(request: Asking, id: GameId) -> Guide:
-    service, caller = service_of(request), caller_of(request)
-    log = await service.open(caller, id)
-    pack, bots = log.pack, await _bots(service, id)
-    released = await service.referee.released(log)
-    seen = view(log.table, await service.viewer(caller, id), released=released)
-    return Guide(
-        numbers=Numbers(pack.toll, pack.resource_price, pack.hunger_penalty, pack.coins_per_point),
-        how_to_play=str(how_to_play(log.table.box)),
-        ending=str(ending(seen, pack)) if seen.status == "finished" else None,
-        hints=gets_hints(log.table, seen.viewer, bots),
-        deal_public=released or await service.referee.is_deal_public(log),
-        venue=await _venue(service, seen),
-    )
+async def explain_game(request: Asking, id: GameId) -> Response[Guide]:
+    service = service_of(request)
+    log = await service.open(caller_of(request), id)
+    pack, venue = log.pack, await _venue(service, log)
+    numbers = Numbers(pack.toll, pack.resource_price, pack.hunger_penalty, pack.coins_per_point)
+    deal_public = await service.referee.is_deal_public(log)
+
+    async def make(viewer: str | None, released: bool) -> bytes:
+        seen = view(log.table, viewer, released=released)
+        guide = Guide(
+            numbers=numbers,
+            how_to_play=str(how_to_play(log.table.box)),
+            ending=str(ending(seen, pack)) if seen.status == "finished" else None,
+            hints=viewer is not None and gets_hints(log.table, viewer, await _bots(service, id)),
+            deal_public=released or deal_public,
+            venue=venue,
+        )
+        return encode(guide)
+
+    about = ("guide", deal_public, encode(venue))
+    return await game_answer(request, log, about, make, lasting=False)
 
 
 @post("/{id:str}/hint", status_code=200)
@@ -87,11 +97,11 @@ async def _bots(service: Service, game: str) -> list[str]:
     return [*await service.seats.bots(game) | await recall_bots(service.referee.journal, game)]
 
 
-async def _venue(service: Service, seen: View) -> tournament_wire.GameTable | None:
-    if seen.tournament is None:
+async def _venue(service: Service, log: Log) -> tournament_wire.GameTable | None:
+    if log.table.forked or (tournament := log.table.created.tournament) is None:
         return None
     try:
-        return await service.tournaments.table_of(seen.tournament, seen.game)
+        return await service.tournaments.table_of(tournament, log.id)
     except (NotFound, DamagedLog):
         # An imported game comes without its tournament, and a game outlives a damaged one.
         return None

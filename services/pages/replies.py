@@ -1,11 +1,13 @@
 """Pages and their files as HTTP answers, under one content security policy."""
 
-from hashlib import sha256
+from functools import lru_cache
 from typing import Any
 
 from litestar import HttpMethod, Request, Response
 
 from littletown.services.pages.documents import served_page
+from littletown.services.server.compressed import Compressed
+from littletown.services.server.http.caching import encoded_answer
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -26,11 +28,12 @@ PageRequest = Request[Any, Any, Any]
 
 
 def reply(request: PageRequest, text: str, media_type: str = "text/html") -> Response[bytes]:
-    body = text.encode()
-    headers = _HEADERS | {"ETag": f'"{sha256(body).hexdigest()[:32]}"'}
-    if request.headers.get("If-None-Match") == headers["ETag"]:
-        return Response(b"", status_code=304, headers=headers, media_type=media_type)
-    return Response(body, headers=headers, media_type=media_type)
+    return encoded_answer(request, _compressed(text), media_type, _HEADERS)
+
+
+@lru_cache(maxsize=256)
+def _compressed(text: str) -> Compressed:
+    return Compressed(text.encode())
 
 
 def page(request: PageRequest, name: str, styles: tuple[str, ...]) -> Response[bytes]:

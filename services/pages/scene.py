@@ -3,16 +3,20 @@
 from collections.abc import Mapping
 
 from markupsafe import Markup
+from msgspec import Struct
 from msgspec.structs import replace
 
+from littletown.aggregate.game.log import Log
 from littletown.aggregate.views.board import DeckView
-from littletown.aggregate.views.view import View
+from littletown.aggregate.views.view import View, view
 from littletown.events.cells import CELLS
 from littletown.events.goods import RESOURCES
+from littletown.projections.choices import Choice, choices
+from littletown.projections.recap import cells_touched, recap
 from littletown.services.files.markup import joined, tag
 from littletown.services.pages.drawing import board, cards
 from littletown.services.pages.drawing.buildings import title
-from littletown.services.pages.drawing.owners import owners
+from littletown.services.pages.drawing.owners import Owner, owners
 from littletown.services.pages.drawing.shapes import INK, label, picture, rect
 from littletown.services.pages.headline import headline, progress
 from littletown.services.pages.mats import amount, described, mat, stock, summary
@@ -20,6 +24,46 @@ from littletown.services.pages.mats import amount, described, mat, stock, summar
 _GIVES = {"forest": "wood", "mountain": "stone", "lake": "fish"}
 _VARIANTS = {"base": "Base game", "standard": "Artisans", "advanced": "Artisans, advanced"}
 _SEATS = 4
+
+
+class Drawn(Struct, frozen=True):
+    """A scene without the time, so that it can be kept."""
+
+    view: View
+    choices: list[Choice]
+    parts: dict[str, str]
+    owners: list[Owner]
+    released: bool
+    latest: View | None = None
+    recap: list[int] = []
+
+
+def draw_stored(log: Log, viewer: str | None, at: int | None, *, released: bool) -> Drawn:
+    table = log.at(at)
+    seen = view(table, viewer, released=released)
+    offered = choices(table.state) if is_to_move(seen) and table.state else []
+    return draw(log, seen, offered, released=released, is_latest=at is None)
+
+
+def draw(log: Log, seen: View, offered: list[Choice], *, released: bool, is_latest: bool) -> Drawn:
+    running = not is_latest and log.table.status == "playing"
+    latest = view(log.table, seen.viewer) if running else None
+    names = [player.name for player in seen.players]
+    missed = recap(log, seen.viewer) if seen.viewer and seen.move >= log.table.moves else []
+    touched = {cell: names[seat] for cell, seat in cells_touched(missed)}
+    return Drawn(
+        view=seen,
+        choices=offered,
+        parts=parts(seen, latest, touched),
+        owners=[owners(names)[name] for name in names],
+        released=released,
+        latest=latest,
+        recap=[record.seq for record in missed],
+    )
+
+
+def is_to_move(seen: View) -> bool:
+    return seen.viewer is not None and seen.viewer == seen.to_move
 
 
 def parts(

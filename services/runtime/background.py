@@ -19,7 +19,7 @@ _NICENESS = 10
 
 
 def busy() -> Unreachable:
-    return Unreachable("busy", "the server is busy; try again in a moment")
+    return Unreachable("busy", "the server is busy")
 
 
 class Background:

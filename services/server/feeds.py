@@ -1,8 +1,8 @@
 """Live events. Each is rendered once for its game, and a reader is only a place in that list."""
 
 import asyncio
-from collections.abc import AsyncGenerator
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager, suppress
 
 import msgspec
 import structlog
@@ -25,7 +25,7 @@ logger = structlog.get_logger()
 
 
 class _Channel:
-    """`frames[n]` is record n as a server-sent event."""
+    """`frames[n]` is record n of `log` as a server-sent event."""
 
     def __init__(self, log: Log) -> None:
         self.game = log.id
@@ -39,6 +39,7 @@ class _Channel:
         self.extend(log)
 
     def extend(self, log: Log) -> None:
+        self.log = log
         new = log.records[len(self.frames) :]
         for record in new:
             if record.seq:
@@ -47,6 +48,11 @@ class _Channel:
             self.frames.append(b"id: %d\ndata: %b\n\n" % (record.seq, data))
         if new:
             self.wake(ended=self._table.sealed is not None)
+
+    async def stays_at(self, length: int) -> bool:
+        """Waits to be woken, and says whether that was for neither a record nor the end."""
+        await self.news.wait()
+        return len(self.frames) <= length and not self.ended
 
     def wake(self, *, ended: bool = False) -> None:
         self.ended |= ended
@@ -79,6 +85,35 @@ class Feeds:
         """The events past record `after`, to the seal, with a comment while nothing happens."""
         if self._closed:
             return
+        with self._reading(log) as channel:
+            sent = after + 1
+            yield OPENING
+            while True:
+                if frames := channel.frames[sent : sent + _MOST_AT_ONCE]:
+                    sent += len(frames)
+                    yield b"".join(frames)
+                elif channel.ended:
+                    return
+                elif await channel.stays_at(sent):
+                    yield KEEP_ALIVE
+
+    async def changes(self, log: Log, after: int) -> AsyncGenerator[Log | None, None]:
+        """As `read`, but it gives the log whenever that has grown, and None for a comment."""
+        if self._closed:
+            return
+        with self._reading(log) as channel:
+            seen = after + 1
+            while True:
+                if len(channel.frames) > seen:
+                    seen = len(channel.frames)
+                    yield channel.log
+                elif channel.ended:
+                    return
+                elif await channel.stays_at(seen):
+                    yield None
+
+    @contextmanager
+    def _reading(self, log: Log) -> Iterator[_Channel]:
         subject = f"game.{log.id}"
         channel = self._channels.get(subject)
         if channel is None:
@@ -88,18 +123,7 @@ class Feeds:
             task.add_done_callback(self._tending.discard)
         channel.readers += 1
         try:
-            sent = after + 1
-            yield OPENING
-            while True:
-                if frames := channel.frames[sent : sent + _MOST_AT_ONCE]:
-                    sent += len(frames)
-                    yield b"".join(frames)
-                elif channel.ended:
-                    return
-                else:
-                    await channel.news.wait()
-                    if len(channel.frames) <= sent and not channel.ended:
-                        yield KEEP_ALIVE
+            yield channel
         finally:
             channel.readers -= 1
             if not channel.readers:

@@ -1,9 +1,11 @@
 """Everything that a remote caller can ask for, with who may ask it. Front ends only parse."""
 
 import asyncio
+from collections.abc import Hashable
 from importlib.metadata import version
 
 import structlog
+from cachetools import LRUCache
 from msgspec.structs import asdict
 
 from littletown.aggregate.game.log import Log
@@ -20,6 +22,8 @@ from littletown.services.server.access import Access
 from littletown.services.server.announcer import Announcer
 from littletown.services.server.bodies import misshapen
 from littletown.services.server.caller import Caller, checked_key
+from littletown.services.server.change_feeds import ChangeFeeds
+from littletown.services.server.compressed import Compressed
 from littletown.services.server.feeds import Feeds
 from littletown.services.server.limits import Limits
 from littletown.services.server.metrics import Metrics
@@ -28,12 +32,15 @@ from littletown.services.server.packs import uploaded_pack
 from littletown.services.server.player_feeds import PlayerFeeds
 from littletown.services.server.players import PlayerService
 from littletown.services.server.previews import Previewed, open_preview, seat_preview
+from littletown.services.server.priority import Priority
 from littletown.services.server.quotas import Quotas
 from littletown.services.server.site import Site
 from littletown.services.server.tournaments import TournamentService
 from littletown.services.server.watch import Watch
 from littletown.services.store.directory import Directory
 from littletown.services.store.game_chain import LENGTH
+
+_ANSWERS_KEPT_BYTES = 16 * 2**20
 
 logger = structlog.get_logger()
 
@@ -62,12 +69,18 @@ class Service:
         self.access = Access(self.seats, referee.players, self.quotas, operator_token)
         self.directory = directory
         self.background = Background()
+        self.priority = Priority()
+        self.answers = LRUCache[Hashable, Compressed](_ANSWERS_KEPT_BYTES, lambda body: body.size)
+        """Those that anyone may see. `http/caching.py` decides what goes in."""
         self.feeds = Feeds(referee)
         self.player_feeds = PlayerFeeds(referee, directory)
         self.announcer = Announcer(directory)
         self.players = PlayerService(referee.players, directory, self.quotas, site)
         self.opener = GameOpener(referee, self.quotas, site)
         self.tournaments = TournamentService(referee, directory)
+        self.change_feeds = ChangeFeeds(
+            watch, directory, self.announcer, self.tournaments.director.logs
+        )
         connection = referee.journal.connection
         self.metrics = Metrics(
             {
@@ -79,14 +92,18 @@ class Service:
 
     def close_feeds(self) -> None:
         """Ends every feed and background job, so that its caller goes on at another referee."""
-        for each in (self.feeds, self.player_feeds, self.announcer, self.background):
-            each.close()
+        for feeds in (self.feeds, self.player_feeds, self.announcer, self.change_feeds):
+            feeds.close()
+        self.background.close()
 
     async def open(self, caller: Caller, game: str) -> Log:
         """The whole log, secrets included, for a caller who may look at this game.
 
         Every request about a game comes through here, unless it is the operator's or a seat's own.
+        Whoever has no seat in it waits for a turn, and may be told that the server is busy.
         """
+        if caller.is_spectator:
+            await self.priority.requests.turn()
         try:
             log = await self.referee.settle(game)
         except DamagedLog:
@@ -99,6 +116,8 @@ class Service:
             raise _no_such_game(game)
         if caller.game:
             raise Forbidden("wrong-game", f"this token is for a seat in the game {caller.game}")
+        if caller.player:
+            await self.priority.requests.turn()
         return log
 
     async def viewer(self, caller: Caller, game: str) -> str | None:
@@ -173,15 +192,17 @@ class Service:
     async def move(
         self, caller: Caller, game: str, asked: wire.NewMove, key: str | None = None
     ) -> wire.Played:
-        accepted = await self.referee.move(
-            game,
-            asked.move,
-            by=await self._seat_of(caller, game),
-            at=asked.at,
-            key=checked_key(key),
-            signature=_signature(asked.signature),
-            new_key=asked.new_key,
-        )
+        name = await self.seat_of(caller, game)
+        with self.priority:
+            accepted = await self.referee.move(
+                game,
+                asked.move,
+                by=name,
+                at=asked.at,
+                key=checked_key(key),
+                signature=_signature(asked.signature),
+                new_key=asked.new_key,
+            )
         assert isinstance(accepted.record.body, Moved)
         self.metrics.moves += 1
         return wire.Played(accepted.move, accepted.record.body.move, accepted.receipt)
@@ -191,7 +212,7 @@ class Service:
     ) -> wire.Recorded:
         accepted = await self.referee.join(
             game,
-            await self._seat_of(caller, game),
+            await self.seat_of(caller, game),
             asked.nonce,
             key=checked_key(key),
             signature=_signature(asked.signature),
@@ -202,7 +223,7 @@ class Service:
     async def resign(
         self, caller: Caller, game: str, asked: wire.Resigning, key: str | None = None
     ) -> wire.Recorded:
-        name = await self._seat_of(caller, game)
+        name = await self.seat_of(caller, game)
         if asked.signature and asked.at is None:
             raise misshapen("a signed resignation needs the `at` that was signed")
         accepted = await self.referee.resign(
@@ -247,7 +268,7 @@ class Service:
         await self.referee.store.packs.put(pack)
         return wire.StoredPack(pack.hash)
 
-    async def _seat_of(self, caller: Caller, game: str) -> str:
+    async def seat_of(self, caller: Caller, game: str) -> str:
         try:
             if name := await self.viewer(caller, game):
                 return name

@@ -6,16 +6,22 @@ const PATIENCE = 20_000;
 const ATTEMPTS = 3;
 
 export class Refusal extends Error {
-  /** `status` is 0 if no answer came. */
-  constructor(status, code, message) {
+  /** `status` is 0 if no answer came. `seconds` is how long the server asks to be left alone. */
+  constructor(status, code, message, seconds = 0) {
     super(message);
     this.status = status;
     this.code = code;
+    this.seconds = seconds;
   }
 
   /** Whether the same request may work later. */
   get passing() {
     return this.status === 0 || this.status === 429 || this.status >= 500;
+  }
+
+  /** The milliseconds to wait before trying again, spread so that a crowd doesn't return at once. */
+  get delay() {
+    return this.seconds * 1000 * (1 + Math.random());
   }
 }
 
@@ -40,14 +46,14 @@ export async function request(path, { token, body, key, signal } = {}) {
     method: body ? "POST" : "GET",
     headers,
     body: body && JSON.stringify(body),
-    cache: "no-store",
     signal: signal ?? AbortSignal.timeout(PATIENCE),
   }).catch(() => Promise.reject(lost()));
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
   const detail = problem.detail ?? `the server answered ${response.status}`;
   const sentence = `${detail.charAt(0).toUpperCase()}${detail.slice(1).replace(/\.$/, "")}.`;
-  throw new Refusal(response.status, problem.code, sentence);
+  const seconds = Number(response.headers.get("Retry-After")) || 0;
+  throw new Refusal(response.status, problem.code, sentence, seconds);
 }
 
 export async function call(path, options) {

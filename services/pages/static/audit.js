@@ -1,6 +1,6 @@
 // The server's audit of a finished game, in a player's words.
 
-import { call } from "./api.js";
+import { call, pause } from "./api.js";
 import { byId, html, refill, say } from "./dom.js";
 import { moveAt } from "./history.js";
 import { readingToken } from "./tokens.js";
@@ -32,6 +32,11 @@ export async function showAudit({ view, released }) {
     const report = await call(`/v1/games/${view.game}/audit`, { token: readingToken(view.game) });
     refill(byId("audit"), report.ok ? passed(report) : failed(report.failure));
   } catch (error) {
+    if (error.code === "busy") {
+      await pause(error.delay);
+      asked = false;
+      return showAudit({ view, released });
+    }
     const click = async () => {
       asked = false;
       say(byId("audit"), "Fetching the audit…");

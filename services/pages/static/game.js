@@ -32,6 +32,10 @@ let live = true;
 let loading = null;
 let outdated = false;
 let undrawn = false;
+/** Whether there may be moments that the page lacks. */
+let untold = true;
+/** A spectator's scene that the feed has brought, and that is not on the table yet. */
+let pushed = null;
 
 /** Draws again. However often it is called, one load runs at a time, and the last sees the latest. */
 function redraw() {
@@ -43,24 +47,43 @@ function redraw() {
 }
 
 /** As `redraw`, but the stored position is fetched again too. */
-function refresh() {
+function reload() {
   outdated = true;
   return redraw();
+}
+
+/** As `reload`, when the game may have gone on. */
+function refresh() {
+  untold = true;
+  return reload();
+}
+
+function takeMoments(moments) {
+  addMoments(moments);
+  noteMoments(moments);
+}
+
+function takePushed(drawn, moments) {
+  takeMoments(moments);
+  pushed = drawn;
+  redraw();
 }
 
 async function loadUntilFresh() {
   while (outdated || undrawn) {
     await beingSent();
-    const [token, reloading] = [readingToken(game), outdated];
-    outdated = undrawn = false;
+    const [token, reloading, drawn] = [readingToken(game), outdated, pushed];
+    [outdated, undrawn, pushed] = [false, false, null];
     try {
-      if (reloading) await load(token);
+      if (reloading || (drawn && (!live || scene.view.viewer))) await load(token);
+      else if (drawn?.view.seq > scene.view.seq) await takeScene(drawn, true, token);
       const tried = await preview(token);
       if (beingSent()) outdated = true;
       else show(tried, token);
       connected();
     } catch (error) {
       if (error.passing === undefined) throw error;
+      untold = true;
       outdated = await recover(error, token);
     }
   }
@@ -74,7 +97,7 @@ async function recover(error, token) {
   }
   if (error.passing) {
     disconnected(error);
-    await pause(1500);
+    await pause(Math.max(1500, error.delay));
   } else if (MOVED_ON.includes(error.code)) {
     await pause(100);
   } else if (token && [401, 403, 404].includes(error.status)) {
@@ -95,17 +118,22 @@ async function recover(error, token) {
 }
 
 async function load(token) {
-  const moments = await call(`${path}/timeline?after=${lastSeq()}`, { token });
-  addMoments(moments);
-  noteMoments(moments);
+  if (untold) {
+    untold = false;
+    takeMoments(await call(`${path}/timeline?after=${lastSeq()}`, { token }));
+  }
   const at = chosen();
   const loaded = await call(`${path}/scene${at === null ? "" : `?at=${at}`}`, { token });
+  await takeScene(loaded, at === null, token);
+}
+
+async function takeScene(loaded, isLatest, token) {
   const { viewer } = loaded.view;
   if (viewer && viewer !== scene?.view.viewer) sitDown(game, viewer, token);
-  [scene, live] = [loaded, at === null];
+  [scene, live] = [loaded, isLatest];
   setClocks(scene, live);
   // A move was made between the two requests, and its words are still to come.
-  if (scene.view.seq > lastSeq()) outdated = true;
+  if (scene.view.seq > lastSeq()) outdated = untold = true;
   openDraft(scene.view);
   const latest = live ? scene.view : scene.latest;
   const lost = latest && !beingSent() && (await catchUp(latest, token));
@@ -177,7 +205,7 @@ window.addEventListener("hashchange", () => takeTokens(game));
 startTable();
 startTurns(stepsOn({ scene: () => scene, redraw, refresh }));
 startSettings(refresh);
-startHistory(refresh);
+startHistory(reload);
 await refresh();
 if (scene) {
   vouchIfAsked();
@@ -185,6 +213,8 @@ if (scene) {
   await follow(path, {
     after: lastSeq,
     token: () => readingToken(game),
+    watching: () => !scene.view.viewer,
+    onScene: takePushed,
     onRecord: ({ seq }) => seq > lastSeq() && refresh(),
     onConnected: connected,
     onLost: feedLost,

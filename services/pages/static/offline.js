@@ -4,14 +4,9 @@ import { byId } from "./dom.js";
 import { showEnding } from "./ending.js";
 import { addMoments, chosen, showHistory, startHistory } from "./history.js";
 import { showParts, startTable } from "./table.js";
+import { unzipped } from "./unzip.js";
 
-async function unpack(text) {
-  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(stream).json();
-}
-
-const reel = await unpack(byId("reel").textContent);
+const reel = await unzipped(byId("reel").textContent);
 
 function showFrame() {
   const at = chosen() ?? reel.frames.length - 1;

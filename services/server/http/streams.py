@@ -1,10 +1,12 @@
 """A feed as the answer to a request."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 
 from litestar.response import Stream
 
+from littletown.aggregate.game.log import Log
+from littletown.events.errors import InvalidInput
 from littletown.services.server.http.callers import (
     Connection,
     caller_of,
@@ -14,6 +16,21 @@ from littletown.services.server.http.callers import (
 
 EVENTS = "text/event-stream"
 _UNBUFFERED = {"X-Accel-Buffering": "no"}
+
+
+async def game_feed(
+    request: Connection,
+    game: str,
+    after: int,
+    read: Callable[[Log, int], AsyncGenerator[bytes, None]],
+) -> Stream:
+    """What `read` gives past record `after`, or 204 if that is the seal."""
+    log = await service_of(request).open(caller_of(request), game)
+    if after > log.table.seq:
+        raise InvalidInput("bad-position", f"this game's last record is number {log.table.seq}")
+    if after == log.table.seq and log.table.sealed:
+        return Stream((), status_code=204)
+    return await feed_response(request, read(log, after))
 
 
 async def feed_response(request: Connection, frames: AsyncGenerator[bytes, None]) -> Stream:
