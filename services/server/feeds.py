@@ -13,6 +13,7 @@ from littletown.events.canonical import digest
 from littletown.events.errors import DamagedLog, NotFound, Unreachable
 from littletown.projections.feed import event
 from littletown.services.referee import Referee
+from littletown.services.server.watch import Watch
 from littletown.services.store.broker import Entry
 
 KEEP_ALIVE_SECONDS = 15.0
@@ -61,8 +62,9 @@ class _Channel:
 
 
 class Feeds:
-    def __init__(self, referee: Referee) -> None:
+    def __init__(self, referee: Referee, watch: Watch) -> None:
         self._referee = referee
+        self._watch = watch
         self._channels: dict[str, _Channel] = {}
         self._tending: set[asyncio.Task[None]] = set()
         self._closed = False
@@ -134,6 +136,7 @@ class Feeds:
     async def _tend(self, channel: _Channel) -> None:
         # The first look finds what was written before the channel was there to be told.
         sequence = None
+        self._watch.follow(channel.game)
         try:
             while not channel.ended:
                 channel.stirred.clear()
@@ -155,4 +158,5 @@ class Feeds:
         except (DamagedLog, NotFound) as error:
             logger.error("feed ended", game=channel.game, code=error.code)
         finally:
+            self._watch.unfollow(channel.game)
             channel.wake(ended=True)

@@ -72,8 +72,8 @@ class Service:
         self.priority = Priority()
         self.answers = LRUCache[Hashable, Compressed](_ANSWERS_KEPT_BYTES, lambda body: body.size)
         """Those that anyone may see. `http/caching.py` decides what goes in."""
-        self.feeds = Feeds(referee)
-        self.player_feeds = PlayerFeeds(referee, directory)
+        self.feeds = Feeds(referee, watch)
+        self.player_feeds = PlayerFeeds(referee, directory, watch)
         self.announcer = Announcer(directory)
         self.players = PlayerService(referee.players, directory, self.quotas, site)
         self.opener = GameOpener(referee, self.quotas, site)

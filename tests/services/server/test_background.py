@@ -13,6 +13,7 @@ from littletown.services.server import feeds, quotas, sweeper
 from littletown.services.server.access import Access, OperatorToken
 from littletown.services.server.jobs import running
 from littletown.services.server.limits import Limits
+from littletown.services.server.watch import Watch
 from tests.games import random_log
 from tests.services.tables import Time, kinds, new_game, play, until
 
@@ -118,7 +119,7 @@ async def test_a_stalled_reader_delays_nobody_and_misses_nothing(referee, journa
 
 async def test_a_quiet_feed_is_kept_alive_and_finds_what_it_was_not_told(referee, monkeypatch):
     monkeypatch.setattr(feeds, "KEEP_ALIVE_SECONDS", 0.05)
-    untold = feeds.Feeds(Referee(referee.journal, Key()))
+    untold = feeds.Feeds(Referee(referee.journal, Key()), Watch(referee.journal, 0))
     game = await new_game(referee)
     async with aclosing(untold.read((await referee.load(game)).prefix(2), 1)) as frames:
         assert [await anext(frames) for _ in range(2)][1] == feeds.KEEP_ALIVE
