@@ -49,13 +49,17 @@ class _House:
             self.wake(game)
 
     def wake(self, game: str) -> None:
-        self._games.add(game)
+        if game not in self._games:
+            self._games.add(game)
+            self._service.watch.follow(game)
         self._changed.add(game)
         if game not in self._tasks:
             self._tasks[game] = asyncio.create_task(self._attend(game))
 
     async def close(self) -> None:
         await stop_all(self._tasks.values())
+        for game in list(self._games):
+            self._forget(game)
 
     async def _attend(self, game: str) -> None:
         try:
@@ -92,5 +96,7 @@ class _House:
         return nullcontext() if set(bots.values()) <= set(QUICK) else self._turns
 
     def _forget(self, game: str) -> None:
-        self._games.discard(game)
+        if game in self._games:
+            self._games.remove(game)
+            self._service.watch.unfollow(game)
         self._changed.discard(game)

@@ -1,6 +1,7 @@
 """Starts a service with all that it does in the background, and stops them again."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
@@ -22,6 +23,8 @@ from littletown.services.store.directory import Directory
 
 # Each round writes a game's summary once, however many moves it had. Listings don't wait for it.
 _DIRECTORY_SECONDS = 2.0
+_DIRECTORY_RECORDS = 2048
+_DIRECTORY_IDLE_SECONDS = 60.0
 _RETRY_SECONDS = 1.0
 # A job that fails this often in a row fails the health check, until it has run for a while.
 _MOST_FAILURES = 3
@@ -31,9 +34,14 @@ logger = structlog.get_logger()
 
 
 async def _feed_directory(service: Service) -> None:
+    """Rounds are the work of whoever writes the records. Others join in once in a while."""
+    losses = service.referee.journal.losses
     while True:
+        written, latest = losses.marks.written, time.monotonic() + _DIRECTORY_IDLE_SECONDS
         await service.directory.catch_up(thorough=False)
         await asyncio.sleep(_DIRECTORY_SECONDS)
+        while losses.marks.written < written + _DIRECTORY_RECORDS and time.monotonic() < latest:
+            await asyncio.sleep(_DIRECTORY_SECONDS)
 
 
 # Each runs in every referee, and is started again if it fails.

@@ -6,16 +6,19 @@ runs one, and the guard on each write lets only one of them record a time-out.
 
 import asyncio
 import random
+from contextlib import suppress
 from itertools import islice
 
 import structlog
 
 from littletown.aggregate.game.table import Table
+from littletown.events.canonical import decode
 from littletown.events.errors import DamagedLog, NotFound, Unreachable
+from littletown.events.records import Clock, Created
 from littletown.services.referee import Referee
 from littletown.services.store.broker import Entry, LostRecords
 from littletown.services.store.directory import Directory
-from littletown.services.store.game_chain import milestone
+from littletown.services.store.game_chain import LENGTH, milestone
 
 _TICK_MS = 50
 _GRACE_MS = 2000
@@ -33,11 +36,23 @@ class Sweeper:
         self._directory = directory
         self._due: dict[str, int] = {}
         self._damaged: set[str] = set()
+        self._new: dict[str, Clock | None] = {}
+        """The clock of each game that has just been created, and has had no record since."""
 
     def notice(self, entry: Entry) -> None:
         if not entry.subject.startswith("game."):
             return
         game, kind = entry.subject.removeprefix("game."), milestone(entry)
+        if kind == "dealt" and game in self._new:
+            # Nothing is owed until a whole bank is spent, so the game need not be read before.
+            clock = self._new.pop(game)
+            dealt = decode(entry.data).time
+            if clock:
+                self._due[game] = dealt + clock.bank
+            else:
+                del self._due[game]
+            return
+        self._new.pop(game, None)
         # A clock that has just started may have little time on it.
         if kind == "dealt" or _starts_a_clock(entry.data):
             self._look_at(game, _TICK_MS)
@@ -45,6 +60,8 @@ class Sweeper:
             self._due.pop(game, None)
         elif kind:
             self._look_at(game, _GRACE_MS)
+            if created := _creation(entry):
+                self._new[game] = created.setup.clock
 
     async def recover(self) -> None:
         """Finds the clocks that were running before this referee was."""
@@ -66,6 +83,7 @@ class Sweeper:
 
     async def _sweep(self, game: str) -> None:
         self._due.pop(game, None)
+        self._new.pop(game, None)
         began = self._referee.now()
         try:
             table = (await self._referee.settle(game)).table
@@ -89,6 +107,15 @@ class Sweeper:
     def _look_at(self, game: str, delay: int) -> None:
         time = self._referee.now() + delay
         self._due[game] = min(time, self._due.get(game, time))
+
+
+def _creation(entry: Entry) -> Created | None:
+    """The first record of a game that is neither a fork nor an import."""
+    if b'"kind":"created"' in entry.data and LENGTH not in entry.headers:
+        with suppress(DamagedLog):
+            if isinstance(body := decode(entry.data).body, Created):
+                return body
+    return None
 
 
 def _starts_a_clock(line: bytes) -> bool:

@@ -1,14 +1,24 @@
 """One follower of the journal for the whole process, whoever wants to hear of what is new."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import aclosing, contextmanager
 
 import structlog
 
+from littletown.events.records import PLAYER
 from littletown.services.store.broker import Entry, Journal
+from littletown.services.store.broker.connection import Delivery
+from littletown.services.store.broker.cursor import Sieve
+from littletown.services.store.game_chain import WHOLE
 
 Listener = Callable[[Entry], None]
+
+# Waking up costs as much as skipping twenty moves, so moves that nobody waits for gather this long.
+_REST_SECONDS = 0.05
+_BY_A_PLAYER = f'{{"actor":"{PLAYER}'.encode()
+_WHOLE = WHOLE.encode()
 
 logger = structlog.get_logger()
 
@@ -51,7 +61,8 @@ class Watch:
             self.unfollow(game)
 
     async def run(self) -> None:
-        async with aclosing(self._journal.follow(">", after=self._after)) as entries:
+        sieve = Sieve(self._skips, self._rest)
+        async with aclosing(self._journal.follow(">", after=self._after, sieve=sieve)) as entries:
             async for entry in entries:
                 self._after = entry.sequence
                 for listener in self._listeners:
@@ -59,3 +70,19 @@ class Watch:
                         listener(entry)
                     except Exception:
                         logger.exception("a listener failed", subject=entry.subject)
+
+    def _skips(self, subject: str, message: Delivery) -> bool:
+        """Whether it is a move of a game that goes on and is not followed. It decodes nothing."""
+        line = message.data
+        # `find` is quicker than `in`, which first tries the bytes as a number.
+        return (
+            subject not in self._followed
+            and line.startswith(_BY_A_PLAYER)
+            and line.find(b'"kind":"moved"') > 0
+            and line.find(b'"fact":"ended"') < 0
+            and message.head.find(_WHOLE) < 0
+        )
+
+    async def _rest(self) -> None:
+        if not self._followed:
+            await asyncio.sleep(_REST_SECONDS)

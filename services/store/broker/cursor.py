@@ -4,7 +4,8 @@ import asyncio
 import contextlib
 import secrets
 from collections import deque
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from typing import NamedTuple
 
 import msgspec
 from nats import errors
@@ -21,9 +22,24 @@ _PULL_SECONDS = 1
 # After this long the server removes the consumer of a reader that was killed.
 _ABANDONED_SECONDS = 30
 _NANOSECONDS = 10**9
-_PULL = msgspec.json.encode(
-    {"batch": _BATCH_MESSAGES, "max_bytes": _BATCH_BYTES, "expires": _PULL_SECONDS * _NANOSECONDS}
-)
+_BATCH = {
+    "batch": _BATCH_MESSAGES,
+    "max_bytes": _BATCH_BYTES,
+    "expires": _PULL_SECONDS * _NANOSECONDS,
+}
+_PULL = msgspec.json.encode(_BATCH)
+# It waits for a first message, and ends as soon as no more are ready.
+_PULL_READY = msgspec.json.encode(_BATCH | {"no_wait": True})
+
+
+class Sieve(NamedTuple):
+    """`skips` is given each message and its subject, before any work is spent on them.
+
+    `rest` is awaited after a batch whose last message was skipped, so that the next can gather.
+    """
+
+    skips: Callable[[str, Delivery], bool]
+    rest: Callable[[], Awaitable[None]]
 
 
 class _Mailbox:
@@ -51,7 +67,7 @@ class _Mailbox:
 
 
 async def pull(
-    link: NatsLink, pattern: str, after: int, *, wait: bool
+    link: NatsLink, pattern: str, after: int, *, wait: bool, sieve: Sieve | None = None
 ) -> AsyncGenerator[Entry, None]:
     """An unbroken run of the entries past `after`. The caller starts another where it ends.
 
@@ -68,10 +84,11 @@ async def pull(
         stack.push_async_callback(_delete, link, name)
         next_batch = f"{link.api_prefix}CONSUMER.MSG.NEXT.{STREAM}.{name}"
         delivered = asked = 0
+        skipped = False
         while True:
             if not mailbox.messages:
                 if not asked:
-                    await client.publish(next_batch, _PULL, inbox)
+                    await client.publish(next_batch, _PULL_READY if sieve else _PULL, inbox)
                     asked = _BATCH_MESSAGES
                 if not mailbox.messages:
                     await mailbox.wait()
@@ -84,7 +101,9 @@ async def pull(
                     continue
                 if not _batch_ended(message, wait):
                     return
-                asked = 0
+                if sieve and skipped:
+                    await sieve.rest()
+                asked, skipped = 0, False
                 continue
             sequence, number = message.numbers
             delivered += 1
@@ -92,12 +111,13 @@ async def pull(
                 return
             asked = max(asked - 1, 0)
             subject = message.subject.removeprefix(PREFIX)
-            yield Entry(subject, sequence, message.data, own_headers(message.head))
+            if not (skipped := sieve is not None and sieve.skips(subject, message)):
+                yield Entry(subject, sequence, message.data, own_headers(message.head))
 
 
 def _batch_ended(message: Delivery, wait: bool) -> bool:
     """Whether a status only says that one batch is over, so that the next may be asked for."""
-    if message.status.startswith("408"):
+    if message.status.startswith(("404", "408")):
         return wait
     too_large = b"Nats-Pending-Bytes: %d\r\n" % _BATCH_BYTES in message.head
     return "MaxBytes" in message.status and not too_large

@@ -17,7 +17,8 @@ from littletown.events.canonical import digest
 from littletown.events.errors import Conflict, Unreachable
 from littletown.services.store.broker import api, bulk_copy, stream
 from littletown.services.store.broker.condition import Condition, examine
-from littletown.services.store.broker.cursor import pull
+from littletown.services.store.broker.connection import Delivery
+from littletown.services.store.broker.cursor import Sieve, pull
 from littletown.services.store.broker.entry import (
     PREFIX,
     Entry,
@@ -284,12 +285,15 @@ class Journal:
         """The matching entries past `after`, up to the newest one when the scan starts."""
         return self._to_the_end(full_pattern(pattern), after)
 
-    def follow(self, pattern: str, *, after: int = 0) -> AsyncGenerator[Entry, None]:
+    def follow(
+        self, pattern: str, *, after: int = 0, sieve: Sieve | None = None
+    ) -> AsyncGenerator[Entry, None]:
         """The matching entries past `after`, and each new one as it comes, exactly once.
 
-        If the journal is cut meanwhile, it goes on from the cut.
+        If the journal is cut meanwhile, it goes on from the cut. What a `sieve` skips is marked
+        all the same, and may yet be given while NATS is in trouble.
         """
-        return self._for_ever(full_pattern(pattern), after)
+        return self._for_ever(full_pattern(pattern), after, sieve)
 
     async def check(self) -> None:
         """Raises the `Unreachable` that a move would meet now, as far as that is known."""
@@ -362,12 +366,14 @@ class Journal:
         # A reader that is catching up has mostly missed only a few.
         return _FEW_MESSAGES if after else 1
 
-    async def _for_ever(self, pattern: str, after: int) -> AsyncGenerator[Entry, None]:
-        followed = deque[tuple[int, int]](maxlen=_FOLLOWED_KEPT)
+    async def _for_ever(
+        self, pattern: str, after: int, sieve: Sieve | None
+    ) -> AsyncGenerator[Entry, None]:
+        followed = deque[tuple[int, int, int]](maxlen=_FOLLOWED_KEPT)
         drops = self.link.drops
 
         def noted(entry: Entry) -> Entry:
-            followed.append((entry.sequence, hash(entry.data)))
+            followed.append((after, entry.sequence, hash(entry.data)))
             if entry.subject == NOTICES or not self.on_old_cluster():
                 self.losses.notice(entry)
             return entry
@@ -377,7 +383,10 @@ class Journal:
                 await self.losses.survey()
                 if drops != (now := self.link.drops):
                     after, drops = await self._still_there(followed, after), now
-                async with aclosing(pull(self.link, pattern, after, wait=True)) as entries:
+                new = pull(
+                    self.link, pattern, after, wait=True, sieve=sieve and self._marking(sieve)
+                )
+                async with aclosing(new) as entries:
                     async for entry in entries:
                         # A replica that lags starts at its own end, which may be before `after`.
                         if entry.sequence > after:
@@ -395,16 +404,30 @@ class Journal:
                     raise
             await asyncio.sleep(api.PAUSE)
 
-    async def _still_there(self, followed: deque[tuple[int, int]], after: int) -> int:
-        """Where a follower goes on. `followed` has the sequences and hashes of its last entries."""
+    def _marking(self, sieve: Sieve) -> Sieve:
+        losses, trusted = self.losses, not self.on_old_cluster()
+
+        def skips(subject: str, message: Delivery) -> bool:
+            skipped = sieve.skips(subject, message)
+            if skipped and trusted and subject not in losses.held:
+                losses.marks.passed(subject, message)
+            return skipped
+
+        return Sieve(skips, sieve.rest)
+
+    async def _still_there(self, followed: deque[tuple[int, int, int]], after: int) -> int:
+        """Where a follower goes on.
+
+        For each of its last entries, `followed` has its place before it, the sequence and a hash.
+        """
         if self.replicas > 1:
             # A new leader may be behind for a moment, and a cluster mends one server's cut itself.
             return after
         while followed:
-            sequence, data_hash = followed[-1]
+            _, sequence, data_hash = followed[-1]
             if (entry := await self.at(sequence)) and hash(entry.data) == data_hash:
                 return sequence
-            after = followed.pop()[0] - 1
+            after = followed.pop()[0]
         return min(after, await self.end())
 
 

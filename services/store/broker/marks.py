@@ -19,6 +19,7 @@ from pathlib import Path
 import msgspec
 
 from littletown.events.canonical import UNREADABLE, digest
+from littletown.services.store.broker.connection import Delivery
 from littletown.services.store.broker.entry import Entry
 
 if sys.platform != "win32":
@@ -27,7 +28,8 @@ if sys.platform != "win32":
 CHAINED = ("game.", "tournament.", "player.")
 """These subjects are hash chains, so their newest message vouches for all before it."""
 NOTICES = "losses"
-BOOKKEEPING = ("probe", NOTICES)
+VISITORS = "visitors"
+BOOKKEEPING = ("probe", NOTICES, VISITORS)
 """Subjects that hold nobody's data."""
 
 _SAVE_SECONDS = 1.0
@@ -85,6 +87,9 @@ class Marks:
     def __init__(self, path: Path | None) -> None:
         self.path = path
         self.failure: str | None = None
+        self.written = 0
+        """How many messages this process has stored."""
+        self._passed: dict[str, Delivery] = {}
         self._unsaved: dict[str, dict[str, Mark]] = {}
         self._lines: FileIO | None = None
         self._timer: asyncio.TimerHandle | None = None
@@ -102,8 +107,15 @@ class Marks:
         self._keep(mark := mark_of(entry))
         return mark
 
+    def passed(self, subject: str, message: Delivery) -> None:
+        """As `saw`, for a record of a chain. Only the last that passes before a save is hashed."""
+        self._passed[subject] = message
+        if not self._timer:
+            self._save_soon()
+
     def wrote(self, entry: Entry) -> None:
         """As `saw`, but the mark has left the process when this returns."""
+        self.written += 1
         if (mark := self.saw(entry)) and self.path:
             try:
                 self._lines = self._lines or self._new_lines(self.path)
@@ -112,6 +124,7 @@ class Marks:
                 self._fail(error)
 
     def of(self, subject: str) -> list[Mark]:
+        self._mark_passed(subject)
         found = {mark.slot: mark for mark in self._select("WHERE subject = ?", subject)}
         for slot, mark in self._unsaved.get(subject, {}).items():
             if slot not in found or found[slot].sequence < mark.sequence:
@@ -144,6 +157,8 @@ class Marks:
                     path.unlink()
 
     def save(self) -> bool:
+        for subject in list(self._passed):
+            self._mark_passed(subject)
         if self._timer:
             self._timer.cancel()
             self._timer = None
@@ -173,7 +188,14 @@ class Marks:
         if slot not in slots or slots[slot].sequence < mark.sequence:
             slots[slot] = mark
         if not self._timer:
-            self._timer = asyncio.get_running_loop().call_later(_SAVE_SECONDS, self.save)
+            self._save_soon()
+
+    def _mark_passed(self, subject: str) -> None:
+        if message := self._passed.pop(subject, None):
+            self.saw(Entry(subject, message.numbers[0], message.data, {}))
+
+    def _save_soon(self) -> None:
+        self._timer = asyncio.get_running_loop().call_later(_SAVE_SECONDS, self.save)
 
     def _connect(self) -> sqlite3.Connection:
         if self.path:
