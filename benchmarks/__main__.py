@@ -13,6 +13,7 @@ NAMES = [
     "footprint",
     "evidence",
     "service",
+    "bot_loop",
     "directory",
     "pairing",
     "bots",

@@ -10,7 +10,7 @@ from littletown.aggregate.engine.sampling import sample_state
 from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.rules import default_move, legal_moves
 from littletown.aggregate.views.view import View
-from littletown.events.errors import Conflict, IllegalMove
+from littletown.events.errors import Conflict, IllegalMove, NotFound
 from littletown.events.moves import Move
 from littletown.services.bots.bot import BotFault, legal_answer
 from littletown.services.bots.thinker import Thinker
@@ -34,11 +34,11 @@ class RemoteBot:
     async def play_seat(self, game: str) -> View:
         """Joins and plays the seat of the client's token, and gives the view at the end."""
         async with aclosing(self._followed(game)) as views:
-            return await self.play(views)
+            self.announce(view := await anext(views))
+            return await self.play(view, views)
 
-    async def play(self, views: AsyncIterator[View]) -> View:
-        """Acts on each of one seat's views that calls for it, and gives the one at the end."""
-        view = await anext(views)
+    async def play(self, view: View, views: AsyncIterator[View]) -> View:
+        """Acts on one seat's `view` and each later one that calls for it, and gives the last."""
         game, name, pack = view.game, view.viewer or "", await self._pack(view)
         async with AsyncExitStack() as stack:
             thinker = Thinker(self._spec, game, name, pack, self._seconds)
@@ -69,9 +69,25 @@ class RemoteBot:
         self.tell(f"Playing {view.viewer} in game {view.game}.")
 
     async def _followed(self, game: str) -> AsyncGenerator[View]:
-        """The view now, and again whenever the game's feed shows that it is out of date."""
+        """The view now, at each move that the seat is to make, and at the end."""
+        head = None
+        try:
+            async with aclosing(self.client.follow_me(game)) as feed:
+                async for event in feed:
+                    # `seated` starts a connection, and a restored store may have lost a move.
+                    if event.view and (event.kind == "seated" or event.view.head != head):
+                        head = event.view.head
+                        yield event.view
+        except NotFound as error:
+            if error.code != "no-such-route":
+                raise
+            async with aclosing(self._fetched(game)) as views:
+                async for view in views:
+                    yield view
+
+    async def _fetched(self, game: str) -> AsyncGenerator[View]:
+        """Release 0.1 has no feed for a seat, so the view is asked for after each event."""
         view = await self.client.view(game)
-        self.announce(view)
         yield view
         async with aclosing(self.client.follow(game, after=view.seq)) as feed:
             async for event in feed:

@@ -76,7 +76,7 @@ async def _play(bot: RemoteBot, game: str, views: _Views) -> None:
     told = None
     while True:
         try:
-            await bot.play(views)
+            await bot.play(await anext(views), views)
             return
         except Exception as error:
             cause = str(error) if isinstance(error, LittleTownError) else repr(error)

@@ -289,10 +289,14 @@ class AsyncClient:
         async for summary in self._summaries("/v1/me/games", status=status):
             yield summary
 
-    async def follow_me(self) -> AsyncGenerator[wire.PlayerEvent]:
-        """The feed of the token's player. After a lost connection, running games are told again."""
+    async def follow_me(self, game: str | None = None) -> AsyncGenerator[wire.PlayerEvent]:
+        """The feed of the token's player, or of the token's seat in one `game`, to its end.
+
+        After a lost connection, running games are told again.
+        """
         running: dict[str, str] = {}
-        async with aclosing(self._server.feed("/v1/me/events", wire.PlayerEvent)) as feed:
+        path = "/v1/me/events" if game is None else _game(game, "/me/events")
+        async with aclosing(self._server.feed(path, wire.PlayerEvent)) as feed:
             async for event in feed:
                 for each in [event] if event else await self._missed_ends(running):
                     if each.view:
@@ -302,6 +306,8 @@ class AsyncClient:
                     elif each.game and each.kind == "seated":
                         running[each.game] = each.name
                     yield each
+                    if game and each.kind == "ended":
+                        return
 
     async def player_key(self) -> str:
         """The public half of the key that this client signs with. It is made if there is none."""

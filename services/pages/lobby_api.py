@@ -1,6 +1,7 @@
-"""One game's row, for the seats that a browser remembers. It is no part of the public API."""
+"""The lobby's feed, and the row of a game that a browser remembers. Neither is public API."""
 
 from litestar import Router, get
+from litestar.response import Stream
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -9,6 +10,7 @@ from littletown.services.bots.built_ins import BUILT_IN
 from littletown.services.bots.lineup import recall_bots
 from littletown.services.server.http.callers import GameId, caller_of, service_of
 from littletown.services.server.http.games import Asking
+from littletown.services.server.http.streams import EVENTS, feed_response
 
 
 class ListedGame(Struct, frozen=True):
@@ -18,7 +20,7 @@ class ListedGame(Struct, frozen=True):
     bots: dict[str, str]
 
 
-@get("/{id:str}/summary")
+@get("/games/{id:str}/summary")
 async def summarise_game(request: Asking, id: GameId) -> ListedGame:
     service = service_of(request)
     game = summary(await service.open(caller_of(request), id))
@@ -29,4 +31,9 @@ async def summarise_game(request: Asking, id: GameId) -> ListedGame:
     return ListedGame(replace(game, players=seats), built_in)
 
 
-router = Router("/v1/games", route_handlers=[summarise_game])
+@get("/lobby/events", media_type=EVENTS)
+async def follow_lobby(request: Asking) -> Stream:
+    return await feed_response(request, service_of(request).change_feeds.lobby())
+
+
+router = Router("/v1", route_handlers=[summarise_game, follow_lobby])

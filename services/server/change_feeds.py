@@ -7,7 +7,7 @@ but a random id, so it can't show a secret, and a reader who misses some needs o
 import asyncio
 import secrets
 from collections.abc import AsyncGenerator, Callable, Hashable
-from contextlib import aclosing, suppress
+from contextlib import ExitStack, aclosing, suppress
 from functools import partial
 
 import msgspec
@@ -118,19 +118,23 @@ class ChangeFeeds:
         games = set[str]()
 
         def notice(entry: Entry) -> None:
-            at_a_table = entry.subject in games and (moves or _MOVED not in entry.data)
-            if at_a_table or entry.subject == own:
+            at_a_table = entry.subject.removeprefix("game.") in games
+            if entry.subject == own or (at_a_table and (moves or _MOVED not in entry.data)):
                 changed.set()
 
         with self._watch.listening(notice):
             while True:
                 changed.clear()
                 tournament = await self._tournaments.load(id)
-                games = {f"game.{game}" for table in tournament.open_tables for game in table.games}
-                yield
-                entrants = len(tournament.players)
-                await asyncio.sleep(_GATHER_SECONDS + _GATHER_SECONDS_PER_ENTRANT * entrants)
-                await changed.wait()
+                games = {game for table in tournament.open_tables for game in table.games}
+                pause = _GATHER_SECONDS + _GATHER_SECONDS_PER_ENTRANT * len(tournament.players)
+                # Whatever is missed between two of these is before the next event, and so in it.
+                with ExitStack() as followed:
+                    for game in games if moves else ():
+                        followed.enter_context(self._watch.following(game))
+                    yield
+                    await asyncio.sleep(pause)
+                    await changed.wait()
 
     async def _lobby_changes(self) -> AsyncGenerator[None, None]:
         after: str | None = await self._directory.latest_id()

@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 import msgspec
 import structlog
@@ -31,24 +32,35 @@ _RETRY_SECONDS = 1.0
 logger = structlog.get_logger()
 
 
-class PlayerFeed:
-    """One reader's place. A slow reader skips the turns that have passed: nothing queues up."""
+class OneSeat(NamedTuple):
+    game: str
+    name: str
 
-    def __init__(self, feeds: "PlayerFeeds", player: str, told: dict[str, int]) -> None:
+
+class PlayerFeed:
+    """One reader's place. A slow reader skips the turns that have passed: nothing queues up.
+
+    With `only`, it tells of that seat alone, and closes when its game has ended.
+    """
+
+    def __init__(
+        self, feeds: "PlayerFeeds", player: str, told: dict[str, int], only: OneSeat | None
+    ) -> None:
+        self.only = only
         self.told = dict(told)
         """For each game that was told as `seated`, the record that began the last turn told."""
         self.closed = False
         self._feeds = feeds
         self._referee = feeds.referee
         self._player = player
-        self._listed = False
+        self._listed = only is not None
         self._changed: dict[str, int | None] = {}
         """The games to look at, each with the journal's sequence of its change if that is known."""
         self._following = set[str]()
         self._pairings = deque[PlayerEvent](maxlen=_PAIRINGS_KEPT)
         self._news = asyncio.Event()
         self._interrupted = False
-        for game in told:
+        for game in [only.game] if only else told:
             self.look_at(game)
 
     def look_at(self, game: str, sequence: int | None = None) -> None:
@@ -110,7 +122,7 @@ class PlayerFeed:
 
     async def _events_of(self, log: Log) -> list[PlayerEvent]:
         released = await self._referee.released(log)
-        name = await self._referee.seat_of(log.id, self._player)
+        name = self.only.name if self.only else await self._referee.seat_of(log.id, self._player)
         game, table = log.id, log.table
         if name is None:
             self._forget(game)
@@ -136,6 +148,7 @@ class PlayerFeed:
         self.told.pop(game, None)
         self._changed.pop(game, None)
         self._unfollow(game)
+        self.closed |= self.only is not None
 
     def _unfollow(self, game: str) -> None:
         self._following.remove(game)
@@ -162,11 +175,14 @@ class PlayerFeeds:
         self._watch = watch or Watch(referee.journal, 0)
         self.by_game: dict[str, set[PlayerFeed]] = {}
         self._by_player: dict[str, set[PlayerFeed]] = {}
+        """By the player's id, or for a seat's token by the subject of its game's tokens."""
         self._closed = False
 
     @contextmanager
-    def reading(self, player: str, told: dict[str, int]) -> Iterator[PlayerFeed]:
-        feed = PlayerFeed(self, player, told)
+    def reading(
+        self, player: str, told: dict[str, int], only: OneSeat | None = None
+    ) -> Iterator[PlayerFeed]:
+        feed = PlayerFeed(self, player, told, only)
         feed.closed = self._closed
         feeds = self._by_player.setdefault(player, set())
         feeds.add(feed)
@@ -189,34 +205,38 @@ class PlayerFeeds:
             del self.by_game[game]
             self._watch.unfollow(game)
 
-    async def frames(self, player: str) -> AsyncGenerator[bytes, None]:
+    async def frames(self, player: str, only: OneSeat | None = None) -> AsyncGenerator[bytes, None]:
         """The feed as server-sent events, with a comment while nothing happens."""
-        with self.reading(player, {}) as feed:
+        with self.reading(player, {}, only) as feed:
             yield OPENING
             while not feed.closed:
                 events = await feed.next(KEEP_ALIVE_SECONDS)
                 lines = (b"data: %b\n\n" % msgspec.json.encode(event) for event in events)
                 yield b"".join(lines) or KEEP_ALIVE
 
+    def seat_frames(self, seat: OneSeat, player: str | None) -> AsyncGenerator[bytes, None]:
+        """`player` is the reader, unless they have the seat's own token."""
+        return self.frames(player or f"seats.{seat.game}", seat)
+
     def tell(self, player: str, event: PlayerEvent) -> None:
         """Sends an event that no game's log holds, such as `paired`, to this referee's readers.
 
         Call it from a listener of the `Watch`, so that every referee tells its own.
         """
-        for feed in self._by_player.get(player, ()):
+        for feed in self._of_all_games(player):
             feed.add(event)
 
     def notice(self, entry: Entry) -> None:
         if not self._by_player:
             return
         kind, _, id = entry.subject.partition(".")
-        if kind == "player":
+        if kind in ("player", "seats"):
             # So that a feed whose token was replaced ends at once.
-            for feed in self._by_player.get(id, ()):
+            for feed in self._by_player.get(id if kind == "player" else entry.subject, ()):
                 feed.interrupt()
         elif kind == "game":
             for player in _seated_by(entry, id):
-                for feed in self._by_player.get(player, ()):
+                for feed in self._of_all_games(player):
                     feed.look_at(id, entry.sequence)
             for feed in self.by_game.get(id, ()):
                 feed.look_at(id, entry.sequence)
@@ -228,6 +248,9 @@ class PlayerFeeds:
             for feed in feeds:
                 feed.closed = True
                 feed.interrupt()
+
+    def _of_all_games(self, player: str) -> list[PlayerFeed]:
+        return [feed for feed in self._by_player.get(player, ()) if not feed.only]
 
 
 def _seated_by(entry: Entry, game: str) -> list[str]:

@@ -1,10 +1,10 @@
 """The part of the service that is about tournaments: what may be asked, and who may ask it."""
 
 import asyncio
-import time
-from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
+import msgspec
 import structlog
 from cachetools import LRUCache
 
@@ -27,7 +27,9 @@ from littletown.services.referee import Referee
 from littletown.services.runtime.tasks import stop_all
 from littletown.services.server import tournament_requests as requests
 from littletown.services.server.caller import Caller, checked_key
+from littletown.services.server.compressed import Compressed
 from littletown.services.server.player_feeds import PlayerFeeds
+from littletown.services.server.table_checks import TableChecks
 from littletown.services.server.tournament_upkeep import TournamentUpkeep
 from littletown.services.server.watch import Watch
 from littletown.services.store.directory import Directory
@@ -40,12 +42,11 @@ from littletown.services.tournaments.run import Run
 from littletown.services.tournaments.standings_csv import standings_download
 from littletown.services.tournaments.terms import opening
 
-# Checking every open game of a large round is slow. After a check that took longer than this,
-# readers get the last result for `_REST` times as long, so that checks take a fifth of the time.
-_SLOW_SECONDS = 0.25
-_REST = 4
 _KEPT = 64
 _ARCHIVES_KEPT_BYTES = 256 * 1024 * 1024
+
+_ViewKey = tuple[str, int | None]
+"""A tournament's head, and the round that is asked for."""
 
 logger = structlog.get_logger()
 
@@ -57,29 +58,25 @@ class Download(NamedTuple):
     data: bytes
 
 
-@dataclass
-class _Throttle:
-    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-    next_at: float = 0.0
-    live: dict[str, LiveGame] = field(default_factory=dict)
-
-
 class TournamentService:
     def __init__(self, referee: Referee, directory: Directory) -> None:
         self.director = Director(referee, directory)
         self._runs: dict[str, asyncio.Task[None]] = {}
-        self._throttles = LRUCache[str, _Throttle](_KEPT)
-        self._views = LRUCache[tuple[str, int | None], TournamentView](_KEPT)
+        self._checks = LRUCache[str, TableChecks](_KEPT)
+        self._views = LRUCache[_ViewKey, TournamentView](_KEPT)
+        self._encoded = LRUCache[_ViewKey, tuple[dict[str, LiveGame], Compressed]](_KEPT)
         # One that is larger than the whole cache is kept alone.
         self._archives = LRUCache[str, bytes](
             _ARCHIVES_KEPT_BYTES, lambda archive: min(len(archive), _ARCHIVES_KEPT_BYTES)
         )
         self._archiving = asyncio.Lock()
 
-    async def page(self, limit: int, after: str | None) -> wire.TournamentPage:
+    async def page(
+        self, limit: int, after: str | None, event: str | None = None
+    ) -> wire.TournamentPage:
         for each in await self.director.directory.tournaments():
             if each.status == "playing":
-                await self._current(each.tournament)
+                await self._current(each.tournament, event)
         found = await self.director.directory.tournaments()
         ids = [each.tournament for each in found]
         if after is not None and after not in ids:
@@ -89,13 +86,23 @@ class TournamentService:
         more = start + limit < len(found)
         return wire.TournamentPage(page, page[-1].tournament if more else None)
 
-    async def view(self, id: str, round: int | None = None) -> TournamentView:
+    async def view(self, id: str) -> TournamentView:
         tournament, live = await self._current(id)
-        return with_live(self._view(tournament, round), live)
+        return with_live(self._view(tournament), live)
 
-    async def entrant(self, caller: Caller, id: str) -> wire.EntrantView:
+    async def encoded_view(self, id: str, round: int | None, event: str | None) -> Compressed:
+        """As JSON, made once for all who ask: it takes no caller, and is the same for everyone."""
+        tournament, live = await self._current(id, event)
+        key = (tournament.head, round)
+        kept = self._encoded.get(key)
+        if kept is None or kept[0] != live:
+            view = with_live(self._view(tournament, round), live)
+            kept = self._encoded[key] = live, Compressed(msgspec.json.encode(view))
+        return kept[1]
+
+    async def entrant(self, caller: Caller, id: str, event: str | None = None) -> wire.EntrantView:
         player = caller.own_player()
-        tournament, live = await self._current(id)
+        tournament, live = await self._current(id, event)
         name = next((p.name for p in tournament.players.values() if p.player == player), None)
         if name is None:
             raise NotFound("no-such-entrant", f"you are not entered in {tournament.name}")
@@ -200,7 +207,7 @@ class TournamentService:
         tournament = await self.director.pair(id, pairing, command)
         round = await self.director.paired_by(id, command) if command else tournament.round()
         tokens = await self.director.add_tokens(tournament, round)
-        self._throttles.pop(id, None)
+        self._checks.pop(id, None)
         return paired_round(tournament, round, tokens, base_url)
 
     async def link_sheet(
@@ -227,7 +234,7 @@ class TournamentService:
     ) -> TournamentView:
         caller.check_operator()
         await requests.carry_out(self.director, id, asked, key)
-        self._throttles.pop(id, None)
+        self._checks.pop(id, None)
         return await self.view(id)
 
     async def run(self, caller: Caller, id: str) -> TournamentView:
@@ -245,16 +252,15 @@ class TournamentService:
     async def close(self) -> None:
         await stop_all(self._runs.values())
 
-    async def _current(self, id: str) -> tuple[Tournament, dict[str, LiveGame]]:
+    async def _current(
+        self, id: str, event: str | None = None
+    ) -> tuple[Tournament, dict[str, LiveGame]]:
         """The tournament with the results of the games that have ended, and its open games."""
-        await self.director.logs.load(id)
-        throttle = self._throttles.setdefault(id, _Throttle())
-        async with throttle.lock:
-            if (start := time.monotonic()) >= throttle.next_at:
-                throttle.live = await self.director.live(id)
-                if (took := time.monotonic() - start) > _SLOW_SECONDS:
-                    throttle.next_at = time.monotonic() + _REST * took
-        return await self.director.logs.load(id), throttle.live
+        if id not in self._checks:
+            await self.director.logs.load(id)
+        checks = self._checks.setdefault(id, TableChecks(partial(self.director.live, id)))
+        live = await checks.live(event)
+        return await self.director.logs.load(id), live
 
     def _view(self, tournament: Tournament, round: int | None = None) -> TournamentView:
         key = (tournament.head, round)

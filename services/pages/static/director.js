@@ -1,6 +1,6 @@
 // The director's desk for one tournament.
 
-import { call, request } from "./api.js";
+import { request } from "./api.js";
 import { signIn } from "./desk-access.js";
 import { button, warns } from "./desk-forms.js";
 import { deskRow, roundProgress } from "./desk-tables.js";
@@ -141,12 +141,13 @@ byId("hall").href = sitePath(`/tournaments/${pageId()}/hall`);
 byId("csv").href = sitePath(`${TOURNAMENT}/standings.csv?excel=true`);
 await signIn();
 const refresh = keepShowing(
-  () => loadRound((query) => call(TOURNAMENT + query)),
+  loadRound,
   (fresh) => {
     tournament = fresh;
     round = shownRound(fresh);
     show();
   },
+  { moves: true },
 );
 addEventListener("decided", refresh);
 addEventListener("hashchange", refresh);

@@ -1,7 +1,6 @@
 // An entrant's own part of a tournament's page: where they sit now, their rank and their results.
 
 import { signedIn } from "./account.js";
-import { call } from "./api.js";
 import { byId, html } from "./dom.js";
 import { goToNewGame, tableLink } from "./next-table.js";
 import { gameLinks, hasWon, liveSeat } from "./pairings.js";
@@ -10,7 +9,6 @@ import { pageId } from "./site.js";
 import { explanation } from "./standings.js";
 import { download, thisTab } from "./storage.js";
 import { fromLink, keepPlayerToken, playerToken } from "./tokens.js";
-import { TOURNAMENT } from "./tournament-page.js";
 import { counted, listOfNames, named, roundName, stillIn } from "./tournament-words.js";
 
 const DEAD_LINK =
@@ -25,13 +23,13 @@ let latest = null;
  * Null for a spectator. A link signs the browser in, unless another player is: theirs may be the
  * only copy of that token, so then the link holds for this tab alone.
  */
-export async function loadEntrant(tournament) {
+export async function loadEntrant(tournament, ask) {
   thisTab.set(KEPT, fromLink("token") ?? thisTab.get(KEPT));
   const token = thisTab.get(KEPT) ?? playerToken();
   const attempt = `${token} ${tournament.entrants}`;
   if (!token || attempt === refused) return null;
   try {
-    const entrant = await call(`${TOURNAMENT}/me`, { token });
+    const entrant = await ask("/me", {}, token);
     const isNew = token !== playerToken() && token !== latest?.token;
     if (isNew && !(await signedIn())) keepPlayerToken(token);
     return { ...entrant, token };

@@ -1,6 +1,5 @@
 // The projector's page. Nobody scrolls it, so it turns through screens that each fit whole.
 
-import { call } from "./api.js";
 import { bracketColumns } from "./bracket.js";
 import { byId, html, say } from "./dom.js";
 import { pairingsTable, tableRow } from "./pairings.js";
@@ -8,7 +7,7 @@ import { patch } from "./patch.js";
 import { pageId } from "./site.js";
 import { nameWithNotes, ranked, standingRow, standingsTable } from "./standings.js";
 import { thisTab } from "./storage.js";
-import { keepShowing, TOURNAMENT } from "./tournament-page.js";
+import { keepShowing } from "./tournament-page.js";
 import { championLine, named, note, openTables, stage } from "./tournament-words.js";
 
 const SCREEN_MS = 12_000;
@@ -141,7 +140,7 @@ addEventListener("keydown", ({ key, target }) => {
 addEventListener("resize", layOut);
 turnBy(0);
 keepShowing(
-  () => call(TOURNAMENT),
+  (ask) => ask(),
   (fresh) => {
     if (JSON.stringify(fresh) === JSON.stringify(tournament)) return;
     tournament = fresh;

@@ -5,7 +5,7 @@ import { firstRows, startLists } from "./card-lists.js";
 import { byId, say } from "./dom.js";
 import { gameCard, tournamentCard } from "./game-cards.js";
 import { openOperatorsGame, openVisitorsGame } from "./new-game.js";
-import { startNews } from "./news.js";
+import { asOfNews, startNews } from "./news.js";
 import { openOperatorDialog } from "./operator.js";
 import { fromLink, keepOperatorToken, operatorToken } from "./tokens.js";
 import { yourGames } from "./your-games.js";
@@ -41,7 +41,7 @@ async function loadGames(filter, count) {
 }
 
 async function loadTournaments(count) {
-  const { rows, more } = await firstRows("/v1/tournaments", {}, count);
+  const { rows, more } = await firstRows("/v1/tournaments", asOfNews(), count);
   return { cards: rows.map(tournamentCard), more };
 }
 
@@ -62,7 +62,7 @@ function show() {
     : "No game has been played here yet.";
   say(byId("nothing"), found ? "" : nothing);
   document.title = `${yours.turns ? "Your turn · " : ""}Little Town`;
-  followFeeds([["/v1/events", null], ...yours.feeds]);
+  followFeeds([["/v1/lobby/events", null], ...yours.feeds]);
 }
 
 /** The search is in the address, so Back, a reload and a copied link all keep it. */

@@ -1,10 +1,11 @@
 // Taking an entrant to their game when a round is paired.
 
 import { call, pause } from "./api.js";
+import { followFeed } from "./server-events.js";
 import { sitePath } from "./site.js";
 import { isPlayerToken, playerToken, seatLink } from "./tokens.js";
 
-const ASK_MS = 5000;
+const RETRY_MS = 5000;
 const READY = "Your table is ready · ";
 
 const knownGames = new Map();
@@ -24,14 +25,33 @@ export function goToNewGame(game, token) {
 }
 
 /** For the page of a tournament's game, where an entrant may stay until the next round. */
-export async function awaitNextTable(tournament, token) {
+export function awaitNextTable(tournament, token) {
   if (asking || !isPlayerToken(token)) return;
   asking = true;
-  for (; ; await pause(ASK_MS)) {
-    try {
-      goToNewGame((await call(`/v1/tournaments/${tournament}/me`, { token })).game, token);
-    } catch (error) {
-      if (!error.passing) return;
+  const line = new AbortController();
+  let last = Promise.resolve();
+
+  async function ask() {
+    for (; !line.signal.aborted; await pause(RETRY_MS)) {
+      try {
+        const entrant = await call(`/v1/tournaments/${tournament}/me`, { token });
+        if (entrant.tournament.status === "finished") line.abort();
+        return goToNewGame(entrant.game, token);
+      } catch (error) {
+        if (!error.passing) line.abort();
+      }
     }
   }
+
+  const askInTurn = () => {
+    last = last.then(ask);
+  };
+  followFeed("/v1/me/events", {
+    token,
+    signal: line.signal,
+    wantedUnseen: () => true,
+    onOpen: askInTurn,
+    onEvent: (event) =>
+      event.tournament === tournament && event.kind !== "your_turn" && askInTurn(),
+  });
 }

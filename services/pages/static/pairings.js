@@ -102,13 +102,13 @@ export function roundLinks(tournament) {
   });
 }
 
-/** Calls `load` with the query for that round. If its pairing is gone, the latest is shown. */
-export async function loadRound(load) {
+/** The tournament with that round. If its pairing is gone, the latest is shown. */
+export async function loadRound(ask) {
   try {
-    return await load(askedRound() ? `?round=${askedRound()}` : "");
+    return await ask("", askedRound() ? { round: askedRound() } : {});
   } catch (error) {
     if (error.passing || !askedRound()) throw error;
     history.replaceState(null, "", "#latest");
-    return load("");
+    return ask();
   }
 }

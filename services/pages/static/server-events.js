@@ -1,9 +1,57 @@
-// One connection to a feed of server-sent events.
+// Feeds of server-sent events: one connection, and following a feed through many.
 
-import { request } from "./api.js";
+import { pause, request } from "./api.js";
 
 // The server sends a comment well within this time, so silence means a dead connection.
 const SILENCE_MS = 45_000;
+const FIRST_WAIT_MS = 250;
+const LONGEST_WAIT_MS = 5000;
+
+// A browser has six connections to a server for all its tabs. So of the hidden tabs that want a
+// feed, only the one that was hidden last has it: it tells the others to hang up.
+const hiddenTabs = new BroadcastChannel("littletown:hidden-feed");
+
+const sightChanges = () =>
+  new Promise((done) => document.addEventListener("visibilitychange", done, { once: true }));
+
+/**
+ * Follows a feed while the tab is in sight, or while `wantedUnseen()`, until `signal` aborts.
+ * `onLost` is told of each failure. It gives up at a refusal that would not pass.
+ */
+export async function followFeed(path, { token, onOpen, onEvent, onLost, wantedUnseen, signal }) {
+  let wait = FIRST_WAIT_MS;
+  const opened = () => {
+    wait = FIRST_WAIT_MS;
+    onOpen?.();
+  };
+  while (!signal?.aborted) {
+    const [hidden, line] = [document.hidden, new AbortController()];
+    const hangUp = () => line.abort();
+    const untilHungUp = { signal: line.signal };
+    document.addEventListener("visibilitychange", hangUp, untilHungUp);
+    signal?.addEventListener("abort", hangUp, untilHungUp);
+    // A page that is being left is hidden too, but doesn't outlast this pause.
+    if (hidden) await pause(FIRST_WAIT_MS);
+    if (hidden && !line.signal.aborted && wantedUnseen?.()) {
+      hiddenTabs.postMessage(null);
+      hiddenTabs.addEventListener("message", hangUp, untilHungUp);
+    } else if (hidden) hangUp();
+    while (!line.signal.aborted) {
+      let seconds = 0;
+      try {
+        for await (const event of serverEvents(path, token, opened, line.signal)) onEvent(event);
+      } catch (error) {
+        if (line.signal.aborted) break;
+        onLost?.(error);
+        if (error.passing === false) return hangUp();
+        seconds = error.seconds ?? 0;
+      }
+      await pause(Math.max(wait, 1000 * seconds));
+      wait = Math.min(2 * wait, LONGEST_WAIT_MS);
+    }
+    if (hidden && document.hidden) await sightChanges();
+  }
+}
 
 /**
  * Each event's data, until the feed ends or goes silent, the tab leaves sight, or `signal` aborts.

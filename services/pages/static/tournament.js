@@ -1,6 +1,5 @@
 // A tournament's public page. An entrant who has opened their link sees their own place on top.
 
-import { call } from "./api.js";
 import { bracketColumns } from "./bracket.js";
 import { byId, html, say } from "./dom.js";
 import { loadEntrant, showEntrant } from "./entrant.js";
@@ -17,11 +16,6 @@ import { pageId, sitePath } from "./site.js";
 import { explainedName, ranked, scoringRules, standingRow, standingsTable } from "./standings.js";
 import { keepShowing, printOnly, showHeading, TOURNAMENT } from "./tournament-page.js";
 import { byeLine, namesOf, roundName, rulingItems, searchFor } from "./tournament-words.js";
-
-// Every entrant has this page open, so in a large event each of them asks less often.
-const REST_PER_ENTRANT_MS = 15;
-// An entrant's tab that is out of sight still says in its title when their table is ready.
-const OUT_OF_SIGHT_MS = 20_000;
 
 let loaded = null;
 
@@ -68,9 +62,9 @@ function show() {
   byId("tournament").hidden = false;
 }
 
-async function load() {
-  const tournament = await loadRound((query) => call(TOURNAMENT + query));
-  return { tournament, entrant: await loadEntrant(tournament) };
+async function load(ask) {
+  const tournament = await loadRound(ask);
+  return { tournament, entrant: await loadEntrant(tournament, ask) };
 }
 
 const refresh = keepShowing(
@@ -79,9 +73,10 @@ const refresh = keepShowing(
     loaded = fresh;
     show();
   },
-  () => REST_PER_ENTRANT_MS * (loaded?.tournament.entrants ?? 0),
+  // An entrant's tab that is out of sight still says in its title when their table is ready.
+  { wantedUnseen: () => Boolean(loaded.entrant) && loaded.tournament.status !== "finished" },
 );
-setInterval(() => document.hidden && loaded?.entrant && refresh(), OUT_OF_SIGHT_MS);
+document.addEventListener("visibilitychange", () => loaded?.entrant && !document.hidden && show());
 byId("csv").href = sitePath(`${TOURNAMENT}/standings.csv?excel=true`);
 byId("archive").href = sitePath(`${TOURNAMENT}/archive`);
 byId("hall").href = sitePath(`/tournaments/${pageId()}/hall`);

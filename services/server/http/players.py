@@ -1,4 +1,4 @@
-"""The routes under /v1/players, and those under /v1/me for the caller's own."""
+"""The routes under /v1/players, and those with /me for the caller's own."""
 
 from typing import Annotated
 
@@ -7,10 +7,11 @@ from litestar.params import JSONBody, PathParameter
 from litestar.response import Stream
 
 from littletown.services.client import wire
-from littletown.services.server.http.callers import caller_of, service_of
+from littletown.services.server.http.callers import GameId, caller_of, service_of
 from littletown.services.server.http.games import Asking, Cursor, Key, Limit, StatusFilter
 from littletown.services.server.http.problems import refusals
 from littletown.services.server.http.streams import EVENTS, feed_response
+from littletown.services.server.player_feeds import OneSeat
 
 PlayerId = Annotated[str, PathParameter(description="A player's id: 12 hexadecimal digits.")]
 
@@ -90,6 +91,20 @@ async def follow_my_games(request: Asking) -> Stream:
     return await feed_response(request, service_of(request).player_feeds.frames(player))
 
 
+@get(
+    "/games/{id:str}/me/events",
+    media_type=EVENTS,
+    responses=refusals(403, 404),
+    summary="Follow your seat in a game",
+)
+async def follow_my_seat(request: Asking, id: GameId) -> Stream:
+    """For a seat or its player. As `/v1/me/events`, for this one game. It ends after `ended`."""
+    service, caller = service_of(request), caller_of(request)
+    await service.open(caller, id)
+    seat = OneSeat(id, await service.seat_of(caller, id))
+    return await feed_response(request, service.player_feeds.seat_frames(seat, caller.player))
+
+
 router = Router(
     "/v1",
     tags=["players"],
@@ -103,5 +118,6 @@ router = Router(
         vouch_for_key,
         list_my_games,
         follow_my_games,
+        follow_my_seat,
     ],
 )

@@ -19,6 +19,7 @@ from litestar.openapi.spec import (
     Schema,
 )
 from litestar.params import JSONBody, PathParameter, QueryParameter
+from litestar.response import Stream
 
 from littletown.events import limits
 from littletown.events.tournament import TournamentReceipt
@@ -26,13 +27,23 @@ from littletown.projections.tournament_view import TournamentView
 from littletown.services.client import tournament_wire as wire
 from littletown.services.client.wire import LONGEST_PAGE, PAGE
 from littletown.services.server.bodies import read_json, shaped, too_large
+from littletown.services.server.http.caching import UNCHANGED, encoded_answer
 from littletown.services.server.http.callers import GameId, caller_of, operator_only, service_of
 from littletown.services.server.http.games import Asking, Key
 from littletown.services.server.http.problems import refusals
+from littletown.services.server.http.streams import EVENTS, feed_response
 from littletown.services.server.tournaments import Download, TournamentService
 
 Option = Annotated[str | None, QueryParameter(description="Settles a doubt about the file.")]
 Id = Annotated[str, PathParameter(description="A tournament's id: 12 hexadecimal digits.")]
+EventId = Annotated[
+    str | None,
+    QueryParameter(
+        max_length=64,
+        description="The `id` of an event of a tournament's feed. The answer is at least as new "
+        "as that event, and is worked out once for all who name it.",
+    ),
+]
 
 _DIRECTING = refusals(403, 404, 409, 413, 422)
 
@@ -88,22 +99,48 @@ async def list_tournaments(
     request: Asking,
     limit: Annotated[int, QueryParameter(ge=1, le=LONGEST_PAGE)] = PAGE,
     after: Annotated[str | None, QueryParameter(description="The last page's `next`.")] = None,
+    event: EventId = None,
 ) -> wire.TournamentPage:
-    return await _service(request).page(limit, after)
+    return await _service(request).page(limit, after, event)
 
 
-@get("/{id:str}", responses=refusals(404, 422), summary="See a tournament's tables and standings")
+@get(
+    "/{id:str}",
+    responses={**UNCHANGED, **refusals(404, 422)},
+    summary="See a tournament's tables and standings",
+)
 async def view_tournament(
     request: Asking,
     id: Id,
     round: Annotated[int | None, QueryParameter(ge=1, description="Instead of the latest.")] = None,
-) -> TournamentView:
-    return await _service(request).view(id, round)
+    event: EventId = None,
+) -> Response[TournamentView]:
+    view = await _service(request).encoded_view(id, round, event)
+    answer: Response[Any] = encoded_answer(
+        request, view, "application/json", {"Cache-Control": "no-cache"}
+    )
+    return answer
 
 
 @get("/{id:str}/me", responses=refusals(403, 404, 422), summary="See your own table and results")
-async def view_as_entrant(request: Asking, id: Id) -> wire.EntrantView:
-    return await _service(request).entrant(caller_of(request), id)
+async def view_as_entrant(request: Asking, id: Id, event: EventId = None) -> wire.EntrantView:
+    return await _service(request).entrant(caller_of(request), id, event)
+
+
+@get(
+    "/{id:str}/events",
+    media_type=EVENTS,
+    responses=refusals(404, 422),
+    summary="Learn when a tournament changes",
+)
+async def follow_tournament(
+    request: Asking,
+    id: Id,
+    moves: Annotated[bool, QueryParameter(description="Also after moves at its tables.")] = False,
+) -> Stream:
+    """Server-sent events, each with only an `id`: one at once, then one a burst of changes."""
+    frames = await service_of(request).change_feeds.tournament(id, moves=moves)
+    return await feed_response(request, frames)
 
 
 @get("/{id:str}/games/{game:str}", responses=refusals(404, 422), summary="Find a game's table")
@@ -257,6 +294,7 @@ router = Router(
         get_standings,
         get_archive,
         view_as_entrant,
+        follow_tournament,
         find_table,
         get_entrant_receipts,
         read_entrants,

@@ -43,7 +43,8 @@ GOOD = {
     "/v1/packs": 'extends = "base"\nname = "short"\nrounds = 2',
 }
 # These never end, so only their headers are asked for. Their events are tested apart.
-ENDLESS = ("/v1/events", "/v1/me/events")
+SEATS_FEED = "/v1/games/{id}/me/events"
+ENDLESS = ("/v1/events", "/v1/me/events", SEATS_FEED, "/v1/tournaments/{id}/events")
 
 
 def finished_game(shared):
@@ -85,6 +86,8 @@ def test_no_reply_is_a_server_error_or_breaks_the_schema(shared):
             ids = [tournament]
         elif "players" in path:
             ids = [other["player"]]
+        elif path == SEATS_FEED:
+            ids, token = [game], tokens["Red"]
         elif path.startswith("/v1/me/"):
             token = player["token"]
         for id in ids:
