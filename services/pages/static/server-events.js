@@ -37,16 +37,16 @@ export async function followFeed(path, { token, onOpen, onEvent, onLost, wantedU
       hiddenTabs.addEventListener("message", hangUp, untilHungUp);
     } else if (hidden) hangUp();
     while (!line.signal.aborted) {
-      let seconds = 0;
+      let delay = 0;
       try {
         for await (const event of serverEvents(path, token, opened, line.signal)) onEvent(event);
       } catch (error) {
         if (line.signal.aborted) break;
         onLost?.(error);
         if (error.passing === false) return hangUp();
-        seconds = error.seconds ?? 0;
+        delay = error.delay ?? 0;
       }
-      await pause(Math.max(wait, 1000 * seconds));
+      await pause(Math.max(wait, delay));
       wait = Math.min(2 * wait, LONGEST_WAIT_MS);
     }
     if (hidden && document.hidden) await sightChanges();

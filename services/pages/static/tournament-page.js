@@ -40,7 +40,7 @@ export function keepShowing(load, show, { moves = false, wantedUnseen } = {}) {
       if (!error.passing && !shown) return deadEnd("There is no such tournament", WRONG_LINK);
       disconnected(error);
       outdated ||= error.passing;
-      await pause(Math.max(RETRY_MS, 1000 * (error.seconds ?? 0)));
+      await pause(Math.max(RETRY_MS, error.delay));
     }
   }
 

@@ -26,6 +26,11 @@ window.fetch = (address, options) => {
   return realFetch(address, options);
 };
 """
+# The page's clock is put forward but not the server's, so its feeds would seem to be silent.
+NO_WATCHDOG = """
+const { setTimeout: realTimeout } = window;
+window.setTimeout = (work, ms, ...rest) => (ms === 45_000 ? 0 : realTimeout(work, ms, ...rest));
+"""
 SETTLED = "(count) => feeds.size === count"
 
 
@@ -35,6 +40,7 @@ def tab(page):
 
 def timed_tab(page):
     page.clock.install()
+    page.add_init_script(NO_WATCHDOG)
     tab(page)
 
 
@@ -71,13 +77,10 @@ def test_an_idle_page_asks_for_nothing_and_a_change_shows(tmp_path, nats_server,
 
 
 def falls_quiet(page):
-    """Whether 25 seconds of the page's time pass with no request, once it has caught up.
-
-    A page that polled would ask in each such span. A much longer one would be a silent feed.
-    """
+    """Whether an hour of the page's time passes with no request, once it has caught up."""
     for _ in range(5):
         page.evaluate("asked.length = 0")
-        page.clock.fast_forward(25_000)
+        page.clock.fast_forward(3_600_000)
         page.wait_for_timeout(100)
         if not page.evaluate("asked.length"):
             return True

@@ -31,7 +31,7 @@ async def following(web, path):
         lines = feed.aiter_lines()
 
         async def hear():
-            async with asyncio.timeout(60):
+            async with asyncio.timeout(30):
                 while not (line := await anext(lines)).startswith("data:"):
                     pass
             [id] = json.loads(line.removeprefix("data:")).values()
@@ -47,15 +47,15 @@ async def latest(web, path):
 
 
 async def paired(web):
-    asked = {"name": "Cup", "entrants": ["Ann", "Bob"], "format": "swiss"}
+    asked = {"name": "Cup", "entrants": ["Ann", "Bob"], "format": "swiss", "check_in": 600_000}
     opened = await web.post("/v1/tournaments", json=asked, headers=OPERATOR)
     cup = f"/v1/tournaments/{opened.json()['tournament']}"
     return cup, (await web.post(f"{cup}/rounds", headers=OPERATOR)).json()["links"]
 
 
 async def move(server, game, tokens):
-    async with AsyncClient(server.url) as anyone:
-        view, moves = await anyone.view(game), await anyone.moves(game)
+    async with AsyncClient(server.url, OPERATOR_TOKEN) as operator:
+        view, moves = await operator.view(game), await operator.moves(game)
     async with AsyncClient(server.url, tokens[view.to_move]) as mover:
         await mover.move(game, moves[0], view.move)
 
