@@ -25,6 +25,7 @@ def main():
     parser.add_argument("--faults", type=int, default=100)
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS, metavar="KIND")
     parser.add_argument("--tables", type=int, default=32, help="games played at once")
+    parser.add_argument("--workers", type=int, default=1, help="processes of each referee")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--nats-server", dest="program", type=_program, help="the one to test")
     parser.add_argument("--sites", type=int, default=1, help="clusters that share the run")

@@ -1,12 +1,13 @@
 """What goes wrong. Each fault is mended again before it returns."""
 
+import os
 import resource
 import signal
 import time
 from contextlib import contextmanager
 
 from tests.faults.rigged import DAY
-from tests.faults.site import wait_for
+from tests.faults.site import processes, wait_for
 
 _BEAT_LEAD_SECONDS = 2.5
 _PASSWORD = "user: referee, password: $NATS_REFEREE_PASSWORD"
@@ -27,14 +28,14 @@ class Faults:
     def kill_leader(self):
         leader = self.site.leader()
         leader.kill()
-        self._time_stop("kill_leader")
+        self._time_stop("kill_leader", leader)
         leader.start()
 
     def stop_leader(self):
         """As in an upgrade."""
         leader = self.site.leader()
         leader.stop()
-        self._time_stop("stop_leader")
+        self._time_stop("stop_leader", leader)
         leader.start()
 
     def pause_leader(self):
@@ -42,7 +43,7 @@ class Faults:
         leader = self.site.leader()
         leader.pause()
         if self.chance.random() < 0.5:
-            self._time_stop("pause_leader")
+            self._time_stop("pause_leader", leader)
         else:
             time.sleep(self.chance.uniform(1, 4))
         leader.resume()
@@ -79,10 +80,21 @@ class Faults:
         self.site.start_referees()
 
     def pause_referee(self):
-        process = self.chance.choice(self.site.referees).process
-        process.send_signal(signal.SIGSTOP)
+        """Or one of its workers."""
+        pid = self.chance.choice(processes(self.chance.choice(self.site.referees)))
+        os.kill(pid, signal.SIGSTOP)
         time.sleep(self.chance.uniform(0.5, 4))
-        process.send_signal(signal.SIGCONT)
+        os.kill(pid, signal.SIGCONT)
+
+    def kill_worker(self):
+        """Its referee must replace it. A referee that has no workers is killed itself."""
+        referee = self.chance.choice(self.site.referees)
+        before = processes(referee)
+        if len(before) == 1:
+            return self.kill_referee()
+        os.kill(self.chance.choice(before), signal.SIGKILL)
+        wait_for("a new worker", lambda: set(processes(referee)) - {*before, referee.process.pid})
+        return self._play_on()
 
     def cut_acknowledgement(self):
         """Between a referee's publish and the stream's answer."""
@@ -111,9 +123,9 @@ class Faults:
 
     def split_leader(self):
         """It and its referees hear nothing of the other servers, until after an election or not."""
-        with self.site.split(self.site.leader()):
+        with self.site.split(leader := self.site.leader()):
             if self.chance.random() < 0.5:
-                self._time_stop("split_leader")
+                self._time_stop("split_leader", leader)
             else:
                 time.sleep(self.chance.uniform(1, 4))
 
@@ -216,12 +228,14 @@ class Faults:
         trap.set()
         wait_for("a request to cut", trap.sprung.is_set)
 
-    def _time_stop(self, kind):
-        self.stops.setdefault(kind, []).append(self._play_on())
+    def _time_stop(self, kind, leader):
+        began = time.monotonic()
+        self.outages.append((began, self.site.leaderless_until(leader)))
+        self.stops.setdefault(kind, []).append(self._play_on(began))
 
-    def _play_on(self):
+    def _play_on(self, since=None):
         """The seconds until the first table, and the last, has made a move sent after now."""
-        began, players = time.monotonic(), self.players
+        began, players = since or time.monotonic(), self.players
 
         def moved():
             return [sent > began for sent in players.latest]

@@ -34,13 +34,14 @@ def wait_for(what, condition, seconds=PATIENCE):
 class Site:
     """With `splittable` the servers' routes have proxies too. `without` is a safeguard."""
 
-    def __init__(self, folder, program=None, *, without=None, splittable=False):
+    def __init__(self, folder, program=None, *, without=None, splittable=False, workers=1):
         self.folder = Path(folder)
         self.cluster = Deployed(folder, program=program)
         self.operator = self.cluster.secrets["LITTLETOWN_OPERATOR_TOKEN"]
         self.publishes = Trap(b"HPUB littletown.log.game.")
         self.moves = Trap(b"/moves HTTP/1.1")
         self._without, self._splittable = without, splittable
+        self._workers = workers
         self.routes = {}
 
     def __enter__(self):
@@ -97,6 +98,7 @@ class Site:
         env = {"LITTLETOWN_KEY_FILE": str(self.cluster.key_file), "LITTLETOWN_LOG_LEVEL": "warning"}
         referee = Served(
             self.folder / f"referee{number}",
+            f"--workers={self._workers}",
             nats=self.cluster.referee_url(ports),
             operator=self.operator,
             port=free_port(),
@@ -143,14 +145,18 @@ class Site:
         return servers + [each.data_dir.name for each in self.referees if not _alive(each)]
 
     def leader(self):
-        def leading():
-            for server in self.cluster.servers:
-                detail = replica(server) or {}
-                if detail.get("cluster", {}).get("leader") == server.folder.name:
-                    return server
-            return None
+        return wait_for("a leader", lambda: next(filter(_leads, self.cluster.servers), None))
 
-        return wait_for("a leader", leading)
+    def leaderless_until(self, lost):
+        """Waits for another leader, and gives the last time at which there surely was none."""
+        others, asked = [each for each in self.cluster.servers if each is not lost], []
+
+        def elected():
+            asked.append(time.monotonic())
+            return any(map(_leads, others))
+
+        wait_for("another leader", elected)
+        return asked[-2:][0]
 
     def wait_until_whole(self):
         """Until every server calls itself healthy. One may still lag when the next fault comes."""
@@ -160,6 +166,16 @@ class Site:
             except Stuck:
                 said = monitor(server, "healthz").text
                 raise Stuck(f"{server.folder.name} didn't catch up: {said}") from None
+
+
+def processes(referee):
+    """The ids of those that take its requests: its workers, or else itself."""
+    own = referee.process.pid
+    return list(map(int, Path(f"/proc/{own}/task/{own}/children").read_text().split())) or [own]
+
+
+def _leads(server):
+    return (replica(server) or {}).get("cluster", {}).get("leader") == server.folder.name
 
 
 def _alive(one):

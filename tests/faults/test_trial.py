@@ -27,7 +27,7 @@ from tests.servers import current_server
 
 # An election takes seconds, so the short run has only the two faults that surely need one.
 SHORT = ["kill_leader", "kill_everything", "kill_follower", "cut_acknowledgement", "cut_answer"]
-SHORT += ["jump_clock", "refuse_credentials"]
+SHORT += ["jump_clock", "refuse_credentials", "kill_worker"]
 # A 2.9 cluster can lose moves with its leader, as docs/operations.md says.
 SPARING_THE_LEADER = ["kill_follower", "kill_referee", "cut_acknowledgement", "cut_answer"]
 
@@ -35,7 +35,16 @@ SPARING_THE_LEADER = ["kill_follower", "kill_referee", "cut_acknowledgement", "c
 @pytest.mark.timeout(600)
 def test_no_move_is_lost_or_doubled(tmp_path, program):
     kinds = SHORT if server_version(program) >= (2, 10) else SPARING_THE_LEADER
-    outcome = trial(tmp_path, program=program, moves=300, faults=len(kinds), kinds=kinds, tables=4)
+    workers = 2 if "kill_worker" in kinds else 1
+    outcome = trial(
+        tmp_path,
+        program=program,
+        moves=300,
+        faults=len(kinds),
+        kinds=kinds,
+        tables=4,
+        workers=workers,
+    )
     assert outcome.problems == {}
     assert sorted(outcome.faults) == sorted(kinds)
     assert outcome.moves >= 300

@@ -35,12 +35,22 @@ class Outcome:
 
 
 def trial(
-    folder, *, program=None, moves, faults, kinds=KINDS, seed=0, tables=8, without=None, tell=print
+    folder,
+    *,
+    program=None,
+    moves,
+    faults,
+    kinds=KINDS,
+    seed=0,
+    tables=8,
+    workers=1,
+    without=None,
+    tell=print,
 ):
     """The seed fixes the faults and their order. When each one strikes is up to the machine."""
     outcome, chance, began = Outcome(), random.Random(seed), time.monotonic()
     splittable = any(kind.startswith("split") for kind in kinds)
-    with Site(folder, program, without=without, splittable=splittable) as site:
+    with Site(folder, program, without=without, splittable=splittable, workers=workers) as site:
         with Players(site.urls, site.operator, seed, tables) as players:
             breaker = Faults(site, players, chance)
             share = moves // (faults + 1)
