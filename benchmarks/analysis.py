@@ -1,4 +1,7 @@
-"""Loading a folder of logs into the tables, beside reading and folding the same files."""
+"""Loading a folder of logs into the tables, beside reading and folding the same files.
+
+`--against=PYTHON` also times the load beside the littletown of that interpreter.
+"""
 
 import json
 import os
@@ -53,9 +56,9 @@ def replay(paths: list[Path]) -> Cost:
     return Cost(time.perf_counter() - wall, time.process_time() - cpu)
 
 
-def query(folder: Path, data_dir: Path, games: int) -> Cost:
+def query(folder: Path, data_dir: Path, games: int, python: str = sys.executable) -> Cost:
     """The real command, with its start, its workers and all of DuckDB's threads."""
-    command = [sys.executable, "-m", "littletown.cli", "sql", QUERY, "--json", "--from"]
+    command = [python, "-P", "-m", "littletown.cli", "sql", QUERY, "--json", "--from"]
     start = time.perf_counter()
     with subprocess.Popen(
         [*command, str(folder), "--data-dir", str(data_dir)], stdout=subprocess.PIPE
@@ -67,6 +70,21 @@ def query(folder: Path, data_dir: Path, games: int) -> Cost:
         raise SystemExit(f"the tables have {answer[0]['games']} of {games} games")
     memory = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, memory)
+
+
+def _compared(folder: Path, games: int, other: str) -> list[Figure]:
+    """Each side loads twice, first and last or in between."""
+    costs = []
+    for python in (sys.executable, other, other, sys.executable):
+        with tempfile.TemporaryDirectory() as data_dir:
+            costs.append(query(folder, Path(data_dir), games, python))
+    figures = []
+    for field, clock in [("wall", "wall time"), ("cpu", "CPU time")]:
+        first, *others, last = (getattr(cost, field) for cost in costs)
+        ours, theirs = (first + last) / 2, sum(others) / 2
+        name = f"That load, over the other littletown's, in {clock}"
+        figures.append(Figure(name, ours / theirs, f"{ours:.1f} s; {theirs:.1f} s", at_most=1))
+    return figures
 
 
 def measure(quick: bool) -> list[Figure]:
@@ -83,6 +101,9 @@ def measure(quick: bool) -> list[Figure]:
         after = replay(paths[all // 2 :])
         write_game(folder, all)
         again = query(folder, Path(scratch, "all"), all + 1)
+        flags = dict(word.split("=", 1) for word in sys.argv[1:] if "=" in word)
+        other = flags.get("--against")
+        compared = _compared(folder, all + 1, other) if other else []
     processes = 1 + min(cores(), MOST_WORKERS)
     figures = []
     for field, clock in [("wall", f"wall time on {cores()} cores"), ("cpu", "CPU time")]:
@@ -112,7 +133,7 @@ def measure(quick: bool) -> list[Figure]:
     most = f"at most: {processes} processes, the largest of {full.memory / 1e6:.0f} MB"
     peak = processes * full.memory / 1e6
     figures.append(Figure("Peak memory of that load", peak, most, at_most=1000, unit=" MB"))
-    return [*figures, *marks.measure(quick)]
+    return [*figures, *compared, *marks.measure(quick)]
 
 
 if __name__ == "__main__":

@@ -96,7 +96,9 @@ def audited_log(game: FoundGame, *, unsealed_ok: bool = False) -> Log:
 def _audit_game(game: FoundGame, evidence: Evidence) -> _Audited:
     try:
         if game.is_scoresheet and game.data.strip():
-            return _of_scoresheet(examine(game.log(), evidence)[0], game.name), b""
+            warnings: list[str] = []
+            report = examine(game.log(warnings.append), evidence)[0]
+            return _of_scoresheet(report, game.name, warnings), b""
         report, hashes = examine(game.data, evidence)
     except LittleTownError as error:
         return refused(error, game.name), b""
@@ -108,15 +110,17 @@ def _audit_game(game: FoundGame, evidence: Evidence) -> _Audited:
     )
 
 
-def _of_scoresheet(report: Report, name: str) -> Report:
+def _of_scoresheet(report: Report, name: str, warnings: list[str]) -> Report:
     """A scoresheet's chain and seal were made while reading it, so they prove nothing."""
     if report.failure:
         return replace(report, source=name, failure=replace(report.failure, line=None))
+    causes = (warning.removeprefix(f"Warning: {name}: ") for warning in warnings)
+    gaps = (Note("incomplete-sheet", f"That the sheet is complete: {cause}.") for cause in causes)
     return replace(
         report,
         source=name,
         proved=tuple(note for note in report.proved if note.code not in ("chain", "pack")),
-        not_proved=(_SCORESHEET, *report.not_proved),
+        not_proved=(_SCORESHEET, *gaps, *report.not_proved),
     )
 
 

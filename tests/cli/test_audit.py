@@ -268,3 +268,12 @@ def test_a_respelled_seat_is_bound_by_id_and_is_reported_under_a_name(
     *games, _, summary = run("verify", logs, f"--player=Ada={ADA.public}").stdout.splitlines()
     assert ["NO PIN BOUND" in line for line in games] == [False, True]
     assert summary == "No pin bound any seat in 1 game that passed."
+
+
+def test_a_scoresheet_without_its_objectives_passes_with_that_said(no_server, tmp_path):
+    whole = DATA / "games" / "base-4b.txt"
+    lines = whole.read_text().splitlines(keepends=True)
+    (tmp_path / "part.txt").write_text("".join(x for x in lines if not x.startswith("objectives")))
+    games = run_json("verify", whole, tmp_path / "part.txt")["games"]
+    codes = [{note["code"] for note in game["not_proved"]} for game in games]
+    assert codes[1] - codes[0] == {"incomplete-sheet"}
