@@ -14,6 +14,7 @@ NAMES = [
     "evidence",
     "service",
     "bot_loop",
+    "crowd",
     "directory",
     "pairing",
     "bots",

@@ -42,7 +42,9 @@ async def draw_game(request: Asking, id: GameId, at: At = None) -> Response[Scen
     async def make(viewer: str | None, released: bool) -> bytes:
         return encode(draw_stored(log, viewer, at, released=released))
 
-    return await game_answer(request, log, ("scene", at), make, timed=True)
+    return await game_answer(
+        request, log, ("scene", at), make, looking_back=at is not None, timed=True
+    )
 
 
 @get("/{id:str}/scene/events", include_in_schema=False)

@@ -25,6 +25,7 @@ async def game_answer(
     about: Hashable,
     make: Callable[[str | None, bool], Awaitable[bytes]],
     *,
+    looking_back: bool = False,
     timed: bool = False,
     lasting: bool = True,
 ) -> Response[Any]:
@@ -42,7 +43,8 @@ async def game_answer(
     released = await service.referee.released(log)
     body = kept.get((log.table.head, released, about))
     if body is None and (viewer is None or log.table.status == "finished"):
-        await service.priority.drawings.turn()
+        priority = service.priority
+        await (priority.drawings if looking_back else priority.requests).turn()
         released = await service.referee.released(log)
     table = log.table
     key, sealed = (table.head, released, about), table.sealed
