@@ -1,33 +1,122 @@
-"""How strong the built-in bots are, and what `simulate` adds to the engine's own time."""
+"""How strong the built-in bots are, and what `simulate` adds to the engine's own time.
+
+`python -m benchmarks.bots --expert base --games 40` plays just one of `expert`'s matches.
+"""
 
 import os
+import time
+from argparse import ArgumentParser
+from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.figures import Figure, rates, report
 from littletown.aggregate.engine.game import Game
+from littletown.aggregate.game.log import Log
 from littletown.aggregate.packs.layers import default_pack
-from littletown.aggregate.position.setup import set_up
+from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.position.setup import as_variant, set_up
 from littletown.aggregate.position.state import State
 from littletown.aggregate.rules import legal_moves
+from littletown.aggregate.views.view import View
 from littletown.events.moves import Move
-from littletown.services.bots.built_ins import RandomBot
-from littletown.services.bots.match import Plan, names_for, play_match
+from littletown.events.records import VARIANTS, Variant
+from littletown.projections.intervals import wilson
+from littletown.services import load_pack
+from littletown.services.bots.bot import Bot, seed_from
+from littletown.services.bots.built_ins import RandomBot, built_in
+from littletown.services.bots.match import Plan, names_for, play_match, play_table
 from littletown.services.bots.playout import play_out
 from littletown.services.bots.search import BUDGET
 from littletown.services.bots.simulation import simulate, summarise
-from littletown.services.runtime.workers import cores
+from littletown.services.runtime.workers import cores, in_order
 
 SEED = 400
 """No bot was tuned on this seed."""
+UNSEEN_PACK = Path(__file__).with_name("harbour.toml")
+MATCHES = (*VARIANTS, "unseen")
 
 
-def measure(quick: bool) -> list[Figure]:
-    games = 2 if quick else 400
-    return [
-        _wins("greedy", "random", games, at_least=95),
-        _wins("search", "greedy", games, at_least=65),
-        _overhead(5 if quick else 200),
-    ]
+class Duel(NamedTuple):
+    """One game of `expert` against `search`: its lead in points, and each bot's CPU seconds."""
+
+    lead: int
+    expert_seconds: float
+    search_seconds: float
+
+
+class TimedBot:
+    def __init__(self, bot: Bot) -> None:
+        self.bot, self.seconds = bot, 0.0
+
+    def choose(self, view: View, moves: Sequence[Move]) -> Move | str:
+        began = time.process_time()
+        move = self.bot.choose(view, moves)
+        self.seconds += time.process_time() - began
+        return move
+
+
+def measure(quick: bool) -> Iterator[Figure]:
+    parser = ArgumentParser()
+    parser.add_argument("--quick", action="store_true")
+    parser.add_argument("--expert", choices=MATCHES)
+    parser.add_argument("--games", type=int, default=2 if quick else 400)
+    parser.add_argument("--seed", type=int, default=SEED, help="for the matches of `expert`")
+    asked = parser.parse_args()
+    if asked.games < 2 or asked.games % 2:
+        parser.error("each deal is played twice, so --games takes an even number from 2")
+    if not asked.expert:
+        yield _wins("greedy", "random", asked.games, at_least=95)
+        yield _wins("search", "greedy", asked.games, at_least=65)
+        yield _overhead(5 if quick else 200)
+    for match in [asked.expert] if asked.expert else MATCHES:
+        yield from _expert(match, asked.games, asked.seed)
+
+
+def _expert(match: str, games: int, seed: int) -> Iterator[Figure]:
+    unseen = match == "unseen"
+    variant = "base" if unseen else as_variant(match)
+    pack = load_pack(UNSEEN_PACK) if unseen else default_pack(variant)
+    play = partial(_duels, pack, variant, seed)
+    duels = list(in_order(cores(), play, range(games // 2), ahead=4 * cores()))
+    wins = sum((duel.lead > 0) + (duel.lead == 0) / 2 for duel in duels)
+    low, high = wilson(wins, games)
+    lead, own, other = (sum(column) / games for column in zip(*duels, strict=True))
+    where = "with a pack that it has never seen" if unseen else f"in {variant} games"
+    yield Figure(
+        f"`expert` beats `search` {where}",
+        100 * wins / games,
+        f"{wins:g} of {games} mirrored games, 95% interval {low:.1%} to {high:.1%}; "
+        f"mean lead {lead:.1f} points",
+        at_least=50 if unseen else 75,
+        unit="%",
+    )
+    yield Figure(
+        f"CPU time of `expert` against `search` {where}",
+        own / other,
+        f"{own:.2f} and {other:.2f} CPU s a game",
+        at_most=None if unseen else 2,
+    )
+
+
+def _duels(pack: Pack, variant: Variant, seed: int, deal: int) -> list[Duel]:
+    """One deal from both seats. The pack's boards take turns."""
+    board, duels = pack.boards[deal % len(pack.boards)].id, []
+    for names in (("expert", "search"), ("search", "expert")):
+        setup = set_up(pack, names, variant, board=board, fixed_order=True)
+        table = Log.create(
+            "0" * 12, setup, pack, "0" * 64, seed=seed_from(seed, "deal", deal)
+        ).table
+        bots = {
+            name: TimedBot(built_in(name, pack, seed_from(seed, "bot", deal))) for name in names
+        }
+        steps = play_table(table, list(bots.values()))
+        assert table.state and all(isinstance(step, Move) for step in steps), "a bot lost a turn"
+        scores = {player.name: player.score for player in table.state.players}
+        lead = scores["expert"] - scores["search"]
+        duels.append(Duel(lead, bots["expert"].seconds, bots["search"].seconds))
+    return duels
 
 
 def _plan(*bots: str) -> Plan:

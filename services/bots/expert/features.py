@@ -1,180 +1,163 @@
-"""What counts in a player's position, as numbers. It reads the hand, so clear a secret one."""
+"""What counts in a position, as numbers. It reads the hands, so clear those that are secret."""
 
 from functools import lru_cache
 
 from littletown.aggregate.position.box import Box
-from littletown.aggregate.position.grid import AROUND, BIT
+from littletown.aggregate.position.grid import AROUND
 from littletown.aggregate.position.state import Artisan, State
 from littletown.aggregate.rules import RULES
-from littletown.events.facts import Scored
-from littletown.events.goods import Goods
-from littletown.services.bots.expert.worth import COIN, CUBE, Town, cube_scale, effect_worth
+from littletown.aggregate.rules.v1.scoring import bonus_points
+from littletown.services.bots.expert.stock import (
+    STOCK_NAMES,
+    Outlook,
+    outlook_of,
+    stock_features,
+)
+from littletown.services.bots.expert.town import Town, haul, town_of
+from littletown.services.bots.expert.worth import effect_worth
 
 NAMES = (
-    *("wood to 2", "wood to 4", "wood to 8", "stone to 2", "stone to 4", "stone to 8"),
-    *("materials with no house", "coins to 1", "coins to 3", "coins to 6", "coins", "wheat"),
-    *("hunger with no worker", "hunger with 1", "hunger with 2", "hunger with more"),
-    *("hunger out of reach", "food that coins buy", "spare food", "houses", "free workers"),
-    *("tolls later", "tolls now", "crowds", "visits", "best cell", "second cell"),
-    *(
-        "best trade",
-        "trades",
-        "repeated trades",
-        "best building",
-        "near building",
-        "final bonus",
-        "room for bonus",
-    ),
+    *STOCK_NAMES,
+    *("gather cards later", "gather cards now", "build cards", "levels", "cards", "card bonus"),
     *("objectives", "progress", "progress squared"),
-    *("gather cards later", "gather cards now", "build cards", "levels", "cards"),
-    "has just moved",
+    *("income later", "income now", "tolls later", "tolls now", "crowds later", "crowds now"),
+    "visits",
+    *("round bonus", "final bonus", "room for bonus", "bonus at risk", "workers on bonus"),
+    *("next points", "next goods", "second cell", "third cell", "next tolls", "food not found"),
+    *("free workers", "has just moved", "has just finished", "starts next round"),
 )
 STAGES = 3
 """There are weights for the last round, the one before it, and all earlier ones."""
-_TOLL = 1.5 * COIN
-"""A toll is a coin lost, and one that a rival gains."""
 _CELLS_TRIED = 7
+_PICKS = 3
 
 
 def stage(state: State) -> int:
     return min(state.box.pack.rounds - state.round, STAGES - 1)
 
 
-def features(state: State, seat: int, town: Town) -> tuple[float, ...]:
-    """One for each of `NAMES`, after a turn or a visit. The score is not among them."""
+def features(state: State) -> list[tuple[float, ...]]:
+    """For each seat, one for each of `NAMES`, after a turn or a visit. None is the score."""
+    town, rounds = town_of(state), state.box.pack.rounds - state.round
+    rows, working = [], state.phase == "work"
+    for seat, picks in enumerate(_next_turns(state, town)):
+        free = len(state.players[seat].free)
+        now = free / state.box.seating.workers
+        rows.append(
+            (
+                *holdings(state, seat, outlook_of(state, seat, town)),
+                *_objectives(state, seat, min(rounds + now, 1)),
+                town.income[seat] * rounds,
+                town.income[seat] * now,
+                town.tolls[seat] * rounds,
+                town.tolls[seat] * now,
+                town.crowds[seat] * rounds,
+                town.crowds[seat] * now,
+                town.visits[seat] * (rounds + working),
+                *_bonuses(state, seat, town, rounds),
+                *picks,
+                free,
+                seat == state.seat,
+                seat == state.seat and not free,
+                rounds > 0 and seat == (state.first + 1) % len(state.players),
+            )
+        )
+    return rows
+
+
+def holdings(state: State, seat: int, outlook: Outlook) -> tuple[float, ...]:
+    """The first of `NAMES`: the stock and the cards, which are what changes within a turn."""
+    player, market = state.players[seat], outlook.market
+    stock = stock_features(outlook, player.stock)
+    if not any(player.row):
+        return (*stock, 0, 0, 0, 0, 0, 0)
+    builds = min(market.houses, market.turns / 3)
+    bonuses = [each.card.game_end for each in player.row if each and each.card.game_end]
+    bonus = sum([bonus_points(state, each, seat, 0) for each in bonuses])
+    return (*stock, *_cards(state.box, player.row, player.free, outlook.rounds, builds), bonus)
+
+
+def _next_turns(state: State, town: Town) -> list[list[float]]:
+    """The players take their best cells in turn: in this round, or in the next if it is over."""
+    players, pack, workers = state.players, state.box.pack, state.box.seating.workers
+    count, rounds = len(players), pack.rounds - state.round
+    empty, first, free = state.empty, state.seat + 1, [len(player.free) for player in players]
+    short = [workers - player.stock.food if player.free else 0 for player in players]
+    if rounds and not any(free):
+        empty, first, free = -1, state.first + 1, [workers] * count
+    rows, choices = [[0.0] * 6 for _ in players], []
+    for seat, player in enumerate(players):
+        # Goods are worth less as the turns run out, and food more to the hungry.
+        goods, found = min(len(player.free) + rounds * workers, 4) / 4, []
+        meal = pack.hunger_penalty * (1 - goods / 2) / 2
+        for bit in town.ranked[seat] if free[seat] else ():
+            if bit & empty:
+                got = haul(town.spots[bit], seat, player.stock)
+                worth = got.points + got.goods * goods
+                if short[seat] > 0:
+                    worth += min(got.change.food, short[seat]) * meal
+                found.append((worth, bit, got))
+                if len(found) == _CELLS_TRIED:
+                    break
+        found.sort()
+        choices.append(found)
+    for turn in range(_PICKS * count):
+        seat, pick = (first + turn) % count, turn // count
+        found = choices[seat]
+        while found and not found[-1][1] & empty:
+            found.pop()
+        if found and pick < free[seat]:
+            worth, bit, got = found.pop()
+            empty &= ~bit
+            short[seat] -= got.change.food
+            if pick:
+                rows[seat][pick + 1] = worth
+            else:
+                rows[seat][:2] = got.points, worth - got.points
+            for owner in got.paid:
+                rows[owner][4] += 1
+    for seat, player in enumerate(players):
+        if 0 < len(player.free) <= _PICKS:
+            lacking = max(short[seat], workers - player.stock.food - state.supply.fish - 1)
+            lacking -= player.stock.coins // pack.resource_price
+            rows[seat][5] = max(lacking, 0) * pack.hunger_penalty
+    return rows
+
+
+def _bonuses(state: State, seat: int, town: Town, rounds: int) -> list[float]:
+    """What buildings would score if the round or the game ended now, and how that may change."""
     box, player = state.box, state.players[seat]
-    free, rounds = len(player.free), box.pack.rounds - state.round
-    turns = free + rounds * box.seating.workers
-    houses = min(box.seating.houses - len(player.tiles), turns)
-    later = rounds + free / box.seating.workers
-    return (
-        *_stock(box, player.stock, free, min(turns, 4), houses, rounds > 0),
-        town.tolls[seat] * rounds * box.pack.toll,
-        town.tolls[seat] * free / box.seating.workers * box.pack.toll,
-        town.crowds[seat] * (rounds + 1),
-        town.visits[seat] * (rounds + 1),
-        *_cells(state, seat, town, min(turns, 2)),
-        *(_trades(state, seat, town, min(turns, 4), rounds > 0) if turns else (0, 0, 0)),
-        *(_buildings(box, tuple(state.market), player.stock) if houses else (0, 0)),
-        *_bonuses(state, seat, houses),
-        *_objectives(state, seat, min(later, 1)),
-        *_cards(box, player.row, player.free, rounds, min(houses, turns / 3)),
-        seat == state.seat,
-    )
-
-
-@lru_cache(maxsize=16384)
-def _stock(
-    box: Box, stock: Goods, free: int, turns: int, houses: int, has_rounds: bool
-) -> tuple[float, ...]:
-    pack, workers = box.pack, box.seating.workers
-    usable = cube_scale(box) * turns / 4
-    material = usable if houses else 0
-    short = max(workers - stock.food, 0)
-    hunger = [0.0] * 4
-    hunger[min(free, 3)] = short * pack.hunger_penalty
-    return (
-        *[min(count, most) * material for count in (stock.wood, stock.stone) for most in (2, 4, 8)],
-        min(stock.wood + stock.stone, 6) * (usable - material),
-        *[min(stock.coins, most) * usable for most in (1, 3, 6)],
-        stock.coins / pack.coins_per_point,
-        min(stock.wheat, 2) * usable,
-        *hunger,
-        max(short - 1.5 * free, 0) * pack.hunger_penalty if free else 0,
-        min(short, stock.coins // pack.resource_price) * pack.hunger_penalty / (1 + free),
-        min(max(stock.food - workers, 0), workers)
-        * (pack.hunger_penalty if has_rounds else usable),
-        houses,
-        free,
-    )
-
-
-def _cells(state: State, seat: int, town: Town, turns: int) -> list[float]:
-    """What the two best cells would give this player, with their stock and after tolls."""
-    if not turns:
-        return [0, 0]
-    box, player = state.box, state.players[seat]
-    stock, toll, cube = player.stock, box.pack.toll, CUBE * cube_scale(box)
-    usable = [
-        (worth - (owner != seat) * toll * _TOLL, around)
-        for worth, owner, around in town.gifts
-        if owner == seat or stock.coins >= toll
-    ]
-    usable += [
-        (worth - (owner != seat) * toll * _TOLL, around)
-        for price, worth, owner, around in town.trades
-        if stock.covers(price) and stock.coins >= price.coins + (owner != seat) * toll
-    ]
-    empty, found = state.empty if player.free else -1, [0.0, 0.0]
-    for _, bit in town.cells:
-        if bit & empty:
-            total = cube * _harvests(box)[bit]
-            for worth, around in usable:
-                if bit & around and worth > 0:
-                    total += worth
-            found.append(total)
-            if len(found) > _CELLS_TRIED + 1:
-                break
-    found.sort()
-    return [found[-1], found[-2] if turns > 1 else 0]
-
-
-@lru_cache(maxsize=64)
-def _harvests(box: Box) -> dict[int, int]:
-    return {BIT[cell]: harvest.cubes for cell, harvest in box.harvest.items()}
-
-
-def _trades(
-    state: State, seat: int, town: Town, turns: int, has_rounds: bool
-) -> tuple[float, float, float]:
-    """What the stock could get from buildings that ask for goods: once, and in `turns` turns."""
-    stock, toll = state.players[seat].stock, state.box.pack.toll
-    best = total = repeated = 0.0
-    for price, worth, owner, around in town.trades:
-        coins = price.coins + (owner != seat) * toll
-        if (has_rounds or around & state.empty) and stock.coins >= coins and stock.covers(price):
-            worth -= (owner != seat) * toll * _TOLL
-            best, total = max(best, worth), total + max(worth, 0)
-            repeated = max(repeated, worth * _times(price, stock, turns))
-    return best, total, repeated
-
-
-@lru_cache(maxsize=16384)
-def _times(price: Goods, stock: Goods, most: int) -> int:
-    return next(times for times in range(most, 0, -1) if stock.covers(price * times))
-
-
-@lru_cache(maxsize=16384)
-def _buildings(box: Box, market: tuple[str, ...], stock: Goods) -> tuple[float, float]:
-    """The points of the best building that the stock pays for, and of one that it nearly does."""
-    best = near = 0.0
-    for tile in map(box.tiles.__getitem__, market):
-        missing = tile.cost.beyond(stock)
-        lacking = missing.cubes + missing.coins / 2
-        points = tile.building.vp + (3 * tile.building.game_end.vp if tile.building.game_end else 0)
-        if not lacking:
-            best = max(best, points)
-        near = max(near, points / (1 + lacking / 2))
-    return best, near
-
-
-def _bonuses(state: State, seat: int, houses: int) -> tuple[float, float]:
-    """What would score if the game ended now, coins aside, and how much that could still grow."""
-    box, player, rules = state.box, state.players[seat], RULES[state.rules]
-    room, scores = 0.0, any(artisan and artisan.card.game_end for artisan in player.row)
-    if not scores and _scoring_tiles(box).isdisjoint(player.tiles):
-        return 0, 0
-    for cell, lot in state.lots.items():
-        bonus = box.tiles[lot.tile].building.game_end
-        if lot.owner == seat and bonus and bonus.per == "adjacent_own_building":
-            room += bonus.vp * min(houses, (AROUND[cell] & box.grass & ~state.built).bit_count())
-    facts = [fact for fact in rules.final_scores(state) if isinstance(fact, Scored)]
-    return sum(fact.points for fact in facts if fact.seat == seat and fact.why != "coins"), room
+    now = final = room = risk = crowd = 0.0
+    if not _scoring_tiles(box).isdisjoint(player.tiles):
+        turns = len(player.free) + rounds * box.seating.workers
+        for cell, lot in state.lots.items():
+            building, around = box.tiles[lot.tile].building, AROUND[cell]
+            if lot.owner != seat:
+                continue
+            if building.round_end and state.phase == "work":
+                now += bonus_points(state, building.round_end, seat, around)
+            if not (bonus := building.game_end):
+                continue
+            points, unbuilt = (
+                bonus_points(state, bonus, seat, around),
+                around & box.grass & ~state.built,
+            )
+            if bonus.per == "adjacent_empty_cell":
+                points = bonus.vp * unbuilt.bit_count() if rounds else points
+                risk += points * min(turns, 5) / 5
+                crowd += bonus.vp * town.workers_around(cell) * min(turns, 5) / 5
+            elif bonus.per == "adjacent_own_building":
+                houses = box.seating.houses - len(player.tiles)
+                room += bonus.vp * min(houses, turns / 2, unbuilt.bit_count())
+            final += points
+    return [now, final, room, risk, crowd]
 
 
 @lru_cache(maxsize=64)
 def _scoring_tiles(box: Box) -> frozenset[str]:
-    return frozenset(id for id, tile in box.tiles.items() if tile.building.game_end)
+    return frozenset(
+        id for id, tile in box.tiles.items() if tile.building.game_end or tile.building.round_end
+    )
 
 
 def _objectives(state: State, seat: int, time: float) -> tuple[float, float, float]:
@@ -194,8 +177,6 @@ def _objectives(state: State, seat: int, time: float) -> tuple[float, float, flo
 def _cards(
     box: Box, row: tuple[Artisan | None, ...], free: tuple[int, ...], rounds: int, builds: float
 ) -> tuple[float, ...]:
-    if not any(row):
-        return 0, 0, 0, 0, 0
     gathering, building, levels, cards = [0.0] * len(row), 0.0, 0, 0
     for slot, artisan in enumerate(row):
         if artisan:

@@ -9,7 +9,6 @@ import msgspec
 
 from littletown.aggregate.position.state import State
 from littletown.services.bots.expert.features import NAMES, STAGES, features, stage
-from littletown.services.bots.expert.worth import Town, town_worth
 
 Weights = Sequence[Sequence[float]]
 """For each stage, the points that one unit of each feature is worth."""
@@ -31,21 +30,11 @@ def as_seen(state: State) -> State:
     return seen
 
 
-def town_of(state: State) -> Town:
-    return town_worth(state.box, tuple(state.lots.items()))
-
-
-def prospects(state: State, seat: int, town: Town, weights: Weights) -> float:
-    """A seat's score and what it has yet to gain, less some amount that is the same for all."""
-    ahead: float = sum(map(mul, weights[stage(state)], features(state, seat, town)))
-    return state.players[seat].score + ahead
-
-
 def expected_lead(state: State, seat: int, weights: Weights | None = None) -> float:
     """For the position just before `seat` ends a turn, or for a finished game."""
-    if state.phase == "over":
-        totals = [float(player.score) for player in state.players]
-    else:
-        town, weights = town_of(state), weights or fitted_weights()
-        totals = [prospects(state, each, town, weights) for each in range(len(state.players))]
+    totals = [float(player.score) for player in state.players]
+    if state.phase != "over":
+        points = (weights or fitted_weights())[stage(state)]
+        for each, row in enumerate(features(state)):
+            totals[each] += sum(map(mul, points, row))
     return totals.pop(seat) - sum(totals) / len(totals)

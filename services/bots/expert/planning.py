@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from heapq import nlargest
 from itertools import islice
-from operator import attrgetter, itemgetter
+from operator import attrgetter, itemgetter, mul
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,17 +12,18 @@ from littletown.aggregate.position.grid import AROUND, BESIDE, BIT, cells_in
 from littletown.aggregate.position.state import State
 from littletown.aggregate.rules import RULES, advance, decide, legal_moves
 from littletown.events.facts import Scored
-from littletown.events.goods import NOTHING, RESOURCES
-from littletown.events.moves import Build, Cycle, End, Gather, Move
+from littletown.events.goods import NOTHING
+from littletown.events.moves import Build, Cycle, End, Gather, Move, Use
+from littletown.services.bots.expert.features import holdings, stage
 from littletown.services.bots.expert.judgement import (
     Weights,
     as_seen,
     expected_lead,
     fitted_weights,
-    prospects,
-    town_of,
 )
-from littletown.services.bots.expert.worth import COIN, effect_worth
+from littletown.services.bots.expert.stock import outlook_of, stock_features
+from littletown.services.bots.expert.town import haul, town_of
+from littletown.services.bots.expert.worth import COIN, effect_worth, goods_worth
 from littletown.services.bots.policy import rate_move
 from littletown.services.bots.prices import Prices
 
@@ -31,16 +32,15 @@ class Breadth(NamedTuple):
     """How many placements are tried."""
 
     cells: int
-    """The best cells to gather on, beside the best for each resource."""
     buildings: int
     sites: int
     deepened: int
     """The best placements, which are tried again with the other workers and more lines."""
 
 
-WIDE = Breadth(cells=9, buildings=3, sites=7, deepened=3)
-NARROW = Breadth(cells=4, buildings=1, sites=2, deepened=0)
-FOLLOW_UPS = 24
+WIDE = Breadth(cells=7, buildings=3, sites=5, deepened=2)
+NARROW = Breadth(cells=3, buildings=1, sites=1, deepened=0)
+FOLLOW_UPS = 16
 """The most moves that are tried at one step of a turn."""
 
 
@@ -63,13 +63,13 @@ def best_lines(
     if state.phase != "work" or state.turn.action:
         return [_finished(state, (), weights, width=3)]
     workers = _workers(state)
-    gathers = [Gather(cell, workers[0]) for cell in _cells(state, breadth.cells)]
+    gathers = [Gather(cell, workers[0]) for cell in _cells(state, weights, breadth.cells)]
     placements = [*gathers, *_builds(state, weights, breadth)]
     lines = [_tried(state, move, weights, width=1) for move in placements]
     for line in nlargest(breadth.deepened, lines, key=_lead):
         first = line.moves[0]
         if isinstance(first, Gather):
-            lines += [_tried(state, Gather(first.cell, w), weights, width=2) for w in workers]
+            lines += [_tried(state, Gather(first.cell, w), weights, width=2) for w in workers[:3]]
     return sorted(lines, key=_lead, reverse=True)
 
 
@@ -84,17 +84,21 @@ def _tried(state: State, move: Move, weights: Weights, width: int) -> PlannedTur
 
 
 def _finished(state: State, moves: tuple[Move, ...], weights: Weights, width: int) -> PlannedTurn:
-    """A beam search through the turn. It goes on past a loss, which may pay for a later gain."""
-    seat, town = state.seat, town_of(state)
+    """A beam search through the turn. It goes on past a loss, which may pay for a later gain.
+
+    Steps are compared by the player's holdings alone, and only the best ends by the whole position.
+    """
+    seat, points = state.seat, weights[stage(state)]
+    outlook = outlook_of(state, seat, town_of(state))
     rivals = [each for each in range(len(state.players)) if each != seat]
 
-    def own_line(after: State, played: tuple[Move, ...]) -> PlannedTurn:
-        # Within a turn, rivals gain nothing but tolls.
+    def rough(after: State, played: tuple[Move, ...]) -> PlannedTurn:
+        worth = after.player.score + sum(map(mul, points, holdings(after, seat, outlook)))
         tolls = sum([after.players[each].stock.coins for each in rivals]) * COIN / len(rivals)
-        return PlannedTurn(prospects(after, seat, town, weights) - tolls, played, after)
+        return PlannedTurn(worth - tolls, played, after)
 
-    best = own_line(state, moves)
-    beam = [best]
+    beam = [rough(state, moves)]
+    ends = list(beam)
     while beam:
         reached: dict[object, PlannedTurn] = {}
         for line in beam:
@@ -103,16 +107,29 @@ def _finished(state: State, moves: tuple[Move, ...], weights: Weights, width: in
                 turn, player = after.turn, after.player
                 key = (turn.used, turn.card, player.stock, player.score, turn.recruited and move)
                 if key not in reached:
-                    reached[key] = own_line(after, (*line.moves, move))
-        best = max([best, *reached.values()], key=_lead)
+                    reached[key] = rough(after, (*line.moves, move))
+        # Of two ends that are as good, the longer comes first: a gift is never left lying.
+        ends[:0] = reached.values()
         going_on = [line for line in reached.values() if not line.state.turn.upgrading]
         beam = nlargest(width, going_on, key=_lead)
-    return best._replace(lead=expected_lead(best.state, seat, weights))
+    judged = [
+        PlannedTurn(expected_lead(end.state, seat, weights), end.moves, end.state)
+        for end in nlargest(width, ends, key=_lead)
+    ]
+    return max(judged, key=_lead)
 
 
 def _follow_ups(state: State) -> list[Move]:
     """Cycling is left out: it pays for a card that nobody has seen."""
     moves = [move for move in legal_moves(state) if not isinstance(move, End | Cycle)]
+    for move in moves:
+        if isinstance(move, Use) and (lot := state.lots[move.cell]).owner == state.seat:
+            effect = state.box.tiles[lot.tile].effect
+            # What costs nothing and leaves no choice might as well come first.
+            if effect and not (
+                effect.pay or effect.pay_any or effect.gain_any or effect.gain.coins
+            ):
+                return [move]
     if len(moves) > FOLLOW_UPS:
         prices = Prices(state)
         return nlargest(FOLLOW_UPS, moves, key=lambda move: rate_move(state, prices, move))
@@ -134,39 +151,55 @@ def _workers(state: State) -> list[int]:
     return sorted(by_cards.values(), key=worth, reverse=True)
 
 
-def _cells(state: State, most: int) -> list[str]:
-    """The best empty cells that differ in what they reach, and the best for each resource."""
-    harvests, distinct = state.box.harvest, dict[object, str]()
-    for _, bit in town_of(state).cells:
-        if bit & state.empty:
-            cell = cells_in(bit)[0]
-            distinct.setdefault((harvests[cell], AROUND[cell] & state.built), cell)
-    cells = list(distinct.values())
-    richest = [max(cells, key=lambda cell: harvests[cell][kind]) for kind in RESOURCES[:3]]
-    return list(dict.fromkeys([*cells[:most], *richest]))
+def _cells(state: State, weights: Weights, most: int) -> list[str]:
+    """The empty cells that promise most, with no two that reach the same things."""
+    seat, town, points, placed = state.seat, town_of(state), weights[stage(state)], state.copy()
+    placed.player.free = placed.player.free[1:]
+    outlook, stock, supply = outlook_of(placed, seat, town), state.player.stock, state.supply
+    rated: dict[object, tuple[float, int]] = {}
+    for bit in town.ranked[seat]:
+        if (
+            bit & state.empty
+            and (key := ((spot := town.spots[bit]).harvest, spot.uses)) not in rated
+        ):
+            got = haul(spot, seat, stock)
+            after = stock_features(outlook, stock + got.change.within(supply))
+            # A building that the estimate passed over may yet serve a card or an objective.
+            worth = got.points + sum(map(mul, points, after)) + len(spot.uses) / 4
+            rated[key] = worth - len(got.paid) * COIN, bit
+            if len(rated) == 3 * most:
+                break
+    return [cells_in(bit)[0] for _, bit in nlargest(most, rated.values())]
 
 
 def _builds(state: State, weights: Weights, breadth: Breadth) -> Iterator[Build]:
     """The best few buildings, each paid for in the best way and on its best cell."""
-    seat, sites = state.seat, _sites(state)
-
-    def rated(move: Build) -> tuple[float, Build]:
-        after = _after(state, move)
-        return prospects(after, seat, town_of(after), weights), move
-
+    box, seat = state.box, state.seat
     ways: dict[str, list[Build]] = {}
     for make, by, offers, _ in RULES[state.rules].list_builds(state, ()):
         for offer in offers:
-            build = make(by, offer, sites[0])
+            build = make(by, offer, "")
             assert isinstance(build, Build)
             ways.setdefault(build.tile, []).append(build)
-    best = [max(map(rated, _cheapest(state, each)), key=itemgetter(0)) for each in ways.values()]
-    for _, build in nlargest(breadth.buildings, best, key=itemgetter(0)):
-        sited = [
-            replace(build, cell=cell)
-            for cell in _sites_for(state, build.tile, sites, breadth.sites)
-        ]
-        yield max(sited, key=lambda move: expected_lead(_after(state, move), seat, weights))
+    if not ways:
+        return
+    sites, worths = _sites(state), outlook_of(state, seat, town_of(state)).market.worths
+
+    def promise(tile: str) -> float:
+        bought = min(build.buy.cubes for build in ways[tile])
+        return worths[tile] - goods_worth(box, box.tiles[tile].cost) / 2 - bought
+
+    def rated(build: Build, cell: str) -> tuple[float, Build]:
+        move = replace(build, cell=cell)
+        return expected_lead(_after(state, move), seat, weights), move
+
+    tried = []
+    for tile in nlargest(2 * breadth.buildings, ways, key=promise):
+        first, *others = _sites_for(state, tile, sites, breadth.sites)
+        paid = [rated(build, first) for build in _cheapest(state, ways[tile])]
+        tried.append((*max(paid, key=itemgetter(0)), others))
+    for lead, build, others in nlargest(breadth.buildings, tried, key=itemgetter(0)):
+        yield max([(lead, build), *[rated(build, at) for at in others]], key=itemgetter(0))[1]
 
 
 def _cheapest(state: State, builds: list[Build]) -> Iterator[Build]:
@@ -175,32 +208,61 @@ def _cheapest(state: State, builds: list[Build]) -> Iterator[Build]:
     builds.sort(
         key=lambda b: (b.buy.cubes, not b.card, order.index(b.worker) if b.worker in order else 9)
     )
-    return islice((b for b in builds if b.buy == NOTHING or b.buy.cubes == builds[0].buy.cubes), 3)
+    return islice((b for b in builds if b.buy == NOTHING or b.buy.cubes == builds[0].buy.cubes), 2)
 
 
 def _sites(state: State) -> list[str]:
-    """The empty cells, first those with the best cells and the player's own buildings around."""
-    own, best = state.player.built, town_of(state).cells[: 2 * state.box.seating.workers]
-    busy = sum(bit for _, bit in best)
+    """The empty cells, first those with busy cells and the player's own buildings around."""
+    own, town = state.player.built, town_of(state)
+    best = sum(town.ranked[state.seat][:3])
+    good = sum(town.ranked[state.seat][:7])
 
     def appeal(cell: str) -> float:
-        company = (AROUND[cell] & own).bit_count() + (BESIDE[cell] & own).bit_count()
-        return (AROUND[cell] & busy).bit_count() + company / 3 - bool(BIT[cell] & busy) / 2
+        around = AROUND[cell]
+        company = (around & own).bit_count() + (BESIDE[cell] & own).bit_count()
+        busy = (around & best).bit_count() + (around & good).bit_count()
+        return (
+            busy
+            + (around & best & state.empty).bit_count() / 2
+            + company / 3
+            - bool(BIT[cell] & best)
+        )
 
     return sorted(cells_in(state.empty), key=appeal, reverse=True)
 
 
 def _sites_for(state: State, tile: str, sites: list[str], most: int) -> list[str]:
-    """The best sites in general, and the best for a bonus of this building or of an earlier one."""
-    box, own = state.box, state.player.built
-    bonus = box.tiles[tile].building.game_end
-    wanted = state.empty if bonus and bonus.per == "adjacent_empty_cell" else own
-    halls = sum(
-        BIT[cell] for cell, lot in state.lots.items() if box.tiles[lot.tile].building.game_end
-    )
-    special = [max(sites, key=lambda cell: (AROUND[cell] & wanted).bit_count())]
-    special += [cell for cell in sites if AROUND[cell] & halls & own][:2]
-    return list(dict.fromkeys([*sites[:most], *special]))
+    """The best sites for a bonus of this building or of an earlier one, and the best in general."""
+    box, own, chosen = state.box, state.player.built, []
+    building = box.tiles[tile].building
+    if building.game_end and building.game_end.per == "adjacent_empty_cell":
+        quiet = state.empty & ~sum(town_of(state).traffic)
+        chosen = nlargest(most, sites, key=lambda cell: (AROUND[cell] & quiet).bit_count())
+    elif building.game_end or building.visit:
+        chosen = nlargest(most, sites, key=lambda cell: (AROUND[cell] & own).bit_count())
+    for cell, lot in state.lots.items():
+        built = box.tiles[lot.tile].building
+        if built.game_end or built.visit:
+            # Beside a rival's, it may spoil the bonus.
+            chosen += [site for site in sites if BIT[site] & AROUND[cell]][
+                : most // 3 + (lot.owner == state.seat)
+            ]
+    if most > 1 and state.player.hand:
+        chosen += _sites_for_objectives(state, sites)
+    return list(dict.fromkeys([*chosen, *sites[:most]]))
+
+
+def _sites_for_objectives(state: State, sites: list[str]) -> list[str]:
+    """For each objective, the best of the sites where a building would bring it nearest."""
+    measure, trial, chosen = RULES[state.rules].measure, state.copy(), []
+    for objective in map(state.box.objectives.__getitem__, state.player.hand):
+        if objective.measure in ("connected_buildings", "terrains_bordered"):
+            reached = {}
+            for cell in sites:
+                trial.player.built = state.player.built | BIT[cell]
+                reached[cell] = measure(trial, state.seat, objective)
+            chosen.append(max(sites, key=reached.__getitem__))
+    return chosen
 
 
 def best_feeding(state: State) -> Move:

@@ -10,7 +10,6 @@ from littletown.events.moves import End
 from littletown.services import load_pack
 from littletown.services.bots import built_in
 from littletown.services.bots.expert.features import NAMES, features
-from littletown.services.bots.expert.judgement import town_of
 from littletown.services.bots.expert.lookahead import quick_policy
 from littletown.services.bots.expert.planning import best_lines
 from littletown.services.bots.match import play_match
@@ -31,7 +30,7 @@ def test_its_turns_are_legal_and_rest_on_no_secret(path):
         seen = view(table, state.player.name)
         best = best_lines(state)[0]
         assert best_lines(sample_state(seen, log.pack, Random(at)))[0][:2] == best[:2]
-        assert len(features(state, 0, town_of(state))) == len(NAMES)
+        assert len(features(state)[0]) == len(NAMES)
         for move in (*best.moves, End()):
             assert move in legal_moves(state)
             advance(state, move)
