@@ -2,16 +2,18 @@
 
 import asyncio
 import os
+import re
 import secrets
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Awaitable, Iterable, Iterator
+from collections.abc import Awaitable, Coroutine, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median, quantiles
+from typing import TypeVar
 
 import httpx
 
@@ -21,6 +23,10 @@ from littletown.services.runtime.settings import Settings
 from littletown.services.store.broker import Journal, open_journal
 
 OPERATOR = secrets.token_hex(16)
+_REPORT_SECONDS = 1.1
+"""By then every worker's figures are in `/metrics`."""
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -37,10 +43,11 @@ class Bench:
     journal: Journal
     port: int
     scripts: list[load.Script]
+    workers: int = 1
 
     def gauge(self, name: str) -> float:
         text = httpx.get(f"http://127.0.0.1:{self.port}/metrics", trust_env=False).text
-        return float(text.partition(f"\n{name} ")[2].split()[0])
+        return sum(map(float, re.findall(rf"^{name}(?:{{.*}})? (.*)$", text, re.M)))
 
     async def sit(self, count: int | None = None) -> list[load.Sitting]:
         return [await load.sit(self.journal, OPERATOR, each) for each in self.scripts[:count]]
@@ -51,6 +58,8 @@ class Bench:
         rate = len(seconds) / (time.perf_counter() - began)
         # The directory's share of the work ends here, and must not slow whatever is measured next.
         await self.list_games()
+        if self.workers > 1:
+            await asyncio.sleep(_REPORT_SECONDS)
         return Round(rate, seconds, (self.gauge("process_cpu_seconds_total") - cpu) / len(seconds))
 
     async def list_games(self) -> None:
@@ -81,11 +90,8 @@ class Bench:
         return await self.timed(load.play(sitting, send) for sitting, send in tables)
 
     async def over_http(self) -> Round:
-        tables = [(each, await load.Connection.open(self.port)) for each in await self.sit()]
-        played = await self.timed(load.play(sitting, line.send) for sitting, line in tables)
-        for _, line in tables:
-            line.writer.close()
-        return played
+        tables = [await load.HttpTable.open(self.port, each) for each in await self.sit()]
+        return await self.timed(table.play() for table in tables)
 
     async def feeds(self, count: int) -> Figure:
         sittings = await self.sit(count // 10)
@@ -159,13 +165,15 @@ async def _measure(folder: Path, port: int, quick: bool) -> list[Figure]:
 
 
 @contextmanager
-def _served(folder: Path) -> Iterator[int]:
+def served(folder: Path, *flags: str) -> Iterator[int]:
     """A referee as an operator would start it, logging to a file. It gives the port."""
     command = [sys.executable, "-m", "littletown.cli", "serve", "--port=0", f"--data-dir={folder}"]
     env = {**os.environ, "LITTLETOWN_OPERATOR_TOKEN": OPERATOR, "LITTLETOWN_NATS_URL": ""}
     with (
         (folder / "serve.log").open("w") as log,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, env=env) as process,
+        subprocess.Popen(
+            [*command, *flags], stdout=subprocess.PIPE, stderr=log, env=env
+        ) as process,
     ):
         try:
             assert process.stdout
@@ -174,14 +182,22 @@ def _served(folder: Path) -> Iterator[int]:
             process.terminate()
 
 
-def measure(quick: bool) -> list[Figure]:
+def run(work: Coroutine[None, None, T]) -> T:
+    """On uvloop where there is one, since the load shares the cores with what it measures."""
     if sys.platform != "win32":
         import resource
 
+        import uvloop
+
         usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(usual, 2048), most))
-    with tempfile.TemporaryDirectory() as name, _served(Path(name)) as port:
-        return asyncio.run(_measure(Path(name), port, quick))
+        return uvloop.run(work)
+    return asyncio.run(work)
+
+
+def measure(quick: bool) -> list[Figure]:
+    with tempfile.TemporaryDirectory() as name, served(Path(name)) as port:
+        return run(_measure(Path(name), port, quick))
 
 
 if __name__ == "__main__":

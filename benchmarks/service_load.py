@@ -7,9 +7,11 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import msgspec
+from httptools import HttpResponseParser
 
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.packs.layers import default_pack
@@ -22,6 +24,7 @@ from littletown.services.store.broker import Journal
 from littletown.services.store.broker.link import NoAnswer
 
 PLAYERS = ["Red", "Blue"]
+_decode_played = msgspec.json.Decoder(wire.Played).decode
 
 Send = Callable[[str, str, str, int], Awaitable[bytes]]
 """Sends a game, token, move and position, and gives the answer."""
@@ -117,9 +120,82 @@ async def play(sitting: Sitting, send: Send) -> list[float]:
     return seconds
 
 
+class _Seat(asyncio.Protocol):
+    """One seat's connection. A full client would cost more for each request than the referee."""
+
+    def __init__(self, table: "HttpTable") -> None:
+        self._table = table
+        self._parser = HttpResponseParser(self)
+        self._body = b""
+
+    def data_received(self, data: bytes) -> None:
+        self._parser.feed_data(data)
+
+    def on_body(self, body: bytes) -> None:
+        self._body += body
+
+    def on_message_complete(self) -> None:
+        body, self._body = self._body, b""
+        self._table.hear(self._parser.get_status_code(), body)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._table.fail(f"a connection was lost: {exc}")
+
+
+class HttpTable:
+    """As `play`, over HTTP. Each answer must be the receipt of the move that was sent."""
+
+    def __init__(self, sitting: Sitting) -> None:
+        self._sitting = sitting
+        self._lines: dict[str, asyncio.Transport] = {}
+        self._times: list[float] = []
+        self._ended: asyncio.Future[None] = asyncio.Future()
+
+    @classmethod
+    async def open(cls, port: int, sitting: Sitting) -> Self:
+        table, connect = cls(sitting), asyncio.get_running_loop().create_connection
+        for name in sitting.tokens:
+            table._lines[name], _ = await connect(lambda: _Seat(table), "127.0.0.1", port)
+        return table
+
+    async def play(self) -> list[float]:
+        self._send_next()
+        try:
+            await self._ended
+        finally:
+            for line in self._lines.values():
+                line.close()
+        return [after - before for before, after in pairwise(self._times)]
+
+    def hear(self, status: int, body: bytes) -> None:
+        played = _decode_played(body) if status == 200 else None
+        if played and (played.receipt.game, played.move) == (self._sitting.game, len(self._times)):
+            self._send_next()
+        else:
+            self.fail(f"a move was refused: {body!r}")
+
+    def fail(self, cause: str) -> None:
+        if not self._ended.done():
+            self._ended.set_exception(RuntimeError(cause))
+
+    def _send_next(self) -> None:
+        at, sitting = len(self._times), self._sitting
+        self._times.append(time.perf_counter())
+        if at == len(sitting.script.moves):
+            self._ended.set_result(None)
+            return
+        name, move = sitting.script.moves[at]
+        body = f'{{"move":"{move}","at":{at}}}'
+        self._lines[name].write(
+            f"POST /v1/games/{sitting.game}/moves HTTP/1.1\r\nHost: localhost\r\n"
+            f"Authorization: Bearer {sitting.tokens[name]}\r\nIdempotency-Key: {at}\r\n"
+            f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+        )
+
+
 @dataclass(frozen=True)
 class Connection:
-    """Just enough HTTP/1.1. A full client would cost more for each request than the referee."""
+    """Just enough HTTP/1.1 to read a feed."""
 
     reader: asyncio.StreamReader
     writer: asyncio.StreamWriter
@@ -127,17 +203,6 @@ class Connection:
     @classmethod
     async def open(cls, port: int) -> Self:
         return cls(*await asyncio.open_connection("127.0.0.1", port))
-
-    async def send(self, game: str, token: str, move: str, at: int) -> bytes:
-        body = f'{{"move":"{move}","at":{at}}}'
-        self.writer.write(
-            f"POST /v1/games/{game}/moves HTTP/1.1\r\nHost: localhost\r\n"
-            f"Authorization: Bearer {token}\r\nIdempotency-Key: {at}\r\n"
-            f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
-        )
-        head = await self.reader.readuntil(b"\r\n\r\n")
-        length = head.partition(b"content-length: ")[2].partition(b"\r")[0]
-        return await self.reader.readexactly(int(length))
 
     async def follow(self, game: str) -> None:
         self.writer.write(
