@@ -96,7 +96,8 @@ class Bench:
     async def feeds(self, count: int) -> Figure:
         sittings = await self.sit(count // 10)
         readers = [(each, await load.Connection.open(self.port)) for each in sittings * 10]
-        await asyncio.gather(*(line.follow(sitting.game) for sitting, line in readers))
+        for sitting, line in readers:
+            await line.follow(sitting.game)
         open_at_once = self.gauge("littletown_open_feeds")
         reading = asyncio.gather(*(line.event_ids() for _, line in readers))
         played = await self.timed(

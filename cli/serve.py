@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Annotated, Any
@@ -76,6 +77,15 @@ def serve(
     games: Annotated[
         int, _limit("--max-games", "With --open: new games an hour from each address.")
     ] = Limits.games,
+    connections: Annotated[
+        int, _limit("--max-connections", "Open connections. A quarter are kept for players.")
+    ] = Limits.connections,
+    visitor_mb: Annotated[
+        int, _limit("--max-visitor-mb", "Storage for all visitors' games and forks, in MB.", 0)
+    ] = Limits.visitor_mb,
+    cache_mb: Annotated[
+        int, _limit("--cache-mb", "Memory for the cache of games in each worker, in MB.")
+    ] = Limits.cache_mb,
 ) -> None:
     """Referee games for remote players, over HTTP and NATS, until Ctrl-C or SIGTERM."""
     import socket
@@ -94,7 +104,10 @@ def serve(
     token = os.environ.get("LITTLETOWN_OPERATOR_TOKEN", "").strip() or None
     if token and len(token) < SHORTEST_SAFE_TOKEN:
         logger.warning(f"the operator's token has under {SHORTEST_SAFE_TOKEN} characters")
-    limits = Limits(rate, feeds, forks, players, games)
+    if (room := _allow_many_connections() * workers) < connections:
+        logger.warning(f"the limit on open files (ulimit -n) allows only {room:,} connections")
+        connections = room
+    limits = Limits(rate, feeds, forks, players, games, visitor_mb, cache_mb, connections)
     site = read_site(open, public_url, origins or [])
 
     async def work(
@@ -122,7 +135,6 @@ def serve(
     def announce(url: str) -> None:
         session.say(f"Serving on {url}")
 
-    _allow_many_connections()
     if workers > 1:
         supervise(workers, host, port, lambda *given: _run(work(*given)), announce)
     else:
@@ -149,14 +161,20 @@ def _collect_garbage_less() -> None:
     gc.set_threshold(20_000, 10, 10)
 
 
-def _allow_many_connections() -> None:
-    """Each feed is an open file, and a process may have only 1,024 by default."""
-    with suppress(ImportError, ValueError, OSError):
-        import resource
+def _allow_many_connections() -> int:
+    """Raises the limit on open files, often only 1,024, and gives the connections that fit."""
+    if sys.platform == "win32":
+        return sys.maxsize
+    import resource
 
-        usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if usual == resource.RLIM_INFINITY:
+        return sys.maxsize
+    with suppress(ValueError, OSError):
         wanted = 65536 if most == resource.RLIM_INFINITY else most
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(usual, wanted), most))
+    # The rest are for the store's files, and for connections that are being refused.
+    return resource.getrlimit(resource.RLIMIT_NOFILE)[0] * 9 // 10
 
 
 def rebuild() -> None:

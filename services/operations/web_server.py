@@ -8,6 +8,7 @@ import sys
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 
 import uvicorn
 
@@ -81,11 +82,16 @@ async def serving(
             running(referee, limits, operator_token, settings.data_dir, site) as service,
             _among(siblings, service) if siblings else nullcontext(),
         ):
+            referee.store.cache.resize(service.quotas.limits.cache_mb * 1000**2)
+            service.metrics.gauges["open_connections"] = (
+                "HTTP connections that are open.",
+                lambda: service.quotas.open_connections,
+            )
             config = uvicorn.Config(
                 make_app(service),
                 interface="asgi3",
                 lifespan="off",
-                http=BoundedProtocol,
+                http=partial(BoundedProtocol, service),  # type: ignore[arg-type]
                 ws="none",
                 log_config=None,
                 access_log=False,

@@ -1,6 +1,8 @@
-"""The limits for each caller that an operator can adjust."""
+"""The limits that an operator can adjust."""
 
 from dataclasses import dataclass
+
+from littletown.services.runtime.settings import CACHE_MB
 
 SHORTEST_SAFE_TOKEN = 16
 
@@ -17,3 +19,9 @@ class Limits:
     forks: int = 30
     players: int = 60
     games: int = 120
+    visitor_mb: int = 10_000
+    """The storage for all visitors' games and forks together, on all referees."""
+    cache_mb: int = CACHE_MB
+    """The memory for games in each process."""
+    connections: int = 20_000
+    """Open HTTP connections, of all callers and workers together."""

@@ -25,7 +25,7 @@ class Metrics(Collector):
     def __init__(self, gauges: Mapping[str, tuple[str, Callable[[], float]]]) -> None:
         self.moves = 0
         self.games = 0
-        self._gauges = gauges
+        self.gauges = dict(gauges)
         self._requests: Counter[tuple[str, str, int]] = Counter()
         self._buckets = {front: [0] * (len(_BOUNDS) + 1) for front in ("http", "nats")}
         self._seconds = dict.fromkeys(self._buckets, 0.0)
@@ -63,7 +63,7 @@ class Metrics(Collector):
             buckets = zip([*map(str, _BOUNDS), "+Inf"], accumulate(counts), strict=True)
             seconds.add_metric([front], list(buckets), self._seconds[front])
         yield seconds
-        for name, (meaning, read) in self._gauges.items():
+        for name, (meaning, read) in self.gauges.items():
             yield GaugeMetricFamily(f"littletown_{name}", meaning, float(read()))
 
 

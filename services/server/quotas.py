@@ -15,6 +15,8 @@ BURST_SECONDS = 10
 FREE_GUESSES = 1000
 _GUESSES_A_SECOND = 1
 _ROUNDING = 1e-6
+_CONNECTIONS = "connections"
+_SPECTATORS_SHARE = 0.75
 
 
 class Quotas:
@@ -23,6 +25,7 @@ class Quotas:
         self.siblings = Siblings()
         self._now = now
         self._feeds: Counter[str] = Counter()
+        self.open_connections = 0
 
     def charge(self, account: str) -> None:
         if wait := self._take("requests", account, self.limits.rate * BURST_SECONDS, BURST_SECONDS):
@@ -68,6 +71,22 @@ class Quotas:
     @property
     def open_feeds(self) -> int:
         return self._feeds.total()
+
+    def count_connection(self, change: int) -> None:
+        self.open_connections += change
+        self.siblings.hold(_CONNECTIONS, self.open_connections)
+
+    @property
+    def is_full(self) -> bool:
+        return self._all_connections() >= self.limits.connections
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether the connections that are left are kept for players."""
+        return self._all_connections() > self.limits.connections * _SPECTATORS_SHARE
+
+    def _all_connections(self) -> int:
+        return self.open_connections + self.siblings.held_elsewhere(_CONNECTIONS)
 
     def _take(self, kind: str, caller: str, size: int, seconds: float, cost: int = 1) -> float:
         """Takes a token and returns 0, or returns the seconds until the caller's bucket has one.

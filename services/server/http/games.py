@@ -10,7 +10,6 @@ from litestar.response import Stream
 
 from littletown.aggregate.game.table import Status
 from littletown.aggregate.views.view import View
-from littletown.events.errors import InvalidInput
 from littletown.projections.feed import Event
 from littletown.services.client import wire
 from littletown.services.server.http.callers import (
@@ -21,7 +20,7 @@ from littletown.services.server.http.callers import (
     service_of,
 )
 from littletown.services.server.http.problems import refusals
-from littletown.services.server.http.streams import EVENTS, feed_response
+from littletown.services.server.http.streams import EVENTS, game_feed
 
 Asking = Request[Any, Any, Any]
 At = Annotated[int | None, QueryParameter(ge=0, description="The position after this many moves.")]
@@ -184,14 +183,8 @@ async def follow_game(
     last: Annotated[int | None, HeaderParameter(name="Last-Event-ID", ge=-1)] = None,
 ) -> Stream:
     """Server-sent events: `id` is a record's number and `data` an Event. It ends after the seal."""
-    service, caller = service_of(request), caller_of(request)
-    log = await service.open(caller, id)
     after = after if last is None else last
-    if after > log.table.seq:
-        raise InvalidInput("bad-position", f"this game's last record is number {log.table.seq}")
-    if after == log.table.seq and log.table.sealed:
-        return Stream((), status_code=204)
-    return await feed_response(request, service.feeds.read(log, after))
+    return await game_feed(request, id, after, service_of(request).feeds.read)
 
 
 @get("/{id:str}/log", media_type=_LINES, responses=refusals(403, 404), summary="Export a game")

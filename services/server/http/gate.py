@@ -3,14 +3,13 @@
 import time
 from typing import Any
 
-import msgspec
 import structlog
 from litestar.types import ASGIApp
 
 from littletown.events.records import is_game_id
 from littletown.services.client.wire import Unauthorized
 from littletown.services.server.http.cors import PREFLIGHT, cors_headers, is_preflight
-from littletown.services.server.http.problems import MEDIA_TYPE, explain
+from littletown.services.server.http.problems import send_problem
 from littletown.services.server.requests import request_id
 from littletown.services.server.service import Service
 
@@ -41,6 +40,8 @@ class Gate:
                 message["headers"] = _with_ours(message["headers"], id)
                 if origins:
                     message["headers"] += cors_headers(scope, origins)
+                if self._service.quotas.is_crowded and not _may_stay(state):
+                    message["headers"].append((b"connection", b"close"))
                 self._note(scope, message["status"], time.perf_counter() - began)
             await send(message)
 
@@ -52,13 +53,7 @@ class Gate:
             address = scope["client"][0] if scope.get("client") else ""
             state["caller"] = await self._service.access.admit(_token(scope), address)
         except Exception as error:
-            problem, headers = explain(error)
-            state["code"] = problem.code
-            body = msgspec.json.encode(problem)
-            headers |= {"Content-Type": MEDIA_TYPE, "Content-Length": str(len(body))}
-            raw = [(name.lower().encode(), value.encode()) for name, value in headers.items()]
-            await answer({"type": "http.response.start", "status": problem.status, "headers": raw})
-            await answer({"type": "http.response.body", "body": body})
+            await send_problem(scope, answer, error)
             return
         try:
             await self._app(scope, receive, answer)
@@ -80,6 +75,11 @@ class Gate:
             code=scope["state"].get("code"),
             ms=round(seconds * 1000, 1),
         )
+
+
+def _may_stay(state: dict[str, Any]) -> bool:
+    """On a crowded server, only those who play or run it may keep a connection between requests."""
+    return "caller" in state and not state["caller"].is_spectator and state.get("code") != "busy"
 
 
 def _token(scope: Any) -> str | None:

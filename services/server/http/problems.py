@@ -3,6 +3,7 @@
 import re
 from typing import Any, get_args
 
+import msgspec
 import structlog
 from litestar import Request, Response
 from litestar.exceptions import HTTPException
@@ -69,6 +70,23 @@ def refuse(request: Request[Any, Any, Any], error: Exception) -> Response[wire.P
     problem, headers = explain(error)
     request.scope["state"]["code"] = problem.code
     return Response(problem, status_code=problem.status, media_type=MEDIA_TYPE, headers=headers)
+
+
+async def send_problem(scope: Any, send: Any, error: Exception) -> None:
+    """As `refuse`, outside Litestar."""
+    problem, headers = explain(error)
+    scope["state"]["code"] = problem.code
+    raw = [(name.lower().encode(), value.encode()) for name, value in headers.items()]
+    await send_json(send, problem.status, problem, [*raw, (b"content-type", MEDIA_TYPE.encode())])
+
+
+async def send_json(
+    send: Any, status: int, value: object, headers: list[tuple[bytes, bytes]]
+) -> None:
+    body = msgspec.json.encode(value)
+    headers = [*headers, (b"content-length", b"%d" % len(body))]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send({"type": "http.response.body", "body": body})
 
 
 def _from_litestar(error: HTTPException) -> wire.Problem:

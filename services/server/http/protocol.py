@@ -1,6 +1,7 @@
-"""uvicorn's httptools protocol, with the limits on a request's size and time that it lacks."""
+"""uvicorn's httptools protocol, with the limits that it lacks on size, time and connections."""
 
 import asyncio
+from typing import Any
 
 import msgspec
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
@@ -9,27 +10,41 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from littletown.events import limits
 from littletown.services.client.wire import problem
 from littletown.services.server.http.problems import MEDIA_TYPE
+from littletown.services.server.service import Service
 
 SENDING_SECONDS = 15.0
 """A request's headers, and then its body, each have at least this long and at most twice it."""
+_LINGER_SECONDS = 1.0
 
 
 class BoundedProtocol(HttpToolsProtocol):
     _head_bytes: int | None = 0
     """How much has come of this request's headers, or None once they are whole."""
 
+    def __init__(self, service: Service, **options: Any) -> None:
+        super().__init__(**options)
+        self._service = service
+        self._admitted = False
+
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._pace_timer = self.loop.call_later(SENDING_SECONDS, self._check_pace, self._awaited())
+        if self._service.quotas.is_full:
+            self._turn_away()
+            return
+        self._admitted = True
+        self._service.quotas.count_connection(1)
+        self._timer = self.loop.call_later(SENDING_SECONDS, self._check_pace, self._awaited())
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._pace_timer.cancel()
+        self._timer.cancel()
+        if self._admitted:
+            self._service.quotas.count_connection(-1)
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
         # With no data to parse, uvicorn only stops its keep-alive timer.
         super().data_received(b"")
-        while data and not self.transport.is_closing():
+        while data and self._admitted and not self.transport.is_closing():
             room = len(data)
             if self._head_bytes is not None:
                 room = min(room, limits.REQUEST_BYTES - self._head_bytes)
@@ -75,15 +90,26 @@ class BoundedProtocol(HttpToolsProtocol):
         if awaited is not None and awaited == before:
             self._refuse(408, "too-slow", "the request took too long to arrive")
         else:
-            self._pace_timer = self.loop.call_later(SENDING_SECONDS, self._check_pace, awaited)
+            self._timer = self.loop.call_later(SENDING_SECONDS, self._check_pace, awaited)
+
+    def _turn_away(self) -> None:
+        self._service.metrics.answered("http", "none", 503, 0)
+        detail = "this server has too many connections; try again later"
+        self.transport.write(_last_answer(503, "busy", detail, "retry-after: 1\r\n"))
+        # Closed with its request unread, it would be reset, and the caller could lose the answer.
+        self._timer = self.loop.call_later(_LINGER_SECONDS, self.transport.close)
 
     def _refuse(self, status: int, code: str, detail: str) -> None:
-        refusal = problem(status, code, detail)
-        body = msgspec.json.encode(refusal)
-        head = (
-            f"HTTP/1.1 {status} {refusal.title}\r\ncontent-type: {MEDIA_TYPE}\r\n"
-            f"content-length: {len(body)}\r\nconnection: close\r\n\r\n"
-        )
         if not self.transport.is_closing():
-            self.transport.write(head.encode() + body)
+            self.transport.write(_last_answer(status, code, detail))
             self.transport.close()
+
+
+def _last_answer(status: int, code: str, detail: str, headers: str = "") -> bytes:
+    refusal = problem(status, code, detail)
+    body = msgspec.json.encode(refusal)
+    head = (
+        f"HTTP/1.1 {status} {refusal.title}\r\ncontent-type: {MEDIA_TYPE}\r\n{headers}"
+        f"content-length: {len(body)}\r\nconnection: close\r\n\r\n"
+    )
+    return head.encode() + body

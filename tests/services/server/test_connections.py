@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from urllib.parse import urlsplit
 
 import pytest
@@ -11,6 +11,7 @@ from littletown.events.errors import Unreachable
 from littletown.services.client import wire
 from littletown.services.server.access import OPERATOR
 from littletown.services.server.http import protocol
+from littletown.services.server.limits import Limits
 from tests.serving import OPERATOR_TOKEN
 
 BODY = b'{"players": ["Red", "Blue"]}'
@@ -72,3 +73,48 @@ async def test_a_slow_request_is_dropped_and_a_quiet_feed_is_not(server):
         assert isinstance(wire.error_of(wire.Problem(**problem)), Unreachable)
         await server.service.referee.abort(game, "enough")
         assert b"too-slow" not in await feed.readuntil(b'"kind":"sealed"')
+
+
+@pytest.mark.parametrize("options", [{"limits": Limits(connections=8)}])
+async def test_spectators_leave_connections_for_players(server):
+    service = server.service
+    fan, ann = [await service.referee.players.create(name) for name in ("Fan", "Ann")]
+    seated = await service.create(OPERATOR, wire.NewGame(["Red", wire.PlayerSeat(ann.player.id)]))
+    feed = f"/v1/games/{seated.game}/events"
+    red = next(seat.token for seat in seated.seats if seat.name == "Red")
+
+    async def get(path, token=None):
+        auth = f"Authorization: Bearer {token}\r\n" if token else ""
+        request = f"GET {path} HTTP/1.1\r\nHost: x\r\n{auth}\r\n".encode()
+        reader, writer = await stack.enter_async_context(sent(server, request))
+        return await reader.readuntil(b"\r\n\r\n"), reader, writer
+
+    async def until_open(count):
+        while service.quotas.open_connections != count:
+            await asyncio.sleep(0.005)
+
+    async with AsyncExitStack() as stack:
+        for _ in range(6):
+            assert b" 200 " in (await get(feed))[0]
+        for path, token, status in [
+            (feed, None, b" 503 "),
+            (feed, fan.token, b" 503 "),
+            (f"/v1/games/{'e' * 12}/events", fan.token, b" 503 "),
+            ("/v1/events", None, b" 503 "),
+            ("/v1/key", None, b" 200 "),
+        ]:
+            head, reader, _ = await get(path, token)
+            assert status in head
+            await reader.read()
+            await until_open(6)
+        assert b" 200 " in (await get(feed, ann.token))[0]
+        head, _, last = await get(feed, red)
+        assert b" 200 " in head
+
+        head, reader, _ = await get("/v1/key", red)
+        assert (head.split()[1], b"retry-after: 1\r\n" in head) == (b"503", True)
+        assert json.loads(await reader.readuntil(b"}"))["code"] == "busy"
+        assert b"littletown_open_connections 8.0" in service.metrics.text()
+        last.close()
+        await until_open(7)
+        assert b" 200 " in (await get("/v1/me/events", fan.token))[0]
