@@ -1,4 +1,4 @@
-"""Whole games between `search` bots, each with one blunder that is known without a review."""
+"""Whole games between bots, each with one blunder that is known without a review."""
 
 from collections.abc import Callable, Iterator
 from itertools import count
@@ -14,7 +14,7 @@ from littletown.events.moves import End, Gather, Move
 from littletown.events.notation import parse_move
 from littletown.events.records import VARIANTS
 from littletown.services.analysis.review.turns import seen_turns
-from littletown.services.bots.built_ins import SearchBot
+from littletown.services.bots.built_ins import built_in
 from littletown.services.bots.match import play_table
 
 NAMES = ["Red", "Blue", "Green", "Gold"]
@@ -51,7 +51,7 @@ KINDS: dict[str, Blunder] = {
 }
 
 
-def planted(kind: str, number: int, series: str) -> tuple[Log, int]:
+def planted(kind: str, number: int, series: str, bot: str) -> tuple[Log, int]:
     """A game, and the moves before its blunder. Nine numbers cover each variant and table size."""
     variant, players = VARIANTS[number % 3], NAMES[: 2 + (number + number // 3) % 3]
     pack = default_pack(variant)
@@ -59,19 +59,19 @@ def planted(kind: str, number: int, series: str) -> tuple[Log, int]:
     for attempt in count():
         chance = Random(f"{series}:{kind}:{number}:{attempt}")
         log = Log.create("0" * 12, setup, pack, "0" * 64, seed=chance.getrandbits(32))
-        _play_on(log, chance)
+        _play_on(log, bot, chance)
         if chances := list(_chances(log, KINDS[kind])):
             break
     at, placing = chance.choice(chances)
     log = log.prefix(log.length_at(at))
     log.play(placing)
     log.play(End())
-    _play_on(log, chance)
+    _play_on(log, bot, chance)
     return log, at
 
 
-def _play_on(log: Log, chance: Random) -> None:
-    bot = SearchBot(log.pack, chance.getrandbits(32))
+def _play_on(log: Log, spec: str, chance: Random) -> None:
+    bot = built_in(spec, log.pack, chance.getrandbits(32))
     for move in play_table(log.table.copy(), [bot] * len(NAMES)):
         assert not isinstance(move, tuple), move
         log.play(move)

@@ -156,6 +156,19 @@ class RoundRow(Row):
     score: int
 
 
+class ReviewRow(Row):
+    """A turn as `review` judged it. It is too slow to be among a game's `Rows`."""
+
+    move: int
+    round: int
+    seat: int
+    name: str
+    kind: str
+    loss: float
+    bot_choice: bool
+    chance: float | None
+
+
 class ProfileRow(Struct, gc=False):
     """A player of the store. It belongs to no game, so it is not among a game's `Rows`."""
 

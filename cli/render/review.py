@@ -2,6 +2,7 @@
 
 import shlex
 from itertools import zip_longest
+from statistics import fmean
 
 from rich.cells import cell_len
 
@@ -35,12 +36,12 @@ def print_review(review: Review, program: str, source: str) -> None:
     if any(player.chances for player in review.players):
         colours = player_colours([player.name for player in review.players])
         _chart(page, review, colours)
+        _means(page, review, colours)
         _costliest(page, review, colours, program, source)
         page.add()
         caveat = (
-            "These are the figures of greedy bots, who play on from what the player could see. "
-            "A loss is judged a little way ahead, by rule of thumb. "
-            "The intervals cover only the playouts' luck, and more --playouts narrow them."
+            "These are the expert bot's estimates, from what the player could see. "
+            "The intervals cover only the playouts' luck, and not the bot's errors."
         )
         page.paragraph([(caveat, "dim")])
     else:
@@ -85,6 +86,15 @@ def _chart(page: Page, review: Review, colours: dict[str, str]) -> None:
         if player.lost_turns:
             lost = counted(player.lost_turns, "turn")
             page.paragraph([(f"Not judged: {lost} that the referee played for {player.name}.", "")])
+
+
+def _means(page: Page, review: Review, colours: dict[str, str]) -> None:
+    page.heading([("Beside the bot", "bold")])
+    for player in review.players:
+        if turns := [turn for turn in player.turns if turn.kind == "turn"]:
+            loss, alike = fmean(t.loss for t in turns), sum(t.bot_choice for t in turns)
+            told = f" lost {loss:.1f} points a turn, and chose alike in {alike} of {len(turns)}."
+            page.paragraph([(player.name, f"bold {colours[player.name]}"), (told, "")], hang=2)
 
 
 def _track(chance: Chance, width: int, colour: str) -> Line:

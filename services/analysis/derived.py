@@ -1,7 +1,7 @@
 """Tables that are views over the stored ones, so that they cost nothing until they are asked for.
 
-They count back from each seat's last holdings. That needs no pack, and is right for a fork, which
-has no rows from before it parted.
+The ledger counts back from each seat's last holdings. That needs no pack, and is right for a fork,
+which has no rows from before it parted.
 """
 
 from littletown.services.analysis.schema import Database
@@ -48,7 +48,16 @@ _POSITIONS = f"""
     WINDOW so_far AS (PARTITION BY game, seat ORDER BY move ROWS UNBOUNDED PRECEDING)
 """
 
-DERIVED = {"ledger": _LEDGER, "positions": _POSITIONS}
+_REVIEW_MEANS = """
+    SELECT player, max(p.name) AS name, count(DISTINCT game) AS games, count(*) AS turns,
+        avg(loss) AS loss, stddev_samp(loss) / sqrt(count(*)) AS loss_error,
+        avg(bot_choice::INT) AS bot_choice
+    FROM reviews JOIN players p USING (game, seat) WHERE kind = 'turn'
+    GROUP BY player, coalesce(player, lower(p.name))
+"""
+
+REVIEW_MEANS = "review_means"
+DERIVED = {"ledger": _LEDGER, "positions": _POSITIONS, REVIEW_MEANS: _REVIEW_MEANS}
 
 
 def create_derived(database: Database) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import duckdb
 
 from littletown.events.errors import InvalidInput
-from littletown.services.analysis.derived import DERIVED
+from littletown.services.analysis.derived import DERIVED, REVIEW_MEANS
 from littletown.services.analysis.schema import (
     COLUMNS,
     PROFILES,
@@ -68,7 +68,8 @@ def write_parquet(database: Database, folder: Path, game: str | None = None) -> 
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.absolute(), prefix=".littletown-") as drafts:
-            for table in (*COLUMNS, *DERIVED):
+            # The means are over all of a source's games. Reading the folder works them out anew.
+            for table in (*COLUMNS, *(view for view in DERIVED if view != REVIEW_MEANS)):
                 rows = _rows_of(table, game) if game else f"FROM {table}"
                 draft = literal(Path(drafts, f"{table}.parquet"))
                 database.execute(f"COPY ({rows}) TO {draft} (FORMAT parquet, COMPRESSION zstd)")

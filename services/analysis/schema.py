@@ -10,7 +10,7 @@ from msgspec import NODEFAULT
 from msgspec.structs import fields
 
 from littletown.events.errors import InvalidInput, quoted
-from littletown.projections.rows import ProfileRow, Row, Rows, Time
+from littletown.projections.rows import ProfileRow, ReviewRow, Row, Rows, Time
 
 Database = duckdb.DuckDBPyConnection
 SPILL = "spill"
@@ -44,7 +44,7 @@ def _sql_type(hint: Any) -> str:
 TABLES = {table.name: _columns(get_args(table.type)[0]) for table in fields(Rows)}
 """The tables that games fill."""
 PROFILES = "profiles"
-ATTACHED: dict[str, type[Row]] = {}
+ATTACHED: dict[str, type[Row]] = {"reviews": ReviewRow}
 """The tables that other commands fill, with `attached.attach`."""
 COLUMNS = TABLES | {PROFILES: _columns(ProfileRow)}
 COLUMNS |= {table: _columns(row) for table, row in ATTACHED.items()}

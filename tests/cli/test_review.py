@@ -1,8 +1,10 @@
+import json
 import os
 import re
 import shlex
 import subprocess
 import sys
+from statistics import fmean
 
 import pytest
 from msgspec.structs import replace
@@ -14,7 +16,8 @@ from littletown.aggregate.position.setup import set_up
 from littletown.cli.render.review import print_review
 from littletown.events.moves import Gather
 from littletown.events.records import Moved
-from littletown.services.analysis.review import review
+from littletown.services.analysis.review import Options, review
+from littletown.services.analysis.review.turns import seen_turns
 from littletown.services.files.exports import write_export
 from tests.commands import run
 from tests.games import DATA, random_log
@@ -59,7 +62,7 @@ def test_the_chart_fits_and_names_stay_text(files_only, saved, monkeypatch):
         out = files_only("review", "game.jsonl", *QUICK).out
         assert max(map(cell_len, out.splitlines())) <= columns
         assert len(re.findall(r"\d% [·─]*●", out)) == 12
-        assert all(text in out for text in ("[bold]x[/]", "太郎太郎", "{0}", "greedy bots"))
+        assert all(text in out for text in ("[bold]x[/]", "太郎太郎", "{0}", "expert bot"))
 
 
 def test_a_plain_terminal_gets_a_plain_chart_from_all_cores(saved):
@@ -70,7 +73,7 @@ def test_a_plain_terminal_gets_a_plain_chart_from_all_cores(saved):
 
 
 def test_a_loss_within_the_noise_is_said_to_be(capsys, files_only):
-    found = review(next(planted())[0], released=True, playouts=4, top=1)
+    found = review(next(planted())[0], Options(playouts=4, top=1), released=True)
     for clear in (True, False):
         turn = replace(found.costliest[0], clear=clear)
         print_review(replace(found, costliest=[turn]), "littletown", "GAME")
@@ -116,3 +119,56 @@ def test_bad_input_is_refused(files_only, saved):
     log.write((actor, Moved("gather A1", moved.facts)))
     assert "game.jsonl" in files_only.refusal("review", saved(log))
     files_only.refusal("review", DATA / "games" / "base-2a.txt", "--playouts", 0, code=2)
+
+
+def test_many_games_fill_the_tables(cli, saved, tmp_path):
+    first, second = random_log(1, pack=SHORT), random_log(2, pack=SHORT)
+    (tmp_path / "cup").mkdir()
+    saved(first, "cup/first.jsonl")
+    stored = cli.id("import", saved(second, "cup/second.jsonl"))
+    asked = ("review", tmp_path / "cup" / "first.jsonl", "ffff", stored, "--top", 0, "--json")
+    done = cli(*asked, "--playouts", 2, "--jobs", 2, code=1)
+    assert "ffff" in done.err
+    reviews = [json.loads(line) for line in done.out.splitlines()]
+    assert [each["game"] for each in reviews] == [first.id, second.id]
+    # One seat's review leaves the other seats' rows alone.
+    cli("review", stored, "--as", "Blue", "--top", 0, *QUICK)
+
+    def ask(query):
+        return cli.json("sql", query, "--from", tmp_path / "cup")
+
+    turns = [
+        {"game": each["game"], "name": player["name"], **turn}
+        for each in reviews
+        for player in each["players"]
+        for turn in player["turns"]
+    ]
+    rows = ask(
+        "SELECT game, name, move - 1 AS at, round, r.kind, loss, bot_choice "
+        "FROM reviews r JOIN moves USING (game, move, round, seat, name)"
+    )
+    assert len(rows) == 24
+    assert sorted(rows, key=str) == sorted(turns, key=str)
+    for mean in ask("FROM review_means"):
+        own = [turn for turn in turns if (turn["name"], turn["kind"]) == (mean["name"], "turn")]
+        assert (mean["games"], mean["turns"]) == (2, 10)
+        assert mean["loss"] == pytest.approx(fmean(turn["loss"] for turn in own))
+        assert mean["bot_choice"] == pytest.approx(fmean(turn["bot_choice"] for turn in own))
+    assert ask("SELECT name FROM review_means ORDER BY 1") == [{"name": "Blue"}, {"name": "Red"}]
+
+
+def test_a_fork_has_rows_only_for_its_own_turns(cli, saved):
+    log = random_log(pack=SHORT)
+    at = list(seen_turns(log))[-1].at
+    fork = cli.id("fork", cli.id("import", saved(log)), "--at", at)
+    cli("move", fork, log.records[log.length_at(at)].body.move)
+    cli("review", fork, "--top", 0, *QUICK)
+    assert cli.json("sql", "SELECT game, move FROM reviews") == [{"game": fork, "move": at + 1}]
+
+
+def test_a_review_is_printed_even_if_its_rows_cannot_be_kept(files_only, saved, settings):
+    settings.data_dir.mkdir(exist_ok=True)
+    (settings.data_dir / "attached").touch()
+    done = files_only("review", saved(random_log(pack=SHORT)), "--top", 0, *QUICK)
+    assert "●" in done.out
+    assert "`sql` won't have this review: can't write" in done.err

@@ -1,87 +1,76 @@
-"""What turns cost: a search for better turns, and then a fair measure of those."""
+"""A first look at a turn: whether the expert would have played it, and what it lost if not."""
 
-from collections import Counter
-from collections.abc import Sequence
-from math import ceil, sqrt
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import takewhile
 from random import Random
-from statistics import fmean, stdev
 from typing import NamedTuple
 
 from littletown.aggregate.packs.model import Pack
-from littletown.projections.intervals import student
-from littletown.services.analysis.review.alternatives import alternatives
-from littletown.services.analysis.review.playouts import Playouts, Trial
+from littletown.aggregate.position.state import State
+from littletown.aggregate.rules import advance
+from littletown.events.moves import Cycle, End, Feed, Move
+from littletown.events.notation import parse_move
 from littletown.services.analysis.review.turns import Moves, SeenTurn
-
-MEASURE = 2
-"""A suspect turn and its better turn are each measured with this multiple of `playouts`."""
-SPARES = 2
-"""How many more turns are measured than were asked for."""
-HEATS = ((0.09, 0.25, 3), (0.25, 0.3, 2), (0.6, 0.0, 1))
-"""For each round of the search: its share of `playouts`, the share of the alternatives that it
-keeps, and the most that it keeps for one turn."""
-
-_Field = list[tuple[SeenTurn, Moves]]
+from littletown.services.bots.expert.judgement import as_seen, expected_lead
+from littletown.services.bots.expert.lookahead import expert_move, lead_ahead, quick_policy
+from littletown.services.bots.expert.planning import PlannedTurn
+from littletown.services.bots.playout import play_out
 
 
 class Loss(NamedTuple):
-    """`leads` are the mean ones after the turn as played and after the `better` one."""
+    """The `points` of expected lead that the `better` turn would have gained. Never below 0."""
 
-    turn: SeenTurn
-    better: Moves
     points: float
-    interval: tuple[float, float]
-    leads: tuple[float, float]
-    playouts: int
-
-    @property
-    def clear(self) -> bool:
-        return self.interval[0] > 0
+    better: Moves
+    bot_choice: bool
 
 
-def worst_losses(
-    play: Playouts, turns: Sequence[SeenTurn], pack: Pack, playouts: int, top: int, seed: int
-) -> list[Loss]:
-    """Up to `top`, the clear ones first, and then the largest."""
-    field = [
-        (turn, moves)
-        for turn in turns
-        if not turn.lost
-        for moves in alternatives(turn, pack, Random(f"{seed}:{turn.at}"))
-    ]
-    suspects = _race(play, field, playouts, top + SPARES)
-    # Measure with fresh playouts: those that picked the winners are biased in their favour.
-    trials = [Trial(t.at, moves, "measure") for t, other in suspects for moves in (t.played, other)]
-    play.extend("Measuring", trials, MEASURE * playouts)
-    losses = [loss for suspect in suspects if (loss := _loss(play, *suspect)).points > 0]
-    return sorted(losses, key=lambda loss: (not loss.clear, -loss.points))[:top]
+def first_look(turn: SeenTurn, pack: Pack) -> Loss:
+    """Holds the turn against the expert's own, and against the expert's ways to finish it.
+
+    None of those cycles, so each is legal in the real game whatever the decks hide. No seed has a
+    say, so that the losses of any two reviews can be compared.
+    """
+    state = turn.guess(pack, Random(0))
+    played = tuple(parse_move(move) for move in turn.played)
+    outcome, chosen = _outcome(state, played), _finished(state, ())
+    if _outcome(state, chosen) == outcome:
+        return Loss(0.0, turn.played, bot_choice=True)
+    kept = tuple(takewhile(lambda move: not isinstance(move, Cycle), played[:-1]))
+    # Of two turns with one result, keep the one that is more like the played turn.
+    lines: dict[Hashable, tuple[Move, ...]] = {outcome: played}
+    for line in (*(_finished(state, kept[:n]) for n in range(len(kept), 0, -1)), chosen):
+        lines.setdefault(_outcome(state, line), line)
+    leads = {line: _lead(state, line) for line in lines.values()}
+    best = max(leads, key=leads.__getitem__)
+    return Loss(leads[best] - leads[played], tuple(map(str, best)), bot_choice=False)
 
 
-def _race(play: Playouts, field: _Field, playouts: int, winners: int) -> _Field:
-    """All turns' alternatives race together, so that the playouts go where the losses are."""
-    for heat, (effort, share, most) in enumerate(HEATS, 1):
-        count = max(2, round(effort * playouts))
-        trials = [Trial(t.at, moves, "search") for t, other in field for moves in (t.played, other)]
-        play.extend(f"Searching ({heat} of {len(HEATS)})", trials, count)
-        means = {trial: fmean(e.lead for e in play.endings[trial]) for trial in trials}
-        places, taken = max(ceil(share * len(field)), winners * most), Counter[int]()
-        shortfalls = [means[a] - means[b] for a, b in zip(trials[::2], trials[1::2], strict=True)]
-        ranked, field = sorted(zip(shortfalls, field, strict=True), key=lambda pair: pair[0]), []
-        for _, (turn, moves) in ranked:
-            taken[turn.at] += 1
-            if taken[turn.at] <= most and len(field) < places:
-                field.append((turn, moves))
-    return field
+def _after(state: State, moves: Iterable[Move]) -> State:
+    state = as_seen(state)
+    for move in moves:
+        advance(state, move)
+    return state
 
 
-def _loss(play: Playouts, turn: SeenTurn, better: Moves) -> Loss:
-    ours, theirs = (
-        [ending.lead for ending in play.endings[Trial(turn.at, moves, "measure")]]
-        for moves in (turn.played, better)
-    )
-    gains = [other - own for own, other in zip(ours, theirs, strict=True)]
-    t = student(len(gains) - 1)
-    points, reach = fmean(gains), t * stdev(gains) / sqrt(len(gains))
-    interval = round(points - reach, 2), round(points + reach, 2)
-    leads = round(fmean(ours), 2), round(fmean(theirs), 2)
-    return Loss(turn, better, round(points, 2), interval, leads, len(gains))
+def _finished(state: State, start: Sequence[Move]) -> tuple[Move, ...]:
+    state, moves = _after(state, start), list(start)
+    while not (moves and isinstance(moves[-1], End | Feed)):
+        moves.append(expert_move(state))
+        advance(state, moves[-1])
+    return tuple(moves)
+
+
+def _outcome(state: State, moves: Sequence[Move]) -> Hashable:
+    """Alike for turns that differ only in the order of their steps."""
+    state = _after(state, moves if state.phase == "feed" else moves[:-1])
+    players = [(p.stock, p.score, p.free, p.working, p.row, p.feasts) for p in state.players]
+    return repr((players, state.lots, state.decks))
+
+
+def _lead(state: State, moves: tuple[Move, ...]) -> float:
+    seat = state.seat
+    if state.phase == "feed":
+        return expected_lead(play_out(_after(state, moves), quick_policy(until=seat)), seat)
+    after = _after(state, moves[:-1])
+    return lead_ahead(PlannedTurn(expected_lead(after, seat), moves[:-1], after))

@@ -1,100 +1,71 @@
-"""Playouts of turns, on many cores. The results don't depend on the number of cores."""
+"""Short playouts of a turn, each from a fresh guess at what its player could not see."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
 from random import Random
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.position.state import State
 from littletown.aggregate.rules import advance
+from littletown.events.moves import End, Move
 from littletown.events.notation import parse_move
-from littletown.services.analysis.review.outlook import lead
-from littletown.services.analysis.review.policy import play_on
+from littletown.services.analysis.review.chances import turns_left, win_chance
 from littletown.services.analysis.review.turns import Moves, SeenTurn
-from littletown.services.runtime.workers import open_workers
+from littletown.services.bots.expert.judgement import expected_lead
+from littletown.services.bots.expert.planning import NARROW, best_feeding, best_lines
+from littletown.services.bots.playout import Policy, play_out
 
-Progress = Callable[[str, int, int], None]
-"""Called with the stage, its finished playouts and its total."""
-
-HORIZON = 2
-"""How many more workers each player places before a turn is judged. Over a whole game the noise
-is several times as large, and the bot's habits can turn a small difference into ten points."""
-
-_BATCH_PLAYOUTS = 16
-"""Few enough playouts that the cores finish together."""
-
-
-class Trial(NamedTuple):
-    """One way to play the turn that began after `at` moves. Only a `chance` is played to the end.
-
-    Playout N of any two trials of a turn meets the same luck, if they have the same `purpose`.
-    """
-
-    at: int
-    moves: Moves
-    purpose: Literal["chance", "search", "measure"]
+_NOISE_POINTS = 1.0
+"""The standard deviation of the error that is added to each line's lead. Without it the expert
+would play nearly the same game every time, and its accidents would pass for certainties."""
 
 
 class Ending(NamedTuple):
-    """The player's share of the win, if the game ended, and the lead that they can expect."""
+    """The player's chance of a win and expected lead, where a playout stops."""
 
-    win: float
+    chance: float
     lead: float
 
 
-_Batch = tuple[Trial, range]
-_Play = Callable[[list[_Batch]], Iterable[list[Ending]]]
+def endings(
+    turn: SeenTurn, moves: Moves, pack: Pack, *, horizon: int, count: int, seed: int
+) -> list[Ending]:
+    """Plays `moves` and goes on for `horizon` more workers of that player, `count` times.
 
-
-class _Game(NamedTuple):
-    pack: Pack
-    turns: dict[int, SeenTurn]
-    seed: int
-
-    def ending(self, trial: Trial, number: int) -> Ending:
+    Playout N of any two ways to play a turn meets the same luck.
+    """
+    found, parsed = [], [parse_move(move) for move in moves]
+    for number in range(count):
         # The seed leaves out the game's id, which may be derived from its secrets.
-        chance = Random(f"{self.seed}:{trial.at}:{trial.purpose}:{number}")
-        state = self.turns[trial.at].guess(self.pack, chance)
+        chance = Random(f"{seed}:{turn.at}:{number}")
+        state = turn.guess(pack, chance)
         seat = state.seat
-        for move in trial.moves:
-            advance(state, parse_move(move))
-        play_on(state, chance, None if trial.purpose == "chance" else HORIZON)
-        win = (state.places[seat] == 1) / state.places.count(1) if state.places else 0.0
-        return Ending(win, lead(state, seat))
-
-    def endings(self, batch: _Batch) -> list[Ending]:
-        return [self.ending(batch[0], number) for number in batch[1]]
-
-
-class Playouts:
-    """`endings` has all that were played so far, in the order of their numbers."""
-
-    def __init__(self, play: _Play, progress: Progress) -> None:
-        self._play, self._progress = play, progress
-        self.endings: dict[Trial, list[Ending]] = {}
-
-    def extend(self, stage: str, trials: Iterable[Trial], count: int) -> None:
-        """Plays on until each of the trials has `count` endings."""
-        batches = [
-            (trial, range(start, min(start + _BATCH_PLAYOUTS, count)))
-            for trial in dict.fromkeys(trials)
-            for start in range(len(self.endings.setdefault(trial, [])), count, _BATCH_PLAYOUTS)
-        ]
-        done, total = 0, sum(len(numbers) for _, numbers in batches)
-        for (trial, _), endings in zip(batches, self._play(batches), strict=True):
-            self.endings[trial] += endings
-            done += len(endings)
-            self._progress(stage, done, total)
+        for move in parsed[:-1]:
+            advance(state, move)
+        # The expert judges a position before its turn ends. The last feedings are just played.
+        if horizon or not turns_left(state):
+            advance(state, parsed[-1])
+            play_out(state, _varied_policy(seat, horizon, chance.getrandbits(48)))
+        found.append(Ending(win_chance(state, seat), expected_lead(state, seat)))
+    return found
 
 
-@contextmanager
-def open_playouts(
-    pack: Pack, turns: Sequence[SeenTurn], seed: int, jobs: int, progress: Progress
-) -> Iterator[Playouts]:
-    game = _Game(pack, {turn.at: turn for turn in turns}, seed)
-    if jobs <= 1:
-        yield Playouts(partial(map, game.endings), progress)
-        return
-    with open_workers(jobs, game.endings) as submit:
-        yield Playouts(lambda batches: (f.result() for f in list(map(submit, batches))), progress)
+def _varied_policy(seat: int, turns: int, luck: int) -> Policy:
+    """As `quick_policy`, with noise. It stops before `seat` would end the last of its `turns`."""
+    plan: list[Move] = []
+
+    def policy(state: State) -> Move | None:
+        nonlocal turns, luck
+        if state.phase == "feed":
+            return best_feeding(state)
+        if not plan:
+            # Each turn has its own seed, so that two playouts keep the same luck after they differ.
+            chance, lines = Random(luck := luck + 1), best_lines(state, breadth=NARROW)
+            line = max(lines, key=lambda line: chance.normalvariate(line.lead, _NOISE_POINTS))
+            plan.extend([End(), *reversed(line.moves)])
+        if len(plan) == 1 and state.seat == seat and state.phase == "work":
+            turns -= 1
+            if not turns and turns_left(state):
+                return None
+        return plan.pop()
+
+    return policy

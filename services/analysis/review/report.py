@@ -8,7 +8,7 @@ TurnKind = Literal["turn", "visit", "feeding"]
 
 
 class Chance(Struct, frozen=True):
-    """The share of playouts that a player won. A shared win counts in equal parts."""
+    """A player's chance of a win, as a mean over playouts. A shared win counts in equal parts."""
 
     chance: float
     interval: tuple[float, float]
@@ -21,6 +21,16 @@ class TurnChance(Chance, frozen=True):
     round: int
 
 
+class JudgedTurn(Struct, frozen=True):
+    """`loss` is in points of lead, at first look. `bot_choice` says that the bot plays the same."""
+
+    at: int
+    round: int
+    kind: TurnKind
+    loss: float
+    bot_choice: bool
+
+
 class PlayerReview(Struct, frozen=True):
     """`lost_turns` counts those that the referee finished, after a time-out or a bot's fault."""
 
@@ -30,6 +40,7 @@ class PlayerReview(Struct, frozen=True):
     resigned: bool
     lost_turns: int
     chances: list[TurnChance]
+    turns: list[JudgedTurn]
 
 
 class RatedTurn(Chance, frozen=True):

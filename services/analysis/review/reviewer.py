@@ -1,118 +1,179 @@
-"""A review: the chances after each turn, and the worst losses."""
+"""A review: a look at every turn, and then a fair measure of those that seem to cost most."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import sqrt
+from statistics import fmean, stdev
+from typing import NamedTuple
 
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.views.view import PlayerView, view
 from littletown.events.errors import Forbidden, InvalidInput
-from littletown.projections.intervals import wilson
-from littletown.services.analysis.review.losses import Loss, worst_losses
-from littletown.services.analysis.review.playouts import (
-    Ending,
-    Playouts,
-    Progress,
-    Trial,
-    open_playouts,
-)
+from littletown.projections.intervals import student
+from littletown.services.analysis.review.losses import Loss, first_look
+from littletown.services.analysis.review.playouts import Ending, endings
 from littletown.services.analysis.review.report import (
     CostlyTurn,
+    JudgedTurn,
     PlayerReview,
     RatedTurn,
     Review,
     TurnChance,
 )
 from littletown.services.analysis.review.turns import Moves, SeenTurn, seen_turns
+from littletown.services.runtime.workers import Result, Task, open_workers
 
-PLAYOUTS = 32
-COMPARED = 2
-"""The chances after a costly turn and after its better turn use this multiple of `playouts`."""
+Progress = Callable[[str, int, int], None]
+"""Called with the stage, its finished turns and its total."""
+
+HORIZON = 2
+"""How many more workers a player places before a costly turn is measured. Over a whole game the
+noise is several times as large."""
+SPARES = 3
+"""How many more turns are measured than were asked for."""
+
+
+class Options(NamedTuple):
+    """Without a `player`, all are reviewed."""
+
+    player: str | None = None
+    playouts: int = 32
+    top: int = 3
+    seed: int = 0
+
+
+class Look(NamedTuple):
+    """Only a worker's turn has a `chance`, and one that the referee finished has no `loss`."""
+
+    at: int
+    chance: TurnChance | None
+    loss: Loss | None
+
+
+class Reviewer:
+    """The steps of one review. Those for different turns may run in any order and process."""
+
+    def __init__(self, log: Log, options: Options, *, released: bool) -> None:
+        """The log must pass the audit. Unless its secrets are `released`, name a player."""
+        if options.playouts < 2 or options.top < 0:
+            cause = "a review needs two playouts or more, and no negative `top`"
+            raise InvalidInput("bad-review", cause)
+        table = log.table
+        name = None if options.player is None else table.player_named(options.player)
+        self.turns = {turn.at: turn for turn in seen_turns(log) if name in (None, turn.player)}
+        if self.turns and name is None and not (released and table.status == "finished"):
+            why = "a game that shares its deal" if table.status == "finished" else "this game"
+            raise Forbidden(
+                "still-secret",
+                f"{why} has not ended, and a player's figures would hint at their secret "
+                "objectives; add `--as NAME` to review one seat from its own view",
+            )
+        self._pack, self._options, self._table = log.pack, options, view(table)
+        self._players = [seen for seen in self._table.players if name in (None, seen.name)]
+
+    def look(self, at: int) -> Look:
+        turn = self.turns[at]
+        return Look(at, self.chance(at), None if turn.lost else first_look(turn, self._pack))
+
+    def chance(self, at: int) -> TurnChance | None:
+        turn = self.turns[at]
+        if turn.kind != "turn":
+            return None
+        return TurnChance(*_chance(self._endings(turn, turn.played, 0)), at, turn.view.round)
+
+    def suspects(self, looks: Iterable[Look]) -> list[tuple[int, Moves]]:
+        """The turns to measure, each with its better turn."""
+        losses = [(look.loss, look.at) for look in looks if look.loss and look.loss.points]
+        losses.sort(key=lambda each: -each[0].points)
+        most = self._options.top and self._options.top + SPARES
+        return [(at, loss.better) for loss, at in losses[:most]]
+
+    def measure(self, suspect: tuple[int, Moves]) -> CostlyTurn:
+        """By playouts, since the first look is biased in favour of the turns that it picked."""
+        turn, better = self.turns[suspect[0]], suspect[1]
+        ours, theirs = (self._endings(turn, moves, HORIZON) for moves in (turn.played, better))
+        loss, low, high = _mean([b.lead - a.lead for a, b in zip(ours, theirs, strict=True)])
+        return CostlyTurn(
+            player=turn.player,
+            at=turn.at,
+            round=turn.view.round,
+            kind=turn.kind,
+            loss=round(loss, 2),
+            interval=(round(low, 2), round(high, 2)),
+            clear=round(low, 2) > 0,
+            playouts=len(ours),
+            played=_rated(turn.played, ours),
+            better=_rated(better, theirs),
+        )
+
+    def report(self, looks: Sequence[Look], measured: Iterable[CostlyTurn]) -> Review:
+        costly = [turn for turn in measured if turn.loss > 0]
+        costly.sort(key=lambda turn: (not turn.clear, -turn.loss))
+        return Review(
+            game=self._table.game,
+            status=self._table.status if self._table.aborted is None else "aborted",
+            policy="expert",
+            seed=str(self._options.seed),
+            playouts=self._options.playouts,
+            players=[self._player(seen, looks) for seen in self._players],
+            costliest=costly[: self._options.top],
+        )
+
+    def _endings(self, turn: SeenTurn, moves: Moves, horizon: int) -> list[Ending]:
+        count, seed = self._options.playouts, self._options.seed
+        return endings(turn, moves, self._pack, horizon=horizon, count=count, seed=seed)
+
+    def _player(self, seen: PlayerView, looks: Sequence[Look]) -> PlayerReview:
+        own = [look for look in looks if self.turns[look.at].player == seen.name]
+        chances = [look.chance for look in own if look.chance]
+        judged = [_judged(self.turns[look.at], look.loss) for look in own if look.loss]
+        lost = len(own) - len(judged)
+        return PlayerReview(seen.name, seen.score, seen.place, seen.resigned, lost, chances, judged)
 
 
 def review(
     log: Log,
+    options: Options,
     *,
     released: bool,
-    player: str | None = None,
-    playouts: int = PLAYOUTS,
-    top: int = 3,
-    seed: int = 0,
     jobs: int = 1,
     progress: Progress = lambda stage, done, total: None,
 ) -> Review:
-    """Reviews one `player`, or all if the secrets are `released`. The log must pass the audit."""
-    if playouts < 1 or top < 0:
-        raise InvalidInput("bad-review", "a review needs a playout or more, and no negative `top`")
-    table = log.table
-    name = None if player is None else table.player_named(player)
-    turns = [turn for turn in seen_turns(log) if name in (None, turn.player)]
-    if turns and name is None and not (released and table.status == "finished"):
-        why = "a game that shares its deal" if table.status == "finished" else "this game"
-        raise Forbidden(
-            "still-secret",
-            f"{why} has not ended, and a player's figures would hint at their secret objectives; "
-            "add `--as NAME` to review one seat from its own view",
-        )
-    with open_playouts(log.pack, turns, seed, jobs, progress) as play:
-        charted = [_whole(turn, turn.played) for turn in turns if turn.kind == "turn"]
-        play.extend("Chances", charted, playouts)
-        losses = worst_losses(play, turns, log.pack, playouts, top, seed) if top else []
-        both = [_whole(x.turn, moves) for x in losses for moves in (x.turn.played, x.better)]
-        play.extend("Comparing", both, COMPARED * playouts)
-    return Review(
-        game=log.id,
-        status=table.status if table.aborted is None else "aborted",
-        policy="greedy",
-        seed=str(seed),
-        playouts=playouts,
-        players=[
-            _player(play, seen, [turn for turn in turns if turn.player == seen.name], playouts)
-            for seen in view(table).players
-            if name in (None, seen.name)
-        ],
-        costliest=[_costly(play, loss) for loss in losses],
-    )
+    """The result doesn't depend on the number of `jobs`."""
+    reviewer = Reviewer(log, options, released=released)
+
+    def each(stage: str, step: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+        found = []
+        for result in _spread(step, tasks, min(jobs, len(tasks))):
+            found.append(result)
+            progress(stage, len(found), len(tasks))
+        return found
+
+    looks = each("Looking", reviewer.look, list(reviewer.turns))
+    return reviewer.report(looks, each("Measuring", reviewer.measure, reviewer.suspects(looks)))
 
 
-def _whole(turn: SeenTurn, moves: Moves) -> Trial:
-    return Trial(turn.at, moves, "chance")
+def _spread(step: Callable[[Task], Result], tasks: Sequence[Task], jobs: int) -> Iterator[Result]:
+    if jobs <= 1:
+        yield from map(step, tasks)
+        return
+    with open_workers(jobs, step) as submit:
+        yield from (future.result() for future in list(map(submit, tasks)))
 
 
-def _costly(play: Playouts, loss: Loss) -> CostlyTurn:
-    turn = loss.turn
-    played, better = (
-        RatedTurn(*_chance(play.endings[_whole(turn, moves)]), moves, lead)
-        for moves, lead in zip((turn.played, loss.better), loss.leads, strict=True)
-    )
-    return CostlyTurn(
-        player=turn.player,
-        at=turn.at,
-        round=turn.view.round,
-        kind=turn.kind,
-        loss=loss.points,
-        interval=loss.interval,
-        clear=loss.clear,
-        playouts=loss.playouts,
-        played=played,
-        better=better,
-    )
+def _judged(turn: SeenTurn, loss: Loss) -> JudgedTurn:
+    return JudgedTurn(turn.at, turn.view.round, turn.kind, round(loss.points, 2), loss.bot_choice)
 
 
-def _chance(endings: Sequence[Ending]) -> tuple[float, tuple[float, float]]:
-    wins = sum(ending.win for ending in endings)
-    low, high = wilson(wins, len(endings))
-    return round(wins / len(endings), 4), (round(low, 4), round(high, 4))
+def _rated(moves: Moves, ends: Sequence[Ending]) -> RatedTurn:
+    return RatedTurn(*_chance(ends), moves, round(fmean(ending.lead for ending in ends), 2))
 
 
-def _player(
-    play: Playouts, seen: PlayerView, turns: Sequence[SeenTurn], playouts: int
-) -> PlayerReview:
-    # A costly turn has more playouts, but the chart says that each chance has the same number.
-    chances = [
-        TurnChance(
-            *_chance(play.endings[_whole(turn, turn.played)][:playouts]), turn.at, turn.view.round
-        )
-        for turn in turns
-        if turn.kind == "turn"
-    ]
-    lost = sum(turn.lost for turn in turns)
-    return PlayerReview(seen.name, seen.score, seen.place, seen.resigned, lost, chances)
+def _chance(ends: Sequence[Ending]) -> tuple[float, tuple[float, float]]:
+    chance, low, high = _mean([ending.chance for ending in ends])
+    return round(chance, 4), (round(max(low, 0.0), 4), round(min(high, 1.0), 4))
+
+
+def _mean(values: Sequence[float]) -> tuple[float, float, float]:
+    """With the ends of its 95% interval."""
+    mean, reach = fmean(values), student(len(values) - 1) * stdev(values) / sqrt(len(values))
+    return mean, mean - reach, mean + reach

@@ -110,4 +110,4 @@ def test_the_manual_has_every_column(database):
         columns = ask(database, f"FROM {table}").columns
         section = PAGE.split(f"### `{table}`")[1].split("\n#")[0]
         first_cells = " ".join(re.findall(r"^\|(.*?)\|", section, re.MULTILINE))
-        assert re.findall(r"`(\w+)`", first_cells) == columns[1:]
+        assert re.findall(r"`(\w+)`", first_cells) == [c for c in columns if c != "game"]

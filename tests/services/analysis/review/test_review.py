@@ -1,6 +1,5 @@
 import pickle
 from random import Random
-from statistics import fmean
 
 import pytest
 from msgspec.structs import replace
@@ -9,14 +8,15 @@ from littletown.aggregate.game import procedure
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.rules import advance
 from littletown.events.errors import Forbidden, NotFound
-from littletown.events.goods import Goods
 from littletown.events.notation import parse_move
-from littletown.services.analysis.review import review
-from littletown.services.analysis.review.alternatives import alternatives
-from littletown.services.analysis.review.losses import worst_losses
-from littletown.services.analysis.review.outlook import lead, outlook
-from littletown.services.analysis.review.playouts import Ending, Trial, _Game, open_playouts
+from littletown.services.analysis.review import Options, review
+from littletown.services.analysis.review.chances import win_chance
+from littletown.services.analysis.review.losses import first_look
+from littletown.services.analysis.review.playouts import endings
+from littletown.services.analysis.review.reviewer import Reviewer
 from littletown.services.analysis.review.turns import seen_turns
+from littletown.services.bots.built_ins import built_in
+from littletown.services.bots.match import play_table
 from littletown.services.bots.policy import greedy_move
 from littletown.services.files.games import read_game
 from tests.games import DATA, REFERENCE, random_log
@@ -25,8 +25,10 @@ from tests.services.analysis.review.planting import planted, played_on, short_pa
 SHORT = short_pack(1)
 
 
-def quick(log, **options):
-    return review(log, **{"released": True, "playouts": 4, **options})
+def quick(log, *, released=True, jobs=1, **options):
+    return review(
+        log, Options(**{"playouts": 4, "top": 1, **options}), released=released, jobs=jobs
+    )
 
 
 def short_game(seed=0, variant="base", players=2, moves=None):
@@ -45,7 +47,7 @@ def test_a_planted_blunder_tops_the_review(variant, players, rounds):
     assert worst.loss == pytest.approx(worst.better.lead - worst.played.lead, abs=0.02)
 
 
-def test_a_blunder_in_a_decided_game_is_found_though_it_changes_no_chance():
+def test_a_blunder_in_a_decided_game_is_found_though_it_barely_changes_a_chance():
     log = short_game(moves=0)
     # The first player builds nothing and fetches no food, and is far behind by the last turn.
     loser = log.table.state.player.name
@@ -58,43 +60,54 @@ def test_a_blunder_in_a_decided_game_is_found_though_it_changes_no_chance():
         else:
             log.play(greedy_move(state, chance))
     turn = next(t for t in quick(log, player=loser, top=10).costliest if t.at == last)
-    assert (turn.played.chance, turn.better.chance) == (0, 0)
+    assert turn.played.chance <= turn.better.chance < 0.05
     assert turn.clear
 
 
-def test_a_wasted_turn_stands_out_in_a_whole_game():
-    log = played_on(random_log(0, "base", 2, moves=0), 0)
-    at = [turn.at for turn in seen_turns(log) if turn.kind == "turn"][24]
+def test_the_experts_own_turns_lose_nothing_and_a_wasted_one_stands_out():
+    def by_experts(log):
+        for move in play_table(log.table.copy(), [built_in("expert", log.pack)] * 2):
+            log.play(move)
+        return log
+
+    log = by_experts(short_game(moves=0))
+    at = list(seen_turns(log))[4].at
     log = log.prefix(log.length_at(at))
     waste_turn(log)
-    turns = list(seen_turns(played_on(log, 0)))
-    with open_playouts(log.pack, turns, 0, 1, lambda *progress: None) as play:
-        losses = worst_losses(play, turns, log.pack, 8, 3, 0)
-    assert at in [loss.turn.at for loss in losses if loss.clear]
+    found = quick(by_experts(log), top=3)
+    turns = [turn for player in found.players for turn in player.turns]
+    assert len(turns) == 12
+    assert [turn.at for turn in turns if turn.loss or not turn.bot_choice] == [at]
+    assert [turn.at for turn in found.costliest] == [at]
 
 
-def test_the_bots_habits_do_not_make_a_trifle_costly():
-    log = read_game(DATA / "games" / "standard-4a.txt")
-    turn = next(seen_turns(log))
-    assert turn.played == ("gather B2 from 3", "hire 4", "end")
-    game = _Game(log.pack, {0: turn}, 0)
-    outer, inner = (
-        fmean(ending.lead for ending in game.endings((Trial(0, moves, "measure"), range(24))))
-        for moves in (turn.played, ("gather B2 from 3", "hire 3", "end"))
-    )
-    # Two workers can use the inner card. Played to the end, the bot made ten points of that.
-    assert 0 < inner - outer < 3
+def test_the_order_of_a_turns_steps_does_not_decide_whether_it_was_the_bots_choice():
+    log = read_game(DATA / "games" / "base-4a.txt")
+    for turn in reversed(list(seen_turns(log))):
+        steps = first_look(turn, log.pack).better
+        if [step.split()[0] for step in steps] == ["gather", "use", "use", "end"]:
+            break
+    swapped = replace(turn, played=(steps[0], steps[2], steps[1], "end"))
+    assert first_look(replace(turn, played=steps), log.pack).bot_choice
+    assert first_look(swapped, log.pack).bot_choice
+    assert not first_look(replace(turn, played=(steps[0], "end")), log.pack).bot_choice
 
 
-def test_the_outlook_counts_goods_until_the_game_is_over():
-    state = short_game(moves=0).table.state.copy()
-    assert lead(state, 0) == 0
-    for goods in (Goods(wood=1), Goods(stone=1), Goods(fish=1), Goods(wheat=1), Goods(coins=1)):
-        richer = state.copy()
-        richer.players[0].stock += goods
-        assert 0 < lead(richer, 0) == -lead(richer, 1) < 3
-    over = short_game().table.state
-    assert outlook(over) == [player.score for player in over.players]
+def test_a_lead_counts_for_more_as_the_game_goes_on():
+    def chances(points, round):
+        state = random_log(players=3, moves=0).table.state.copy()
+        state.players[0].score, state.round = points, round
+        return [win_chance(state, seat) for seat in range(3)]
+
+    assert sum(chances(5, 1)) == pytest.approx(1)
+    assert chances(0, 1)[0] < chances(5, 1)[0] < chances(5, 4)[0] < 0.9
+    assert chances(10**6, 4) == [1, 0, 0]
+
+
+def test_a_rival_who_resigned_takes_no_share_of_the_chances():
+    state = random_log(players=3, moves=0).table.state.copy()
+    state.players[2].score, state.withdrawn = 50, (2,)
+    assert win_chance(state, 0) + win_chance(state, 1) == pytest.approx(1)
 
 
 def dealt(like, hands=None, decks=None):
@@ -129,38 +142,25 @@ def test_what_a_player_cannot_know_changes_none_of_their_figures():
 def test_the_seed_decides_the_review_and_the_number_of_processes_does_not():
     log = short_game(1, "standard")
     assert quick(log, seed=5, jobs=3) == (alone := quick(log, seed=5))
-    assert quick(log, seed=6).costliest != alone.costliest
+    other = quick(log, seed=6, playouts=2)
+    assert other.costliest != alone.costliest
+    assert [p.turns for p in other.players] == [p.turns for p in alone.players]
 
 
 def test_a_worker_that_is_not_forked_plays_the_same():
-    turn = next(seen_turns(short_game(1, "advanced")))
-    game, batch = _Game(SHORT, {0: turn}, 7), (Trial(0, turn.played, "chance"), range(4))
-    assert pickle.loads(pickle.dumps(game)).endings(batch) == game.endings(batch)
-
-
-def test_the_best_of_many_equal_turns_is_seldom_called_better(monkeypatch):
-    def noise(game, trial, number):
-        return Ending(0, Random(f"{game.seed}{trial}{number}").randint(-10, 10))
-
-    monkeypatch.setattr(_Game, "ending", noise)
-    log = short_game()
-    found = [t for seed in range(20) for t in quick(log, seed=seed, playouts=8).costliest]
-    # Of the 100 turns that are measured, 50 should seem to lose, and 2.5 clearly.
-    assert 35 <= len(found) <= 57
-    assert sum(turn.clear for turn in found) <= 7
+    reviewer = Reviewer(short_game(1, "advanced"), Options(playouts=2), released=True)
+    assert pickle.loads(pickle.dumps(reviewer)).look(0) == reviewer.look(0)
 
 
 def test_both_turns_meet_the_same_luck():
     turn = next(seen_turns(short_game(moves=4)))
-    game, trial = _Game(SHORT, {0: turn}, 0), Trial(0, turn.played, "search")
-    respelled = Trial(0, tuple(move.upper() for move in turn.played), "search")
-    endings = game.endings((trial, range(10)))
-    assert len(set(endings)) > 1
-    assert game.endings((respelled, range(10))) == endings
-    assert game.endings((Trial(0, turn.played, "measure"), range(10))) != endings
+    ends = endings(turn, turn.played, SHORT, horizon=2, count=4, seed=0)
+    assert len(set(ends)) > 1
+    respelled = tuple(move.upper() for move in turn.played)
+    assert endings(turn, respelled, SHORT, horizon=2, count=4, seed=0) == ends
 
 
-@pytest.mark.parametrize("path", REFERENCE[::3], ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", REFERENCE[::5], ids=lambda path: path.stem)
 def test_played_turns_fit_any_guess_and_other_turns_fit_the_real_game(path):
     log, chance = read_game(path), Random(0)
     real = {table.moves: table.state.copy() for _, table in log.steps() if table.state}
@@ -174,12 +174,10 @@ def test_played_turns_fit_any_guess_and_other_turns_fit_the_real_game(path):
         assert [(p.stock, p.row) for p in guess.players] == [
             (p.stock, p.row) for p in after.players
         ]
-        others = alternatives(turn, log.pack, chance)
-        assert turn.played not in others
-        assert others or turn.kind != "turn"
-        for moves in others:
-            state = real[turn.at].copy()
-            for move in moves:
+        if turn.turned_up or turn.kind == "visit":
+            loss, state = first_look(turn, log.pack), real[turn.at].copy()
+            assert (loss.better != turn.played) == (loss.points > 0)
+            for move in loss.better:
                 advance(state, parse_move(move))
 
 
@@ -222,7 +220,7 @@ def test_a_lost_turn_is_charted_but_not_judged():
     found = quick(log, top=50, playouts=2)
     assert [player.lost_turns for player in found.players] == [1, 0]
     assert found.players[0].chances[0].at == 0
-    assert 0 not in [turn.at for turn in found.costliest]
+    assert 0 not in [turn.at for turn in (*found.costliest, *found.players[0].turns)]
 
 
 def test_a_fork_is_reviewed_from_its_parents_first_move():

@@ -1,0 +1,50 @@
+"""A position's chance of a win, from the expert's judgement of it and the turns that are left.
+
+`scripts/calibrate-review` fits `curve.json` to the results of games between bots.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from math import exp, sqrt
+
+import msgspec
+
+from littletown.aggregate.position.state import State
+from littletown.events.records import Variant
+from littletown.services.bots.expert.judgement import fitted_weights, prospects, town_of
+
+
+@cache
+def _curves() -> dict[Variant, tuple[float, float]]:
+    """The lead in points that makes a win e times as likely: at the end, and more by √turns."""
+    text = files(__package__).joinpath("curve.json").read_bytes()
+    return msgspec.json.decode(text, type=dict[Variant, tuple[float, float]])
+
+
+def win_chance(state: State, seat: int) -> float:
+    """For the position just before `seat` ends a turn, or for a finished game."""
+    if state.phase == "over":
+        return (state.places[seat] == 1) / state.places.count(1)
+    last, growth = _curves()[state.box.variant]
+    return _share(rivals_leads(state, seat), last + growth * sqrt(turns_left(state)))
+
+
+def rivals_leads(state: State, seat: int) -> list[float]:
+    """By how many points each rival who has not resigned can expect to beat `seat`."""
+    town, weights = town_of(state), fitted_weights()
+    own = prospects(state, seat, town, weights)
+    rivals = [each for each in range(len(state.players)) if each not in (seat, *state.withdrawn)]
+    return [prospects(state, rival, town, weights) - own for rival in rivals]
+
+
+def turns_left(state: State) -> float:
+    """The workers that a player has yet to place, on average."""
+    later = (state.box.pack.rounds - state.round) * state.box.seating.workers
+    return later + sum(len(player.free) for player in state.players) / len(state.players)
+
+
+def _share(leads: Sequence[float], scale: float) -> float:
+    """A softmax. It counts from the leader, so that no lead is too large for a float."""
+    most = max([0, *leads])
+    return exp(-most / scale) / sum(exp((lead - most) / scale) for lead in (0, *leads))
