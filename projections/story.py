@@ -24,7 +24,7 @@ def tell(record: r.Record, table: Table, by: str) -> str:
     match body:
         case r.Moved():
             who = f"The referee, for {by}," if record.actor == r.REFEREE else by
-            return f"{who} {_deeds(body.facts, names, table.box)}.{_sequel(body.facts, table)}"
+            return f"{who} {deeds(body.facts, names, table.box)}.{_sequel(body.facts, table)}"
         case r.Created(setup=setup):
             wait = f" They have {duration(body.check_in)} to check in." if body.check_in else ""
             game = "private game" if body.private else "game"
@@ -106,9 +106,9 @@ def _spaced(id: str) -> str:
     return id.replace("-", " ")
 
 
-def _deeds(facts: Sequence[f.Fact], names: tuple[str, ...], box: Box) -> str:
+def deeds(facts: Sequence[f.Fact], names: tuple[str, ...], box: Box) -> str:
     """What the mover did, as the rest of one sentence."""
-    deeds = []
+    told = []
     for fact in facts:
         if type(fact) is f.TurnPassed:
             break
@@ -118,8 +118,8 @@ def _deeds(facts: Sequence[f.Fact], names: tuple[str, ...], box: Box) -> str:
         elif type(fact) is f.CardUsed or type(fact) is f.Recruited:
             name = card_name(box, fact.card)
         if deed := _deed(fact, name):
-            deeds.append(deed)
-    return listed(deeds) if deeds else "ends the turn"
+            told.append(deed)
+    return listed(told) if told else "ends the turn"
 
 
 # Cached, because the same few facts recur in every game.
