@@ -12,7 +12,7 @@ import msgspec
 
 from littletown.aggregate.position.state import State
 from littletown.events.records import Variant
-from littletown.services.bots.expert.judgement import fitted_weights, prospects, town_of
+from littletown.services.bots.expert.judgement import expected_lead
 
 
 @cache
@@ -32,10 +32,10 @@ def win_chance(state: State, seat: int) -> float:
 
 def rivals_leads(state: State, seat: int) -> list[float]:
     """By how many points each rival who has not resigned can expect to beat `seat`."""
-    town, weights = town_of(state), fitted_weights()
-    own = prospects(state, seat, town, weights)
+    count = len(state.players)
+    totals = [expected_lead(state, each) * (count - 1) / count for each in range(count)]
     rivals = [each for each in range(len(state.players)) if each not in (seat, *state.withdrawn)]
-    return [prospects(state, rival, town, weights) - own for rival in rivals]
+    return [totals[rival] - totals[seat] for rival in rivals]
 
 
 def turns_left(state: State) -> float:
