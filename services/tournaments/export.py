@@ -36,6 +36,7 @@ async def write_archive(director: Director, id: str) -> bytes:
             zipped.writestr(info, data, zipfile.ZIP_DEFLATED)
 
         add(MANIFEST, encode(signed) + b"\n")
+        # A thread is enough, since zlib lets go of the interpreter lock.
         await asyncio.to_thread(add, LOG, b"\n".join([*lines, b""]))
         await asyncio.to_thread(add, STANDINGS, rows + b"\n")
         for game in games:

@@ -72,8 +72,3 @@ export async function write(path, token, body) {
     }
   }
 }
-
-/** Calls `work` again and again while the page is in sight, until it returns false. */
-export async function poll(work, milliseconds) {
-  while (document.hidden || (await work()) !== false) await pause(milliseconds);
-}
