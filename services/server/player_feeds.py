@@ -169,10 +169,10 @@ def _turn(log: Log, name: str) -> int | None:
 class PlayerFeeds:
     """The player feeds that are open at this referee."""
 
-    def __init__(self, referee: Referee, directory: Directory, watch: Watch | None = None) -> None:
+    def __init__(self, referee: Referee, directory: Directory, watch: Watch) -> None:
         self.referee = referee
         self.directory = directory
-        self._watch = watch or Watch(referee.journal, 0)
+        self._watch = watch
         self.by_game: dict[str, set[PlayerFeed]] = {}
         self._by_player: dict[str, set[PlayerFeed]] = {}
         """By the player's id, or for a seat's token by the subject of its game's tokens."""
