@@ -30,11 +30,19 @@ def as_seen(state: State) -> State:
     return seen
 
 
-def expected_lead(state: State, seat: int, weights: Weights | None = None) -> float:
-    """For the position just before `seat` ends a turn, or for a finished game."""
+def prospects(state: State, weights: Weights | None = None) -> list[float]:
+    """Each seat's score and what it has yet to gain, less some amount that is the same for all.
+
+    It is for the position just before a turn's `end`, or for a finished game.
+    """
     totals = [float(player.score) for player in state.players]
     if state.phase != "over":
         points = (weights or fitted_weights())[stage(state)]
-        for each, row in enumerate(features(state)):
-            totals[each] += sum(map(mul, points, row))
+        for seat, row in enumerate(features(state)):
+            totals[seat] += sum(map(mul, points, row))
+    return totals
+
+
+def expected_lead(state: State, seat: int, weights: Weights | None = None) -> float:
+    totals = prospects(state, weights)
     return totals.pop(seat) - sum(totals) / len(totals)
