@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.figures import Figure, report
-from benchmarks.service import OPERATOR, _served
+from benchmarks.service import OPERATOR, served
 from littletown.services import AsyncClient
 
 ONCE_A_GAME = {"pushes": 4, "requests": 2}
@@ -151,7 +151,7 @@ def measure(quick: bool) -> list[Figure]:
     async def figures(bench: Bench) -> list[Figure]:
         return [figure async for figure in _figures(bench, 1 if quick else 7)]
 
-    with tempfile.TemporaryDirectory() as name, _served(Path(name)) as port:
+    with tempfile.TemporaryDirectory() as name, served(Path(name)) as port:
         return asyncio.run(figures(Bench(port, OPERATOR, Path(name) / "player.key")))
 
 
