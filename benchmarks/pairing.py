@@ -5,7 +5,8 @@ many as the longest Swiss. Its late rounds, when nearly all have met, are reache
 rounds between at random. `--whole` pairs every round, and takes about half an hour.
 
 Also what the page's data costs for 1,024 entrants against 100, after the same number of rounds,
-and what a repeated download of an archive costs, with several events taken in turn.
+what a change costs when every entrant has the page open, and what a repeated download of an
+archive costs, with several events taken in turn.
 """
 
 import asyncio
@@ -17,6 +18,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from random import Random
+from statistics import median
 
 import msgspec
 
@@ -32,7 +34,7 @@ from littletown.projections.tournament_view import tournament_view
 from littletown.services.client.tournament_wire import NewEntrant, NewTournament
 from littletown.services.referee import open_referee
 from littletown.services.runtime.settings import Settings
-from littletown.services.server.caller import OPERATOR
+from littletown.services.server.caller import OPERATOR, Caller
 from littletown.services.server.tournaments import TournamentService
 from littletown.services.store.directory import Directory
 from littletown.services.tournaments.run import Run
@@ -120,6 +122,31 @@ async def download_cost(folder: Path, entrants: int) -> Figure:
     )
 
 
+async def watched_cost(folder: Path, entrants: int) -> Figure:
+    """In the service, without HTTP: a ruling in a round under way, and each page's two requests."""
+    async with open_referee(Settings(folder)) as referee:
+        service = TournamentService(referee, Directory(referee.journal))
+        names: list[str | NewEntrant] = [f"Entrant {n}" for n in range(entrants)]
+        id = (await service.open(OPERATOR, NewTournament("Watched", names, "swiss"))).tournament
+        await service.pair(OPERATOR, id, "http://localhost")
+        players = (await service.director.logs.load(id)).players.values()
+        callers = [Caller(player=each.player) for each in players]
+        samples: dict[int, list[float]] = {1: [], entrants: []}
+        for event, pages in enumerate([*samples] * 3):
+            await service.director.rename(id, f"Entrant {event}", f"Renamed {event}")
+            start = time.process_time()
+            for caller in callers[:pages]:
+                (await service.encoded_view(id, None, str(event))).gzip()
+                msgspec.json.encode(await service.entrant(caller, id, str(event)))
+            samples[pages].append(time.process_time() - start)
+    one, every = map(median, samples.values())
+    return Figure(
+        f"The CPU for a change that {entrants} entrants' pages load, over one page",
+        every / one,
+        f"{1000 * every:.0f} ms and {1000 * one:.0f} ms",
+    )
+
+
 def seat_at_random(tournament: Tournament, random: Random) -> None:
     names = iter(random.sample(list(tournament.players), len(tournament.players)))
     sizes = table_sizes(len(tournament.players), tournament.terms.table)
@@ -132,6 +159,7 @@ def measure(quick: bool) -> Iterator[Figure]:
     entrants, most = (40, 3) if quick else (limits.ENTRANTS, limits.SWISS_ROUNDS)
     with tempfile.TemporaryDirectory() as folder:
         yield asyncio.run(download_cost(Path(folder), 2 if quick else 8))
+        yield asyncio.run(watched_cost(Path(folder), 8 if quick else 400))
     for system in stored.SYSTEMS:
         yield view_cost(system, entrants // 4 if quick else 100, entrants)
         timed, rounds = [*range(1, most + 1)], most
