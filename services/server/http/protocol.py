@@ -1,7 +1,7 @@
 """uvicorn's httptools protocol, with the limits that it lacks on size, time and connections."""
 
 import asyncio
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
@@ -17,6 +17,34 @@ SENDING_SECONDS = 15.0
 _LINGER_SECONDS = 1.0
 
 
+class _JoiningTransport:
+    """Sends an answer's head with its body. uvicorn writes each, which costs a packet for each."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._head = b""
+        self.is_closing = transport.is_closing
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
+
+    def write(self, data: bytes) -> None:
+        # A feed states no length, and its body may be long in coming.
+        if not self._head and data[:10] == b"HTTP/1.1 2" and b"\ncontent-length:" in data:
+            self._head = data
+        else:
+            data, self._head = self._head + data, b""
+            self._transport.write(data)
+
+    def flush(self) -> None:
+        if self._head and not self.is_closing():
+            self.write(b"")
+
+    def close(self) -> None:
+        self.flush()
+        self._transport.close()
+
+
 class BoundedProtocol(HttpToolsProtocol):
     _head_bytes: int | None = 0
     """How much has come of this request's headers, or None once they are whole."""
@@ -28,6 +56,8 @@ class BoundedProtocol(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self._joining = _JoiningTransport(transport)
+        self.transport = cast(asyncio.Transport, self._joining)
         if self._service.quotas.is_full:
             self._turn_away()
             return
@@ -69,6 +99,10 @@ class BoundedProtocol(HttpToolsProtocol):
         self._head_bytes = 0
         if not self.parser.should_upgrade():
             super().on_message_complete()
+
+    def on_response_complete(self) -> None:
+        self._joining.flush()
+        super().on_response_complete()
 
     def _decline_upgrade(self) -> bytes:
         """The head without its Upgrade header, to parse again. With it, the body is skipped."""
