@@ -9,7 +9,7 @@ from litestar.types import ControllerRouterHandler
 
 from littletown.events import limits
 from littletown.services.pages import api as page_api
-from littletown.services.pages import guide_api
+from littletown.services.pages import guide_api, review_api
 from littletown.services.pages import routes as pages
 from littletown.services.pages.replies import missing_page
 from littletown.services.server.bodies import read_json, shaped
@@ -30,6 +30,7 @@ ROUTERS: list[ControllerRouterHandler] = [
     tournaments.router,
     page_api.router,
     guide_api.router,
+    review_api.router,
     pages.router,
 ]
 
