@@ -13,6 +13,7 @@ NAMES = [
     "footprint",
     "evidence",
     "service",
+    "referees",
     "bot_loop",
     "crowd",
     "directory",

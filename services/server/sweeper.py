@@ -35,6 +35,7 @@ class Sweeper:
         self._referee = referee
         self._directory = directory
         self._due: dict[str, int] = {}
+        self._has_work = asyncio.Event()
         self._damaged: set[str] = set()
         self._new: dict[str, Clock | None] = {}
         """The clock of each game that has just been created, and has had no record since."""
@@ -47,10 +48,9 @@ class Sweeper:
             # Nothing is owed until a whole bank is spent, so the game need not be read before.
             clock = self._new.pop(game)
             dealt = decode(entry.data).time
+            del self._due[game]
             if clock:
-                self._due[game] = dealt + clock.bank
-            else:
-                del self._due[game]
+                self._look_at(game, dealt + clock.bank - self._referee.now())
             return
         self._new.pop(game, None)
         # A clock that has just started may have little time on it.
@@ -71,6 +71,9 @@ class Sweeper:
     async def run(self) -> None:
         keeper, outages = self._referee.timekeeper, None
         while True:
+            if not self._due:
+                self._has_work.clear()
+                await self._has_work.wait()
             now = self._referee.now()
             if keeper and keeper.outages != outages:
                 # Every running clock gets its time back now, so that views show the new deadline.
@@ -107,6 +110,7 @@ class Sweeper:
     def _look_at(self, game: str, delay: int) -> None:
         time = self._referee.now() + delay
         self._due[game] = min(time, self._due.get(game, time))
+        self._has_work.set()
 
 
 def _creation(entry: Entry) -> Created | None:

@@ -16,7 +16,7 @@ from littletown.services.store.game_chain import WHOLE
 Listener = Callable[[Entry], None]
 
 # Waking up costs as much as skipping twenty moves, so moves that nobody waits for gather this long.
-_REST_SECONDS = 0.05
+_REST_SECONDS = 0.1
 _BY_A_PLAYER = f'{{"actor":"{PLAYER}'.encode()
 _WHOLE = WHOLE.encode()
 

@@ -105,13 +105,17 @@ async def pull(
                     await sieve.rest()
                 asked, skipped = 0, False
                 continue
-            sequence, number = message.numbers
             delivered += 1
+            asked -= asked > 0
+            subject = message.subject.removeprefix(PREFIX)
+            skipped = sieve is not None and sieve.skips(subject, message)
+            # A gap before a skipped message shows in the number of the next as well.
+            if skipped and mailbox.messages and (later := mailbox.messages[0]) and later.reply:
+                continue
+            sequence, number = message.numbers
             if number != delivered:
                 return
-            asked = max(asked - 1, 0)
-            subject = message.subject.removeprefix(PREFIX)
-            if not (skipped := sieve is not None and sieve.skips(subject, message)):
+            if not skipped:
                 yield Entry(subject, sequence, message.data, own_headers(message.head))
 
 

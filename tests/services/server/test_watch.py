@@ -1,0 +1,150 @@
+"""What a referee hears of the records that others write, and what it does about them."""
+
+import asyncio
+from contextlib import aclosing, asynccontextmanager
+
+import pytest
+
+from littletown.events.canonical import digest
+from littletown.events.records import Clock
+from littletown.services.audit.keys import Key
+from littletown.services.referee import Referee, Seats
+from littletown.services.runtime.tasks import stop_all
+from littletown.services.server import house_bots
+from littletown.services.server.jobs import running
+from littletown.services.server.watch import Watch
+from littletown.services.store.broker import Entry, open_journal
+from littletown.services.store.broker.cursor import Mailbox, Sieve
+from littletown.services.store.game_chain import milestone
+from tests.games import random_log
+from tests.services.server.test_background import sealed
+from tests.services.tables import new_game, play, until
+
+
+@pytest.fixture
+async def elsewhere(settings):
+    """A writer with a connection of its own, which does nothing that it isn't asked to."""
+    async with open_journal(settings) as journal:
+        yield Referee(journal, Key())
+
+
+@asynccontextmanager
+async def hearing(journal):
+    watch, heard = Watch(journal, await journal.end()), []
+    task = asyncio.create_task(watch.run())
+    with watch.listening(heard.append):
+        yield watch, heard
+    await stop_all([task])
+
+
+async def caught_up(watch, journal):
+    """Waits until the watch has been past all that is stored."""
+    end = await journal.append_unguarded("probe", b"")
+    heard = asyncio.Event()
+    with watch.listening(lambda entry: entry.sequence >= end and heard.set()):
+        await until(lambda: asyncio.sleep(0, heard.is_set() or watch._after >= end))
+
+
+async def test_only_the_ordinary_moves_of_unfollowed_games_go_unheard(journal, elsewhere):
+    async with hearing(journal) as (watch, heard):
+        followed, other = await new_game(elsewhere), await new_game(elsewhere)
+        with watch.following(followed):
+            with watch.following(followed):
+                pass
+            await play(elsewhere, followed)
+            await play(elsewhere, other)
+            cut_short = random_log().prefix(6)
+            await elsewhere.store.put(cut_short)
+            await caught_up(watch, journal)
+
+    for game, wanted in [(followed, bool), (other, milestone), (cut_short.id, milestone)]:
+        stored = await journal.read(f"game.{game}")
+        assert [each for each in heard if each.subject == f"game.{game}"] == [*filter(wanted, stored)]
+
+
+async def test_a_move_that_goes_unheard_is_marked(journal, elsewhere):
+    async with hearing(journal) as (watch, heard):
+        game = await new_game(elsewhere)
+        await elsewhere.moves(game, ["gather B2", "end"])
+        await caught_up(watch, journal)
+
+    last = (await elsewhere.load(game)).lines[-1]
+    assert last not in [entry.data for entry in heard]
+    journal.losses.marks.save()
+    marks = [mark for mark in journal.losses.marks.newest() if mark.subject == f"game.{game}"]
+    assert [(mark.seq, mark.hash) for mark in marks] == [(3, digest(last))]
+
+
+async def test_an_entry_that_is_dropped_among_skipped_ones_still_comes(journal, monkeypatch):
+    deliver, dropped = Mailbox.deliver, []
+
+    def lossy(mailbox, message):
+        if message.data == b"wanted" and not dropped:
+            dropped.append(message)
+        else:
+            deliver(mailbox, message)
+
+    monkeypatch.setattr(Mailbox, "deliver", lossy)
+    for data in (b"", b"wanted", b"", b""):
+        await journal.append_unguarded("game.a", data)
+    sieve = Sieve(lambda _, message: not message.data, lambda: asyncio.sleep(0))
+    async with aclosing(journal.follow("game.a", sieve=sieve)) as entries, asyncio.timeout(30):
+        while (await anext(entries)).data != b"wanted":
+            pass
+    assert dropped
+
+
+async def test_a_game_with_time_on_its_clocks_is_not_read(journal, elsewhere):
+    async with running(Referee(journal, Key())) as service:
+        # Once a clock has run out, the referee has finished starting.
+        await sealed(elsewhere, await new_game(elsewhere, clock=Clock(1)))
+        for clock in (None, Clock(600_000)):
+            await new_game(elsewhere, clock=clock)
+        await sealed(elsewhere, await new_game(elsewhere, clock=Clock(100)))
+        assert service.referee.store.cached == 2
+
+
+async def against_a_bot(referee):
+    game = "b07b07b07b07"
+    await Seats(referee.journal).seat_bots(game, {"Blue": "random"})
+    return await new_game(referee, id=game)
+
+
+async def red_is_to_move_again(referee, game):
+    async def answered():
+        table = (await referee.load(game)).table
+        return table.moves > 2 and table.state.player.name == "Red"
+
+    await until(answered)
+
+
+async def test_a_bot_answers_the_move_of_a_writer_that_is_gone(journal, elsewhere, monkeypatch):
+    monkeypatch.setattr(house_bots, "_GRACE_SECONDS", 0.01)
+    async with running(Referee(journal, Key())) as service:
+        game = await against_a_bot(elsewhere)
+        await until(lambda: asyncio.sleep(0, service.referee.store.cached))
+        await elsewhere.moves(game, ["gather B2", "end"])
+        await red_is_to_move_again(elsewhere, game)
+
+
+async def test_only_the_referee_that_took_a_move_plays_the_bot(journal, elsewhere, monkeypatch):
+    monkeypatch.setattr(house_bots, "_GRACE_SECONDS", 600)
+    async with running(Referee(journal, Key())) as idle:
+        await sealed(elsewhere, await new_game(elsewhere, clock=Clock(1)))
+        async with running(elsewhere):
+            game = await against_a_bot(elsewhere)
+            await elsewhere.moves(game, ["gather B2", "end"])
+            await red_is_to_move_again(elsewhere, game)
+            await caught_up(idle.watch, journal)
+        assert idle.referee.store.cached == 1
+
+
+def test_a_record_shows_whether_a_person_is_to_move():
+    log, told = random_log(), 0
+    for count, line in enumerate(log.lines[2:], 3):
+        table, entry = log.prefix(count).table, Entry(f"game.{log.id}", count, line, {})
+        for seat, player in enumerate(table.state.players):
+            is_their_turn = table.status == "playing" and table.state.seat == seat
+            assert house_bots._leaves_it_to({seat: player.name}, entry) == is_their_turn
+            told += is_their_turn
+    assert told > 20
