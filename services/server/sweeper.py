@@ -74,6 +74,7 @@ class Sweeper:
             if not self._due:
                 self._has_work.clear()
                 await self._has_work.wait()
+                outages = keeper and keeper.outages
             now = self._referee.now()
             if keeper and keeper.outages != outages:
                 # Every running clock gets its time back now, so that views show the new deadline.

@@ -14,7 +14,7 @@ from littletown.services.server import house_bots
 from littletown.services.server.jobs import running
 from littletown.services.server.watch import Watch
 from littletown.services.store.broker import Entry, open_journal
-from littletown.services.store.broker.cursor import Mailbox, Sieve
+from littletown.services.store.broker.cursor import Sieve
 from littletown.services.store.game_chain import milestone
 from tests.games import random_log
 from tests.services.server.test_background import sealed
@@ -40,9 +40,7 @@ async def hearing(journal):
 async def caught_up(watch, journal):
     """Waits until the watch has been past all that is stored."""
     end = await journal.append_unguarded("probe", b"")
-    heard = asyncio.Event()
-    with watch.listening(lambda entry: entry.sequence >= end and heard.set()):
-        await until(lambda: asyncio.sleep(0, heard.is_set() or watch._after >= end))
+    await until(lambda: asyncio.sleep(0, watch._after >= end))
 
 
 async def test_only_the_ordinary_moves_of_unfollowed_games_go_unheard(journal, elsewhere):
@@ -59,7 +57,9 @@ async def test_only_the_ordinary_moves_of_unfollowed_games_go_unheard(journal, e
 
     for game, wanted in [(followed, bool), (other, milestone), (cut_short.id, milestone)]:
         stored = await journal.read(f"game.{game}")
-        assert [each for each in heard if each.subject == f"game.{game}"] == [*filter(wanted, stored)]
+        assert [each for each in heard if each.subject == f"game.{game}"] == [
+            *filter(wanted, stored)
+        ]
 
 
 async def test_a_move_that_goes_unheard_is_marked(journal, elsewhere):
@@ -76,15 +76,12 @@ async def test_a_move_that_goes_unheard_is_marked(journal, elsewhere):
 
 
 async def test_an_entry_that_is_dropped_among_skipped_ones_still_comes(journal, monkeypatch):
-    deliver, dropped = Mailbox.deliver, []
+    listen, dropped = journal.connection.listen, []
 
-    def lossy(mailbox, message):
-        if message.data == b"wanted" and not dropped:
-            dropped.append(message)
-        else:
-            deliver(mailbox, message)
+    def lossy(subject, receive):
+        return listen(subject, lambda each: (dropped.append if each.data else receive)(each))
 
-    monkeypatch.setattr(Mailbox, "deliver", lossy)
+    monkeypatch.setattr(journal.connection, "listen", lossy)
     for data in (b"", b"wanted", b"", b""):
         await journal.append_unguarded("game.a", data)
     sieve = Sieve(lambda _, message: not message.data, lambda: asyncio.sleep(0))
