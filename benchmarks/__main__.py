@@ -13,6 +13,7 @@ NAMES = [
     "footprint",
     "evidence",
     "service",
+    "peer",
     "referees",
     "bot_loop",
     "crowd",

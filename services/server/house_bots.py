@@ -79,9 +79,8 @@ class _House:
         elif entry.subject.startswith("game.") and milestone(entry) == "sealed":
             self._forget(game)
         else:
-            self._stand_by(
-                game, self._loop.call_later(_GRACE_SECONDS, self._take_over, game, entry)
-            )
+            later = self._loop.call_later(_GRACE_SECONDS, self._take_over, game, entry)
+            self._stand_by(game, later)
 
     def _take_over(self, game: str, last: Entry) -> None:
         if not _leaves_it_to(self._games[game], last):

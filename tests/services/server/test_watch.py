@@ -10,7 +10,7 @@ from littletown.events.records import Clock
 from littletown.services.audit.keys import Key
 from littletown.services.referee import Referee, Seats
 from littletown.services.runtime.tasks import stop_all
-from littletown.services.server import house_bots
+from littletown.services.server import house_bots, sweeper
 from littletown.services.server.jobs import running
 from littletown.services.server.watch import Watch
 from littletown.services.store.broker import Entry, open_journal
@@ -37,6 +37,15 @@ async def hearing(journal):
     await stop_all([task])
 
 
+@asynccontextmanager
+async def started(journal, elsewhere):
+    """A referee that has looked through the games that it found. It has read one."""
+    found = await new_game(elsewhere, clock=Clock(1))
+    async with running(Referee(journal, Key())) as service:
+        await sealed(elsewhere, found)
+        yield service
+
+
 async def caught_up(watch, journal):
     """Waits until the watch has been past all that is stored."""
     end = await journal.append_unguarded("probe", b"")
@@ -56,10 +65,8 @@ async def test_only_the_ordinary_moves_of_unfollowed_games_go_unheard(journal, e
             await caught_up(watch, journal)
 
     for game, wanted in [(followed, bool), (other, milestone), (cut_short.id, milestone)]:
-        stored = await journal.read(f"game.{game}")
-        assert [each for each in heard if each.subject == f"game.{game}"] == [
-            *filter(wanted, stored)
-        ]
+        expected = list(filter(wanted, await journal.read(f"game.{game}")))
+        assert [each for each in heard if each.subject == f"game.{game}"] == expected
 
 
 async def test_a_move_that_goes_unheard_is_marked(journal, elsewhere):
@@ -91,10 +98,9 @@ async def test_an_entry_that_is_dropped_among_skipped_ones_still_comes(journal, 
     assert dropped
 
 
-async def test_a_game_with_time_on_its_clocks_is_not_read(journal, elsewhere):
-    async with running(Referee(journal, Key())) as service:
-        # Once a clock has run out, the referee has finished starting.
-        await sealed(elsewhere, await new_game(elsewhere, clock=Clock(1)))
+async def test_a_game_with_time_on_its_clocks_is_not_read(journal, elsewhere, monkeypatch):
+    monkeypatch.setattr(sweeper, "_GRACE_MS", 600_000)
+    async with started(journal, elsewhere) as service:
         for clock in (None, Clock(600_000)):
             await new_game(elsewhere, clock=clock)
         await sealed(elsewhere, await new_game(elsewhere, clock=Clock(100)))
@@ -126,8 +132,8 @@ async def test_a_bot_answers_the_move_of_a_writer_that_is_gone(journal, elsewher
 
 async def test_only_the_referee_that_took_a_move_plays_the_bot(journal, elsewhere, monkeypatch):
     monkeypatch.setattr(house_bots, "_GRACE_SECONDS", 600)
-    async with running(Referee(journal, Key())) as idle:
-        await sealed(elsewhere, await new_game(elsewhere, clock=Clock(1)))
+    monkeypatch.setattr(sweeper, "_GRACE_MS", 600_000)
+    async with started(journal, elsewhere) as idle:
         async with running(elsewhere):
             game = await against_a_bot(elsewhere)
             await elsewhere.moves(game, ["gather B2", "end"])
