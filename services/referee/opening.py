@@ -20,8 +20,9 @@ from littletown.events.records import Setup
 from littletown.events.text import check_name, name_key
 from littletown.services.client.wire import PlayerSeat
 from littletown.services.referee.referee import Referee
-from littletown.services.referee.retries import RetryKey, reserve_id
+from littletown.services.referee.retries import RetryKey, is_repeat, reserve_id
 from littletown.services.referee.seats import Seats
+from littletown.services.store.visitors import VisitorStorage
 
 _MOST_SEATS = 16
 """More than any game has. It only keeps a long list from being looked up."""
@@ -86,8 +87,12 @@ async def open_game(
     private: bool = False,
     metadata: Mapping[str, str] | None = None,
     key: RetryKey | None = None,
+    storage: VisitorStorage | None = None,
 ) -> OpenedGame:
-    """`players` is from `name_seats`. `bots` are built-in ones, by their seats' names."""
+    """`players` is from `name_seats`. `bots` are built-in ones, by their seats' names.
+
+    With `storage`, the game must be granted its room there.
+    """
     players = players or {}
     seated = _bots_by_seat(bots or {}, setup, players)
 
@@ -110,7 +115,7 @@ async def open_game(
     seats = [(name in players, players.get(name, name)) for name in setup.players]
     options = (seed, waits, check_in, private, dict(metadata or {}))
     request = (seats, replace(setup, players=()), pack.hash, seated, options)
-    opened = await _open(referee, draft, seated, key, request)
+    opened = await _open(referee, draft, seated, key, request, storage)
     if opened.log.table.status == "waiting":
         # If a crash comes first, the house bots join by themselves: `bots.GAME` is stored.
         for name in seated:
@@ -129,6 +134,7 @@ async def open_fork(
     visitor: bool = False,
     by: str | None = None,
     key: RetryKey | None = None,
+    storage: VisitorStorage | None = None,
 ) -> OpenedGame:
     """`visitor` says that the operator did not ask for it, and `by` is the asker's player id.
 
@@ -144,7 +150,7 @@ async def open_fork(
         command = secrets.token_hex(16)
         return parent.fork(at, id, referee.now(), command, visitor=visitor, by=by, players=owners)
 
-    return await _open(referee, draft, seated, key, (parent.id, at, seated, owners))
+    return await _open(referee, draft, seated, key, (parent.id, at, seated, owners), storage)
 
 
 async def _open(
@@ -153,9 +159,12 @@ async def _open(
     bots: dict[str, str],
     key: RetryKey | None,
     request: object,
+    storage: VisitorStorage | None,
 ) -> OpenedGame:
     # Drafted before the key is claimed, so that a request which is refused writes nothing.
     log = draft(secrets.token_hex(6))
+    if storage and not (key and await is_repeat(referee.journal, key, "game", referee.now())):
+        await storage.grant(log)
     if key:
         log = draft(await reserve_id(referee.journal, key, "game", request, referee.now()))
     table, seats = log.table, Seats(referee.journal)

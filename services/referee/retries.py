@@ -25,12 +25,21 @@ class RetryKey(NamedTuple):
     def name(self, kind: str) -> str:
         return f"{kind}\n{self.account}\n{self.key}"
 
+    @property
+    def lasts_ms(self) -> int | None:
+        return VISITOR_KEY_MS if self.anonymous else None
+
+
+async def is_repeat(journal: Journal, key: RetryKey, kind: str, now: int) -> bool:
+    """Whether `reserve_id` would find an id that is reserved already. It writes nothing."""
+    claim = await Claims(journal, key.name(kind)).current()
+    return claim is not None and claim.holds(now, key.lasts_ms)
+
 
 async def reserve_id(journal: Journal, key: RetryKey, kind: str, request: object, now: int) -> str:
     """The id for the `kind` of thing that `request` makes. A repeat gets the same one."""
     asked = digest(encode(request))
-    lasts_ms = VISITOR_KEY_MS if key.anonymous else None
-    claim = await Claims(journal, key.name(kind)).reserve(asked, now, lasts_ms=lasts_ms)
+    claim = await Claims(journal, key.name(kind)).reserve(asked, now, lasts_ms=key.lasts_ms)
     if claim.request != asked:
         raise key_reused()
     return claim.id

@@ -13,6 +13,7 @@ from littletown.services.referee.opening import OpenedGame, name_seats, open_for
 from littletown.services.server.caller import Caller
 from littletown.services.server.quotas import Quotas
 from littletown.services.server.site import Site
+from littletown.services.store.visitors import VisitorStorage
 
 _LEAST_BANK_MS = 60_000
 _LEAST_INCREMENT_MS = 10_000
@@ -23,6 +24,7 @@ class GameOpener:
         self._referee = referee
         self._quotas = quotas
         self._site = site
+        self.storage = VisitorStorage(referee.journal, quotas.limits.visitor_mb)
 
     def check_may_create(self, caller: Caller) -> None:
         if not self._site.open:
@@ -61,6 +63,7 @@ class GameOpener:
             private=asked.private,
             metadata=asked.metadata,
             key=retry_key,
+            storage=None if caller.operator else self.storage,
         )
         return _seated(opened)
 
@@ -85,6 +88,7 @@ class GameOpener:
             visitor=not caller.operator,
             by=caller.player,
             key=retry_key,
+            storage=None if caller.operator else self.storage,
         )
         return _seated(opened)
 

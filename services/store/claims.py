@@ -22,6 +22,9 @@ class Claim(msgspec.Struct, frozen=True):
     time: int
     replaces: str = ""
 
+    def holds(self, now: int, lasts_ms: int | None) -> bool:
+        return lasts_ms is None or now - self.time <= lasts_ms
+
 
 class Claims:
     def __init__(self, journal: Journal, name: str) -> None:
@@ -51,7 +54,7 @@ class Claims:
         """The name's claim. It gets a new one if it has none, or one older than `lasts_ms`."""
         while True:
             old = await self.current()
-            if old and (lasts_ms is None or now - old.time <= lasts_ms):
+            if old and old.holds(now, lasts_ms):
                 return old
             new = Claim(secrets.token_hex(6), request, now, old.id if old else "")
             with suppress(Overtaken):
