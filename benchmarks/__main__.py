@@ -9,6 +9,7 @@ NAMES = [
     "playouts",
     "audit",
     "startup",
+    "cache",
     "store_size",
     "footprint",
     "evidence",

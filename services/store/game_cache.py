@@ -60,6 +60,9 @@ class GameCache:
     def __len__(self) -> int:
         return len(self._residents.games) + len(self._passing.games)
 
+    def __contains__(self, id: str) -> bool:
+        return id in self._residents.games or id in self._passing.games
+
     @property
     def size_bytes(self) -> int:
         return self._residents.size_bytes + self._passing.size_bytes
