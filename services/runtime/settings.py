@@ -32,6 +32,8 @@ class Settings:
     # For a server with `handshake_first`, which sends no greeting until TLS is up.
     nats_tls_first: bool = False
     nats_domain: str | None = None
+    # None leaves the stream as it is. A new one is then not compressed.
+    nats_compression: bool | None = None
 
     @property
     def servers(self) -> list[str]:
@@ -87,8 +89,9 @@ def load_settings(
         nats_cert=path("nats_cert"),
         nats_key=path("nats_key"),
         nats_replicas=_replicas(text("nats_replicas")),
-        nats_tls_first=_tls_first(text("nats_tls_first")),
+        nats_tls_first=bool(_switch("TLS_FIRST", text("nats_tls_first"))),
         nats_domain=_domain(text("nats_domain")),
+        nats_compression=_switch("COMPRESSION", text("nats_compression")),
     )
     if given:
         raise TypeError(f"unknown settings: {', '.join(given)}")
@@ -120,12 +123,12 @@ def _replicas(text: str | None) -> int | None:
     return int(text)
 
 
-def _tls_first(text: str | None) -> bool:
-    word = (text or "0").strip().lower()
+def _switch(name: str, text: str | None) -> bool | None:
+    if text is None:
+        return None
+    word = text.strip().lower()
     if word not in ("1", "true", "0", "false"):
-        raise InvalidInput(
-            "bad-setting", f"LITTLETOWN_NATS_TLS_FIRST is 1 or 0, not {quoted(word)}"
-        )
+        raise InvalidInput("bad-setting", f"LITTLETOWN_NATS_{name} is 1 or 0, not {quoted(word)}")
     return word in ("1", "true")
 
 

@@ -15,6 +15,7 @@ from littletown.events.errors import Conflict, DamagedLog, Forbidden, IllegalMov
 from littletown.events.records import FIRST_PREV
 from littletown.services.store.broker import Entry, Journal, LostRecords, Overtaken
 from littletown.services.store.broker.losses import lost
+from littletown.services.store.broker.trail import signpost
 from littletown.services.store.lock import FailFastLock
 
 MENDED = b"mended "
@@ -151,8 +152,11 @@ class Chain(ABC, Generic[R]):
         """Stores a later record. Raises `Overtaken` unless all before it has been read."""
         if self.stale:
             raise Overtaken("overtaken", f"{self.subject} must be read again")
+        headers = draft.headers
+        if earlier := signpost(self.sequences):
+            headers = {**(headers or {}), **earlier}
         sequence = await self.journal.append(
-            self.subject, draft.line, after=self.sequence, headers=draft.headers
+            self.subject, draft.line, after=self.sequence, headers=headers
         )
         self.fold(draft.record, draft.line)
         self._note(draft.record, draft.line, sequence)

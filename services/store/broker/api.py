@@ -57,15 +57,18 @@ class Ack(Reply):
     seq: int = 0
 
 
-class _Stored(msgspec.Struct):
+class Stored(msgspec.Struct):
     subject: str
     seq: int
     data: bytes = b""
     hdrs: bytes = b""
 
+    def entry(self) -> Entry:
+        return Entry(self.subject.removeprefix(PREFIX), self.seq, self.data, own_headers(self.hdrs))
+
 
 class _Got(Reply):
-    message: _Stored | None = None
+    message: Stored | None = None
 
 
 class _Limits(msgspec.Struct):
@@ -144,14 +147,16 @@ async def _share_bytes(link: NatsLink, config: dict[str, Any]) -> int:
 
 
 async def get(link: NatsLink, **query: str | int) -> Entry | None:
+    message = await stored(link, **query)
+    return message.entry() if message else None
+
+
+async def stored(link: NatsLink, **query: str | int) -> Stored | None:
     """One message. Only the stream's leader answers this request, unlike a direct get."""
     reply = await ask(link, f"STREAM.MSG.GET.{STREAM}", query, _Got)
     if reply.error and reply.error.err_code != NO_MESSAGE:
         raise refusal(link, reply.error)
-    if (stored := reply.message) is None:
-        return None
-    headers = own_headers(stored.hdrs)
-    return Entry(stored.subject.removeprefix(PREFIX), stored.seq, stored.data, headers)
+    return reply.message
 
 
 def refusal(link: NatsLink, fault: Fault) -> LittleTownError:

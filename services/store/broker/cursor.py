@@ -16,15 +16,15 @@ from littletown.services.store.broker.entry import PREFIX, STREAM, Entry, own_he
 from littletown.services.store.broker.link import TIMEOUT, NatsLink, NoAnswer, NoListener
 
 # The most that waits in memory for a slow reader, since nothing is sent until it asks.
-_BATCH_MESSAGES = 512
-_BATCH_BYTES = 8 * 1024 * 1024
+BATCH_MESSAGES = 512
+BATCH_BYTES = 8 * 1024 * 1024
 _PULL_SECONDS = 1
 # After this long the server removes the consumer of a reader that was killed.
 _ABANDONED_SECONDS = 30
 _NANOSECONDS = 10**9
 _BATCH = {
-    "batch": _BATCH_MESSAGES,
-    "max_bytes": _BATCH_BYTES,
+    "batch": BATCH_MESSAGES,
+    "max_bytes": BATCH_BYTES,
     "expires": _PULL_SECONDS * _NANOSECONDS,
 }
 _PULL = msgspec.json.encode(_BATCH)
@@ -42,7 +42,7 @@ class Sieve(NamedTuple):
     rest: Callable[[], Awaitable[None]]
 
 
-class _Mailbox:
+class Mailbox:
     """What the server sent, in order. None stands for silence or a lost connection."""
 
     def __init__(self) -> None:
@@ -57,7 +57,12 @@ class _Mailbox:
         self.messages.append(None)
         self._filled.set()
 
-    async def wait(self) -> None:
+    async def next(self) -> Delivery | None:
+        if not self.messages:
+            await self._wait()
+        return self.messages.popleft()
+
+    async def _wait(self) -> None:
         self._filled.clear()
         timer = asyncio.get_running_loop().call_later(_PULL_SECONDS + TIMEOUT, self.interrupt)
         try:
@@ -73,7 +78,7 @@ async def pull(
 
     It ends at any sign of trouble, and, unless told to `wait`, when nothing more comes.
     """
-    client, mailbox = link.client, _Mailbox()
+    client, mailbox = link.client, Mailbox()
     name = f"reader-{secrets.token_hex(8)}"
     async with contextlib.AsyncExitStack() as stack:
         stack.enter_context(contextlib.suppress(NoAnswer, NoListener, errors.Error))
@@ -86,13 +91,10 @@ async def pull(
         delivered = asked = 0
         skipped = False
         while True:
-            if not mailbox.messages:
-                if not asked:
-                    await client.publish(next_batch, _PULL_READY if sieve else _PULL, inbox)
-                    asked = _BATCH_MESSAGES
-                if not mailbox.messages:
-                    await mailbox.wait()
-            message = mailbox.messages.popleft()
+            if not mailbox.messages and not asked:
+                await client.publish(next_batch, _PULL_READY if sieve else _PULL, inbox)
+                asked = BATCH_MESSAGES
+            message = await mailbox.next()
             if message is None:
                 return
             if not message.reply:
@@ -123,7 +125,7 @@ def _batch_ended(message: Delivery, wait: bool) -> bool:
     """Whether a status only says that one batch is over, so that the next may be asked for."""
     if message.status.startswith(("404", "408")):
         return wait
-    too_large = b"Nats-Pending-Bytes: %d\r\n" % _BATCH_BYTES in message.head
+    too_large = b"Nats-Pending-Bytes: %d\r\n" % BATCH_BYTES in message.head
     return "MaxBytes" in message.status and not too_large
 
 

@@ -10,6 +10,9 @@ from littletown.events.errors import InvalidInput, quoted
 
 STREAM = "LITTLETOWN"
 PREFIX = "littletown.log."
+GUARD = "Nats-Expected-Last-Subject-Sequence"
+EARLIER = "Littletown-Earlier"
+"""The sequences of the messages before this one. They would mean nothing in a copy."""
 
 _LONGEST_SUBJECT = 200
 # The guard and the lines around the headers, which count toward the server's limit.
@@ -66,10 +69,10 @@ def message_size(data: bytes, headers: Mapping[str, str] | None) -> int:
 
 
 def own_headers(head: bytes) -> dict[str, str]:
-    """The headers in a message's block of them, without those that were meant for NATS."""
+    """The headers in a message's block of them, without those for NATS and `EARLIER`."""
     headers = {}
     for line in head.decode(errors="replace").split("\r\n")[1:-2]:
-        if not line.startswith("Nats-"):
+        if not line.startswith(("Nats-", EARLIER)):
             name, colon, value = line.partition(":")
             if colon:
                 headers[name] = value.strip()

@@ -15,11 +15,13 @@ import msgspec
 
 from littletown.events.canonical import digest
 from littletown.events.errors import Conflict, Unreachable
-from littletown.services.store.broker import api, bulk_copy, stream
+from littletown.services.store.broker import api, bulk_copy, stream, trail
 from littletown.services.store.broker.condition import Condition, examine
 from littletown.services.store.broker.connection import Delivery
 from littletown.services.store.broker.cursor import Sieve, pull
+from littletown.services.store.broker.direct import DirectReader
 from littletown.services.store.broker.entry import (
+    GUARD,
     PREFIX,
     Entry,
     check_headers,
@@ -36,6 +38,8 @@ from littletown.services.store.broker.marks import CHAINED, NOTICES
 # Reading a few messages one by one costs as much as making a consumer. Many is about one game.
 _FEW_MESSAGES = 8
 _MANY_MESSAGES = 200
+# NATS goes through this many messages of other subjects in the time that following a trail takes.
+_FAR_MESSAGES = 20_000
 # How far back a follower can find the place where the journal was cut.
 _FOLLOWED_KEPT = 1024
 
@@ -59,6 +63,7 @@ class Journal:
         self.replicas = replicas
         self.link = link
         self.health = WriteHealth(link)
+        self.direct = DirectReader(link)
         self._leader = Leader(link, replicas)
         self.losses = Losses(self, data_dir)
 
@@ -189,7 +194,7 @@ class Journal:
 
     def _guard(self, after: int) -> dict[str, str]:
         """Optimistic locking: NATS refuses the write unless the subject still ends at `after`."""
-        return {"Nats-Expected-Last-Subject-Sequence": str(after)}
+        return {GUARD: str(after)}
 
     def _guard_leaks(self) -> bool:
         """Clusters before 2.10 can pass two writes with one guard (nats-server issue 4320)."""
@@ -207,10 +212,10 @@ class Journal:
 
     async def read(self, subject: str, *, after: int = 0) -> list[Entry]:
         """The subject's entries past `after`, with all that were acknowledged before the call."""
-        name, losses = full_subject(subject), self.losses
+        losses = self.losses
         await losses.check(subject)
         marks, last = losses.marks.of(subject), await self.newest(subject)
-        entries = [entry async for entry in self._up_to(last, name, after)]
+        entries = await self._entries(subject, last, after)
         known = {entry.sequence: entry for entry in (*entries, *filter(None, [last]))}
         end = last.sequence if last else 0
         if (not last and (entries or after)) or any(
@@ -226,6 +231,24 @@ class Journal:
             if entry.sequence not in marked:
                 losses.marks.saw(entry)
         return entries
+
+    async def _entries(self, subject: str, last: Entry | None, after: int) -> list[Entry]:
+        """Takes the quickest way, which depends on how far apart they lie."""
+        name, end = full_subject(subject), last.sequence if last else 0
+        first: list[Entry] = []
+        if end - after > _FAR_MESSAGES and not after and (entry := await self._next(name, 0)):
+            first, after = [entry], entry.sequence
+        near = end - after <= _FAR_MESSAGES
+        has_trail = subject.startswith(CHAINED) and not self.on_old_cluster()
+        if (
+            last
+            and has_trail
+            and not near
+            and (rest := await trail.back_from(self.link, last, after))
+        ):
+            return first + rest
+        # A batch holds up all else on this connection while NATS looks, so it mustn't look far.
+        return first + [entry async for entry in self._up_to(last, name, after, batched=near)]
 
     async def surviving(self, subject: str, *, after: int = 0) -> list[Entry]:
         """As `read`, but it gives whatever is left of a subject that has lost messages."""
@@ -327,7 +350,7 @@ class Journal:
                 yield entry
 
     async def _up_to(
-        self, last: Entry | None, pattern: str, after: int
+        self, last: Entry | None, pattern: str, after: int, *, batched: bool = False
     ) -> AsyncGenerator[Entry, None]:
         # NATS names no last message if that one is damaged, though earlier ones are there.
         while not last and (entry := await self._next(pattern, after)):
@@ -337,15 +360,20 @@ class Journal:
         while last and after < last.sequence:
             for _ in range(steps):
                 entry = last if last.sequence == after + 1 else await self._next(pattern, after)
+                entry = entry or await self._past_damage(pattern, after, last)
                 if entry is None or entry.sequence > last.sequence:
                     return
                 yield entry
                 after = entry.sequence
                 if after == last.sequence:
                     return
-            # If the consumer fails, as it may during an election, go further without one.
+            # If this fails, as it may during an election, go further one by one.
             steps = _MANY_MESSAGES
-            async with aclosing(pull(self.link, pattern, after, wait=False)) as entries:
+            if batched and await self.direct.works():
+                many = self.direct.batch(pattern, after)
+            else:
+                many = pull(self.link, pattern, after, wait=False)
+            async with aclosing(many) as entries:
                 async for entry in entries:
                     if entry.sequence > last.sequence:
                         return
@@ -355,6 +383,21 @@ class Journal:
                     after = entry.sequence
                     if after == last.sequence:
                         return
+
+    async def _past_damage(self, pattern: str, after: int, last: Entry) -> Entry | None:
+        """The first entry that can be reached, where NATS names a `last` but finds no next one.
+
+        Its search gives up at a compressed block that it can't read, so we bisect for the far side.
+        """
+        low, high = after, last.sequence - 1
+        entry = await self._next(pattern, high)
+        while entry and low + 1 < high:
+            middle = (low + high) // 2
+            if found := await self._next(pattern, middle):
+                entry, high = found, middle
+            else:
+                low = middle
+        return entry
 
     def _steps(self, after: int) -> int:
         """How many messages to get from the leader, one by one, before a consumer is tried."""

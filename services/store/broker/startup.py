@@ -34,9 +34,8 @@ async def open_journal(settings: Settings, *, lasting: bool = False) -> AsyncIte
                 # Otherwise the client would speak in the clear to a server that offers no TLS.
                 servers = [server.replace("nats://", "tls://") for server in servers]
             await link.connect(servers, options, lasting=lasting)
-            journal = Journal(
-                link, await ensure_stream(link, settings.nats_replicas), settings.data_dir
-            )
+            config = await ensure_stream(link, settings.nats_replicas, settings.nats_compression)
+            journal = Journal(link, config["num_replicas"], settings.data_dir)
         else:
             server = stack.enter_context(EmbeddedServer(settings.data_dir))
             link = NatsLink("the embedded NATS server", disk=server.disk)
@@ -46,7 +45,8 @@ async def open_journal(settings: Settings, *, lasting: bool = False) -> AsyncIte
             journal = Journal(link, 1, settings.data_dir)
             stack.callback(asyncio.create_task(_unstick(server, journal)).cancel)
             journal.losses.restart_server = partial(_restart, server, link)
-            await ensure_stream(link, 1)
+            config = await ensure_stream(link, 1, settings.nats_compression)
+        journal.direct.offered = bool(config.get("allow_direct"))
         stack.callback(lambda: journal.losses.marks.close())
         if lasting and (fault := known_fault(link.version, journal.replicas)):
             _log.warning("%s", fault[1])

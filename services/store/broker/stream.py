@@ -1,6 +1,8 @@
 """The one stream: made if it is missing, and refused if it could ever drop a record."""
 
+import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -8,12 +10,17 @@ import msgspec
 from littletown.events.errors import InvalidInput, Unreachable
 from littletown.services.store.broker import api
 from littletown.services.store.broker.entry import PREFIX, STREAM
-from littletown.services.store.broker.link import NatsLink
+from littletown.services.store.broker.link import NatsLink, NoAnswer, NoListener
+from littletown.services.store.broker.versions import BATCHES_SINCE, COMPRESSION_SINCE
 
 INFO = f"STREAM.INFO.{STREAM}"
 _CLUSTER_REPLICAS = 3
 # A follower stands for election after at least four seconds without its leader.
 _LEASE_SECONDS = 3.5
+
+Config = dict[str, Any]
+
+_log = logging.getLogger("littletown.broker")
 
 
 class _State(msgspec.Struct):
@@ -68,15 +75,15 @@ async def describe(link: NatsLink, **query: str | int) -> Info:
     return info
 
 
-async def ensure_stream(link: NatsLink, replicas: int | None) -> int:
-    """Make or check the stream, and return how many replicas it has."""
-    info = await _find_or_make(link, replicas or _CLUSTER_REPLICAS)
+async def ensure_stream(link: NatsLink, replicas: int | None, compress: bool | None) -> Config:
+    """Make or check the stream, and return its configuration."""
+    info = await _find_or_make(link, replicas or _CLUSTER_REPLICAS, compress)
     if info.error and info.error.err_code == api.NOT_A_CLUSTER:
         if replicas:
             raise InvalidInput(
                 "bad-setting", f"{replicas} replicas need a cluster, and {link.where} is alone"
             )
-        info = await _find_or_make(link, 1)
+        info = await _find_or_make(link, 1, compress)
     if info.error:
         raise api.refusal(link, info.error)
     if dangers := list(_dangers(info.config, replicas)):
@@ -84,10 +91,35 @@ async def ensure_stream(link: NatsLink, replicas: int | None) -> int:
             "unsafe-stream",
             f"the stream {STREAM} on {link.where} could lose records: {'; '.join(dangers)}",
         )
-    return int(info.config["num_replicas"])
+    config = await _updated(link, info.config, _tuned(link, info.config, compress))
+    if compress is not None and compress != (config.get("compression") == "s2"):
+        _log.warning(
+            "LITTLETOWN_NATS_COMPRESSION has no effect on %s: it needs nats-server 2.10 or later, "
+            "and the permission to update the stream",
+            link.where,
+        )
+    return config
 
 
-async def _find_or_make(link: NatsLink, replicas: int) -> Info:
+def _tuned(link: NatsLink, config: Config, compress: bool | None) -> Config:
+    """Compression is never the default: NATS may not survive damage to a compressed block."""
+    if link.version >= BATCHES_SINCE:
+        config = config | {"allow_direct": True}
+    if compress is not None and link.version >= COMPRESSION_SINCE:
+        config = config | {"compression": "s2" if compress else "none"}
+    return config
+
+
+async def _updated(link: NatsLink, old: Config, new: Config) -> Config:
+    """All works without the update, so an account that may not make it goes on as it was."""
+    if new != old and not (link.disk and link.disk.is_full()):
+        with suppress(NoAnswer, NoListener, Unreachable):
+            if not (await api.ask_once(link, f"STREAM.UPDATE.{STREAM}", new, api.Reply)).error:
+                return new
+    return old
+
+
+async def _find_or_make(link: NatsLink, replicas: int, compress: bool | None) -> Info:
     config = {
         "name": STREAM,
         "subjects": [f"{PREFIX}>"],
@@ -99,10 +131,10 @@ async def _find_or_make(link: NatsLink, replicas: int) -> Info:
         "deny_purge": True,
         "num_replicas": replicas,
     }
-    return await api.find_or_make(link, config, Info)
+    return await api.find_or_make(link, _tuned(link, config, compress), Info)
 
 
-def _dangers(config: dict[str, Any], replicas: int | None) -> Iterator[str]:
+def _dangers(config: Config, replicas: int | None) -> Iterator[str]:
     for name, safe in [("storage", "file"), ("retention", "limits"), ("subjects", [f"{PREFIX}>"])]:
         if config.get(name) != safe:
             yield f"{name} must be {safe}"

@@ -8,6 +8,8 @@ from pathlib import Path
 from littletown.events.errors import Unreachable, quoted
 
 Version = tuple[int, int, int]
+COMPRESSION_SINCE = (2, 10)
+BATCHES_SINCE = (2, 11)
 
 _log = logging.getLogger("littletown.broker")
 
@@ -40,7 +42,7 @@ def admit(version: Version, folder: Path) -> None:
         f"the games in {quoted(str(folder.parent), 200)} were opened by nats-server "
         f"{version_text(newest)}, and this is {version_text(version)}"
     )
-    if version < (2, 9, 22) and newest >= (2, 10):
+    if version < (2, 10) <= newest and (version < (2, 9, 22) or _has_compressed_block(folder)):
         raise Unreachable(
             "no-nats-server",
             f"{used}, which would damage them; choose a newer one with LITTLETOWN_NATS_SERVER",
@@ -53,6 +55,14 @@ def admit(version: Version, folder: Path) -> None:
         with suppress(OSError):
             draft.write_text(f"{version_text(newest)}\n")
             draft.replace(note)
+
+
+def _has_compressed_block(folder: Path) -> bool:
+    for path in folder.glob("jetstream/*/streams/*/msgs/*.blk"):
+        with path.open("rb") as block:
+            if block.read(4) == b"cmp\x01":
+                return True
+    return False
 
 
 def _version_in(file: Path, label: str) -> Version | None:

@@ -55,7 +55,7 @@ async def test_of_writers_that_race_one_wins(each):
 
 
 async def test_reads_span_batches_and_a_scan_stops_where_it_began(each):
-    count = 2 * cursor._BATCH_MESSAGES + 50
+    count = 2 * cursor.BATCH_MESSAGES + 50
     await asyncio.gather(*(each.append(f"game.g{n}", b"", after=0) for n in range(count)))
     sequences, requests = [], each.connection.stats["out_msgs"]
     async for entry in each.scan("game.*"):
@@ -92,7 +92,7 @@ async def test_a_follower_that_stands_still_is_sent_one_batch_and_misses_nothing
     journal, monkeypatch
 ):
     monkeypatch.setattr(cursor, "TIMEOUT", 0)
-    count = 3 * cursor._BATCH_MESSAGES
+    count = 3 * cursor.BATCH_MESSAGES
     await asyncio.gather(*(journal.append(f"game.g{n}", b"", after=0) for n in range(count)))
     stream = journal.connection.jetstream()
     async with aclosing(journal.follow(">")) as feed:
@@ -101,7 +101,7 @@ async def test_a_follower_that_stands_still_is_sent_one_batch_and_misses_nothing
         async def sent_one_batch():
             (consumer,) = await stream.consumers_info("LITTLETOWN")
             return (
-                consumer.delivered.stream_seq == cursor._BATCH_MESSAGES and not consumer.num_waiting
+                consumer.delivered.stream_seq == cursor.BATCH_MESSAGES and not consumer.num_waiting
             )
 
         await until(sent_one_batch)
