@@ -1,6 +1,6 @@
-// The scores, move by move. Lines differ by dashes and letters as well as by colour.
+// Scores or chances, move by move. Lines differ by dashes and letters as well as by colour.
 
-import { byId, svg } from "./dom.js";
+import { byId, html, svg } from "./dom.js";
 
 const PLOT = { left: 26, right: 292, top: 10, bottom: 152 };
 const DASHES = [null, "8 3", "2 3", "9 3 2 3"];
@@ -10,42 +10,55 @@ const BADGE = 9;
 export function drawChart(moments, owners, at) {
   const scored = moments.filter((moment) => moment.scores.length);
   if (!scored.length) return;
-  const latest = scored.at(-1);
+  const rounds = scored.filter((moment, index) => moment.round !== scored[index - 1]?.round);
+  const lines = owners.map((_, seat) => scored.map(({ move, scores }) => [move, scores[seat]]));
   const all = scored.flatMap((moment) => moment.scores);
-  const [low, high] = [Math.min(0, ...all), Math.max(10, ...all)];
-  const x = (move) => PLOT.left + ((PLOT.right - PLOT.left) * move) / Math.max(latest.move, 1);
-  const y = (score) => PLOT.bottom - ((PLOT.bottom - PLOT.top) * (score - low)) / (high - low);
+  const range = [Math.min(0, ...all), Math.max(10, ...all)];
+  const game = { owners, rounds, moves: scored.at(-1).move };
+  byId("chart").replaceChildren(plot("Scores", lines, range, game, at));
+}
+
+/** `chances` has each seat's moves, each with a chance from 0 to 1. */
+export function drawChances(chances, game, at) {
+  const lines = chances.map((line) => line.map(([move, chance]) => [move, 100 * chance]));
+  byId("chances").replaceChildren(
+    html("h3", {}, "Chance to win, in per cent"),
+    plot("Chances", lines, [0, 100], game, at),
+  );
+}
+
+/** Each of `lines` is a seat's moves and values. `rounds` are the moments that began one. */
+function plot(title, lines, [low, high], { owners, rounds, moves }, at) {
+  const x = (move) => PLOT.left + ((PLOT.right - PLOT.left) * move) / Math.max(moves, 1);
+  const y = (value) => PLOT.bottom - ((PLOT.bottom - PLOT.top) * (value - low)) / (high - low);
   const upright = (move, kind) =>
     svg("path", { d: `M${x(move)} ${PLOT.top}V${PLOT.bottom}`, class: kind });
 
-  const levels = roundLevels(low, high).map((score) => [
-    svg("path", { d: `M${PLOT.left} ${y(score)}H${PLOT.right}`, class: "rule" }),
-    svg("text", { x: PLOT.left - 4, y: y(score) + 4, "text-anchor": "end" }, score),
+  const levels = roundLevels(low, high).map((value) => [
+    svg("path", { d: `M${PLOT.left} ${y(value)}H${PLOT.right}`, class: "rule" }),
+    svg("text", { x: PLOT.left - 4, y: y(value) + 4, "text-anchor": "end" }, value),
   ]);
-  const rounds = scored
-    .filter((moment, index) => moment.round !== scored[index - 1]?.round)
-    .map((moment) => [
-      upright(moment.move, "rule"),
-      svg("text", { x: x(moment.move), y: PLOT.bottom + 16 }, `R${moment.round}`),
-    ]);
-  const lines = owners.map((owner, seat) =>
+  const starts = rounds.map((moment) => [
+    upright(moment.move, "rule"),
+    svg("text", { x: x(moment.move), y: PLOT.bottom + 16 }, `R${moment.round}`),
+  ]);
+  const drawn = owners.map((owner, seat) =>
     svg("polyline", {
-      points: scored.map((moment) => `${x(moment.move)},${y(moment.scores[seat])}`).join(" "),
+      points: lines[seat].map(([move, value]) => `${x(move)},${y(value)}`).join(" "),
       stroke: owner.colour,
       "stroke-dasharray": DASHES[owner.hat],
     }),
   );
-  const words = owners.map((owner, seat) => `${owner.name} ${latest.scores[seat]}`).join(", ");
-  byId("chart").replaceChildren(
-    svg(
-      "svg",
-      { viewBox: "0 0 316 176", role: "img", "aria-label": `Scores by move. Latest: ${words}.` },
-      levels,
-      rounds,
-      lines,
-      upright(at, "cursor"),
-      lineEnds(owners, latest.scores.map(y)),
-    ),
+  const latest = lines.map((line) => Math.round(line.at(-1)?.[1] ?? 0));
+  const words = owners.map((owner, seat) => `${owner.name} ${latest[seat]}`).join(", ");
+  return svg(
+    "svg",
+    { viewBox: "0 0 316 176", role: "img", "aria-label": `${title} by move. Latest: ${words}.` },
+    levels,
+    starts,
+    drawn,
+    upright(at, "cursor"),
+    lineEnds(owners, latest.map(y)),
   );
 }
 

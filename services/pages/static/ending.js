@@ -21,7 +21,7 @@ function openEnding() {
   if (!document.querySelector("dialog[open]")) byId("ending-title").focus({ preventScroll: true });
 }
 
-function closeEnding() {
+export function closeEnding() {
   resultScreen.hidden = true;
   toResult.hidden = false;
   window.scrollTo(0, 0);

@@ -6,6 +6,7 @@ import { byId, html, icon, refill, titled } from "./dom.js";
 import { showEnding } from "./ending.js";
 import { fetchHint } from "./hint.js";
 import { playAgain } from "./new-game.js";
+import { reviewButton } from "./review.js";
 import { acknowledge, counted, currentTip, foodNeeded, tipsAreOn, turnTips } from "./tips.js";
 import { suggest } from "./turn.js";
 
@@ -46,7 +47,7 @@ function draw() {
     byId("help").prepend(helpButton);
     byId("guide").append(panel);
   }
-  showEnding(guide.ending, live, againButton);
+  showEnding(guide.ending, live, againButton, reviewButton);
 
   const { view } = scene;
   const me = view.players.find((player) => player.name === view.viewer);

@@ -1,4 +1,4 @@
-// What surrounds the table: links, the audit's result, downloads, forking and resigning.
+// What surrounds the table: links, the audit, the review, downloads, forking and resigning.
 
 import { request } from "./api.js";
 import { showAudit } from "./audit.js";
@@ -7,6 +7,7 @@ import { byId, html, refill } from "./dom.js";
 import { isPlayedOut, openFork } from "./fork.js";
 import { awaitNextTable } from "./next-table.js";
 import { notify } from "./notice.js";
+import { showReview } from "./review.js";
 import { downloadReceipts, openResign, receipts } from "./seat.js";
 import { openShare } from "./share.js";
 import { sitePath } from "./site.js";
@@ -45,6 +46,7 @@ function draw() {
   if (guide?.venue && me)
     awaitNextTable(guide.venue.tournament.tournament, readingToken(view.game));
   showAudit(scene);
+  showReview(scene);
 }
 
 const link = (path, ...text) => html("a", { href: sitePath(path) }, text);
