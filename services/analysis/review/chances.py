@@ -12,7 +12,7 @@ import msgspec
 
 from littletown.aggregate.position.state import State
 from littletown.events.records import Variant
-from littletown.services.bots.expert.judgement import expected_lead
+from littletown.services.bots.expert.judgement import prospects
 
 
 @cache
@@ -32,9 +32,8 @@ def win_chance(state: State, seat: int) -> float:
 
 def rivals_leads(state: State, seat: int) -> list[float]:
     """By how many points each rival who has not resigned can expect to beat `seat`."""
-    count = len(state.players)
-    totals = [expected_lead(state, each) * (count - 1) / count for each in range(count)]
-    rivals = [each for each in range(len(state.players)) if each not in (seat, *state.withdrawn)]
+    totals = prospects(state)
+    rivals = [each for each in range(len(totals)) if each not in (seat, *state.withdrawn)]
     return [totals[rival] - totals[seat] for rival in rivals]
 
 
