@@ -67,7 +67,7 @@ def review(
             metavar="N",
             min=2,
             max=10_000,
-            help="For each chance and costly turn. Four times as many halve the noise.",
+            help="For each chance. Four times as many halve the noise.",
         ),
     ] = 32,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed, the same review.")] = 0,

@@ -28,7 +28,7 @@ Progress = Callable[[str, int, int], None]
 HORIZON = 2
 """How many more workers a player places before a costly turn is measured. Over a whole game the
 noise is several times as large."""
-SPARES = 3
+SPARES = 2
 """How many more turns are measured than were asked for."""
 
 
@@ -119,7 +119,9 @@ class Reviewer:
         )
 
     def _endings(self, turn: SeenTurn, moves: Moves, horizon: int) -> list[Ending]:
-        count, seed = self._options.playouts, self._options.seed
+        """Those that go on past the turn are far slower, so there are half as many."""
+        playouts, seed = self._options.playouts, self._options.seed
+        count = max(playouts // 2, 2) if horizon else playouts
         return endings(turn, moves, self._pack, horizon=horizon, count=count, seed=seed)
 
     def _player(self, seen: PlayerView, looks: Sequence[Look]) -> PlayerReview:
