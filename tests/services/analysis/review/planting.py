@@ -1,10 +1,12 @@
-"""Games between greedy players, with one turn thrown away."""
+"""Games between bots, with one turn thrown away."""
 
 from random import Random
 
 from littletown.aggregate.packs.layers import builtin_layers, layered_pack, read_layer
 from littletown.aggregate.position.grid import cells_in
 from littletown.events.moves import Gather
+from littletown.services.bots.built_ins import built_in
+from littletown.services.bots.match import play_table
 from littletown.services.bots.policy import greedy_move
 from tests.games import random_log
 
@@ -24,6 +26,12 @@ def played_on(log, seed):
     return log
 
 
+def by_experts(log):
+    for move in play_table(log.table.copy(), [built_in("expert", log.pack)] * 4):
+        log.play(move)
+    return log
+
+
 def waste_turn(log):
     """The worker goes to the poorest cell and does nothing."""
     state = log.table.state
@@ -36,11 +44,11 @@ def planted(variant="standard", players=3, rounds=1):
     pack = short_pack(rounds, PRIZE)
     for seed in range(30):
         log = random_log(seed, variant, players, moves=0, pack=pack)
-        if "statue" in log.table.state.market and (first := _statue(played_on(log, seed))):
+        if "statue" in log.table.state.market and (first := _statue(by_experts(log))):
             at, builder = first
             log = log.prefix(log.length_at(at))
             waste_turn(log)
-            if (second := _statue(played_on(log, seed))) and second[1] != builder:
+            if (second := _statue(by_experts(log))) and second[1] != builder:
                 yield log, at
 
 

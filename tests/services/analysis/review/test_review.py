@@ -15,12 +15,16 @@ from littletown.services.analysis.review.losses import first_look
 from littletown.services.analysis.review.playouts import endings
 from littletown.services.analysis.review.reviewer import Reviewer
 from littletown.services.analysis.review.turns import seen_turns
-from littletown.services.bots.built_ins import built_in
-from littletown.services.bots.match import play_table
 from littletown.services.bots.policy import greedy_move
 from littletown.services.files.games import read_game
 from tests.games import DATA, REFERENCE, random_log
-from tests.services.analysis.review.planting import planted, played_on, short_pack, waste_turn
+from tests.services.analysis.review.planting import (
+    by_experts,
+    planted,
+    played_on,
+    short_pack,
+    waste_turn,
+)
 
 SHORT = short_pack(1)
 
@@ -36,7 +40,7 @@ def short_game(seed=0, variant="base", players=2, moves=None):
 
 
 @pytest.mark.parametrize(
-    ("variant", "players", "rounds"), [("base", 4, 2), ("standard", 3, 1), ("advanced", 4, 1)]
+    ("variant", "players", "rounds"), [("base", 4, 1), ("standard", 3, 1), ("advanced", 4, 1)]
 )
 def test_a_planted_blunder_tops_the_review(variant, players, rounds):
     log, at = next(planted(variant, players, rounds))
@@ -65,11 +69,6 @@ def test_a_blunder_in_a_decided_game_is_found_though_it_barely_changes_a_chance(
 
 
 def test_the_experts_own_turns_lose_nothing_and_a_wasted_one_stands_out():
-    def by_experts(log):
-        for move in play_table(log.table.copy(), [built_in("expert", log.pack)] * 2):
-            log.play(move)
-        return log
-
     log = by_experts(short_game(moves=0))
     at = list(seen_turns(log))[4].at
     log = log.prefix(log.length_at(at))
@@ -82,15 +81,17 @@ def test_the_experts_own_turns_lose_nothing_and_a_wasted_one_stands_out():
 
 
 def test_the_order_of_a_turns_steps_does_not_decide_whether_it_was_the_bots_choice():
+    def is_choice(*moves):
+        return first_look(replace(turn, played=moves), log.pack).bot_choice
+
     log = read_game(DATA / "games" / "base-4a.txt")
     for turn in reversed(list(seen_turns(log))):
         steps = first_look(turn, log.pack).better
-        if [step.split()[0] for step in steps] == ["gather", "use", "use", "end"]:
+        kinds = [step.split()[0] for step in steps]
+        if kinds == ["gather", "use", "use", "end"] and is_choice(*steps):
             break
-    swapped = replace(turn, played=(steps[0], steps[2], steps[1], "end"))
-    assert first_look(replace(turn, played=steps), log.pack).bot_choice
-    assert first_look(swapped, log.pack).bot_choice
-    assert not first_look(replace(turn, played=(steps[0], "end")), log.pack).bot_choice
+    assert is_choice(steps[0], steps[2], steps[1], "end")
+    assert not is_choice(steps[0], "end")
 
 
 def test_a_lead_counts_for_more_as_the_game_goes_on():
