@@ -40,11 +40,11 @@ def short_game(seed=0, variant="base", players=2, moves=None):
 
 
 @pytest.mark.parametrize(
-    ("variant", "players", "rounds"), [("base", 4, 1), ("standard", 3, 1), ("advanced", 4, 1)]
+    ("variant", "players", "rounds"), [("base", 4, 2), ("standard", 3, 1), ("advanced", 4, 1)]
 )
 def test_a_planted_blunder_tops_the_review(variant, players, rounds):
     log, at = next(planted(variant, players, rounds))
-    worst = quick(log, top=1).costliest[0]
+    worst = quick(log, playouts=12).costliest[0]
     assert (worst.at, worst.player) == (at, log.at(at).state.player.name)
     assert worst.clear
     assert 0 < worst.interval[0] <= worst.loss <= worst.interval[1]
