@@ -148,6 +148,7 @@ class Page:
         self.following = asyncio.Event()
         self.visitor = Visitor(port)
         self._path, self._answers = f"/v1/games/{game}", answers
+        self._refused_in_a_row = 0
 
     async def watch(self, on_scene: Callable[[int], None] = lambda seq: None) -> None:
         """From opening the page until the seal. `on_scene` is told the `seq` of each pushed one."""
@@ -188,14 +189,17 @@ class Page:
                 await self._wait_after(refusal, patient=patient)
             else:
                 self._answers[200] += 1
+                self._refused_in_a_row = 0
                 return body
 
     async def _wait_after(self, refusal: Refused, *, patient: bool = True) -> None:
         if refusal.status not in (429, 503) or not refusal.seconds:
             raise refusal
         self._answers[refusal.status] += 1
+        self._refused_in_a_row += 1
         if patient:
-            await asyncio.sleep(max(1.5, refusal.seconds * (1 + random.random())))
+            spread = random.random() * min(2 * self._refused_in_a_row, 8)
+            await asyncio.sleep(max(1.5, refusal.seconds * (1 + spread)))
 
 
 @lru_cache(maxsize=512)

@@ -1,11 +1,13 @@
 """A player's part of the table as HTML: stock, artisan row, objectives and points."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import groupby
 from math import ceil
 
 from markupsafe import Markup
 
+from littletown.aggregate.views.board import CardView
 from littletown.aggregate.views.view import PlayerView, View
 from littletown.events.facts import ScoredFor
 from littletown.events.goods import RESOURCES, counted
@@ -30,6 +32,7 @@ _SOURCES: dict[ScoredFor, str] = {
 }
 
 
+@lru_cache(maxsize=1024)
 def amount(count: int, icon: str, words: str) -> Markup:
     return tag(
         "span",
@@ -109,12 +112,17 @@ def _row(view: View, player: PlayerView, owner: Owner) -> Markup:
     places = []
     for number, artisan in enumerate(player.row, 1):
         used = player.name == view.to_move and number == view.turn.card
-        words = f"Card {number}: {cards.tell_card(artisan)}"
-        face = picture(*cards.CARD, cards.card(artisan))
-        places.append(described(words, face, class_="card used" if used else "card"))
+        places.append(_card(artisan, number, used))
         if number < len(player.row):
             places.append(tag("div", _worker(view, player, owner, number), class_="gap"))
     return tag("div", places, class_="row")
+
+
+@lru_cache(maxsize=512)
+def _card(artisan: CardView | None, number: int, used: bool) -> Markup:
+    words = f"Card {number}: {cards.tell_card(artisan)}"
+    face = picture(*cards.CARD, cards.card(artisan))
+    return described(words, face, class_="card used" if used else "card")
 
 
 def _worker(view: View, player: PlayerView, owner: Owner, number: int) -> Markup | None:

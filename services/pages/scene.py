@@ -1,13 +1,14 @@
 """A view as the pieces of HTML that a game's page shows."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from markupsafe import Markup
 from msgspec import Struct
 from msgspec.structs import replace
 
 from littletown.aggregate.game.log import Log
-from littletown.aggregate.views.board import DeckView
+from littletown.aggregate.views.board import DeckView, OfferView
 from littletown.aggregate.views.view import View, view
 from littletown.events.cells import CELLS
 from littletown.events.goods import RESOURCES
@@ -88,8 +89,8 @@ def parts(
         "land": picture(board.WIDTH, board.HEIGHT, board.land(view.board.rows)),
         "pieces": picture(board.WIDTH, board.HEIGHT, joined([board.pieces(view, looks), marks])),
         "cells": _cells(view, touched),
-        "market": _market(view),
-        "decks": _decks(view),
+        "market": joined(map(_offer, view.market)),
+        "decks": joined(map(_deck, view.decks)),
         "supply": joined([amount(view.supply[k], k, k) for k in RESOURCES] if view.round else None),
         **{f"mat{seat}": joined(mats[seat : seat + 1]) for seat in range(_SEATS)},
     }
@@ -116,29 +117,27 @@ def _cells(view: View, touched: Mapping[str, str]) -> Markup:
         words = f"{cell}, {standing.get(cell, there)}."
         if cell in touched:
             words += f" {touched[cell]} played here since your last turn."
-        buttons.append(
-            tag("button", data_pick=f"cell:{cell}", data_about=words, aria_label=words, tabindex=-1)
-        )
+        buttons.append(_cell(cell, words))
     return joined(buttons)
 
 
-def _market(view: View) -> Markup:
-    return joined(
-        tag(
-            "button",
-            picture(*cards.TILE, cards.offer(tile)),
-            tag("span", cards.tell_offer(tile), class_="unseen"),
-            data_pick=f"tile:{tile.tile}",
-            data_about=cards.tell_offer(tile),
-        )
-        for tile in view.market
+@lru_cache(maxsize=2048)
+def _cell(cell: str, words: str) -> Markup:
+    return tag("button", data_pick=f"cell:{cell}", data_about=words, aria_label=words, tabindex=-1)
+
+
+@lru_cache(maxsize=256)
+def _offer(tile: OfferView) -> Markup:
+    return tag(
+        "button",
+        picture(*cards.TILE, cards.offer(tile)),
+        tag("span", cards.tell_offer(tile), class_="unseen"),
+        data_pick=f"tile:{tile.tile}",
+        data_about=cards.tell_offer(tile),
     )
 
 
-def _decks(view: View) -> Markup:
-    return joined(_deck(pile) for pile in view.decks)
-
-
+@lru_cache(maxsize=256)
 def _deck(pile: DeckView) -> Markup:
     if pile.top or not pile.size:
         words, face = cards.tell_deck(pile), cards.deck(pile)

@@ -6,23 +6,27 @@ from collections import deque
 
 from littletown.services.runtime.background import busy
 
-PATIENCE_SECONDS = 1.0
 NEVER_REFUSED = 32
 """So few are no overload, however long a stalled machine has kept them waiting."""
+_REFUSED_AT_ONCE = 8
 _REST = 3
-"""While a move is in hand, a queue rests for this many times as long as its last turn took."""
+"""While a move is in hand, a queue rests for this many times as long as its last turns took."""
+_LONGEST_REST_SECONDS = 0.1
 
 
 class Priority:
-    """`with priority:` marks a move in hand. There is a queue for each kind of spectators' work,
-    so that cheap answers and live pages don't wait behind the drawing of old positions.
+    """`with priority:` marks a move in hand. Each kind of spectators' work has a queue of its own.
+
+    All their `requests` pass the first. An answer that is not kept is then made in `looking_back`
+    if it is of an old position, and else in `present`. Scenes are drawn for `feeds` in the last.
     """
 
     def __init__(self) -> None:
         self.moves = 0
-        self.requests = Queue(self, PATIENCE_SECONDS)
-        self.drawings = Queue(self, PATIENCE_SECONDS)
-        self.feeds = Queue(self, float("inf"))
+        self.requests = Queue(self, patience_seconds=1, at_once=8)
+        self.looking_back = Queue(self, patience_seconds=1)
+        self.present = Queue(self, patience_seconds=5)
+        self.feeds = Queue(self, patience_seconds=float("inf"))
 
     def __enter__(self) -> None:
         self.moves += 1
@@ -32,14 +36,15 @@ class Priority:
 
 
 class Queue:
-    """Lets one task go on at a time, and the loop reads its sockets between any two."""
+    """Lets a few tasks go on `at_once`, and the loop reads its sockets before the next few."""
 
-    def __init__(self, priority: Priority, patience_seconds: float) -> None:
+    def __init__(self, priority: Priority, patience_seconds: float, at_once: int = 1) -> None:
         self._priority = priority
         self._patience_seconds = patience_seconds
+        self._at_once = at_once
         self._waiting: deque[tuple[float, asyncio.Future[None]]] = deque()
         self._idle = True
-        self._began: float | None = None
+        self._began = 0.0
 
     async def turn(self) -> None:
         """A turn lasts until the caller next waits. Raises `busy` if it is too long in coming."""
@@ -49,27 +54,31 @@ class Queue:
             self._idle = False
             loop.call_soon(self._call_next)
         await called
-        self._began = time.thread_time()
 
     def _call_next(self) -> None:
         loop = asyncio.get_running_loop()
-        while self._waiting:
-            since, called = self._waiting.popleft()
-            if called.cancelled():
-                continue
-            if loop.time() - since > self._patience_seconds and len(self._waiting) >= NEVER_REFUSED:
-                called.set_exception(busy())
-                continue
-            called.set_result(None)
-            # Callbacks run in order, so this one comes straight after that task's turn.
-            loop.call_soon(self._end_turn)
+        self._idle = not self._waiting
+        if self._idle:
             return
-        self._idle = True
+        # Callbacks run in order, so these two come just before and after the turns.
+        loop.call_soon(self._begin)
+        # A refusal takes time too. With no bound on them, they could leave none for any answer.
+        late, refusals = loop.time() - self._patience_seconds, _REFUSED_AT_ONCE
+        while refusals and len(self._waiting) > NEVER_REFUSED and self._waiting[0][0] < late:
+            refusals -= 1
+            if not (called := self._waiting.popleft()[1]).cancelled():
+                called.set_exception(busy())
+        for _ in range(min(self._at_once, len(self._waiting))):
+            if not (called := self._waiting.popleft()[1]).cancelled():
+                called.set_result(None)
+        loop.call_soon(self._end)
 
-    def _end_turn(self) -> None:
-        began, self._began = self._began, None
-        if began is not None and self._priority.moves:
-            rest = _REST * (time.thread_time() - began)
-            asyncio.get_running_loop().call_later(min(rest, PATIENCE_SECONDS / 10), self._call_next)
+    def _begin(self) -> None:
+        self._began = time.thread_time()
+
+    def _end(self) -> None:
+        if self._priority.moves:
+            rest = min(_REST * (time.thread_time() - self._began), _LONGEST_REST_SECONDS)
+            asyncio.get_running_loop().call_later(rest, self._call_next)
         else:
             self._call_next()

@@ -5,6 +5,8 @@ import { sitePath } from "./site.js";
 const PATIENCE = 20_000;
 const ATTEMPTS = 3;
 
+let refusedInARow = 0;
+
 export class Refusal extends Error {
   /** `status` is 0 if no answer came. `seconds` is how long the server asks to be left alone. */
   constructor(status, code, message, seconds = 0) {
@@ -19,9 +21,9 @@ export class Refusal extends Error {
     return this.status === 0 || this.status === 429 || this.status >= 500;
   }
 
-  /** The milliseconds to wait before trying again, spread so that a crowd doesn't return at once. */
+  /** The milliseconds to wait. They grow and are spread, so that a crowd doesn't return at once. */
   get delay() {
-    return this.seconds * 1000 * (1 + Math.random());
+    return this.seconds * 1000 * (1 + Math.random() * Math.min(2 * refusedInARow, 8));
   }
 }
 
@@ -48,6 +50,7 @@ export async function request(path, { token, body, key, signal } = {}) {
     body: body && JSON.stringify(body),
     signal: signal ?? AbortSignal.timeout(PATIENCE),
   }).catch(() => Promise.reject(lost()));
+  refusedInARow = response.ok ? 0 : refusedInARow + 1;
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
   const detail = problem.detail ?? `the server answered ${response.status}`;

@@ -44,7 +44,7 @@ async def game_answer(
     body = kept.get((log.table.head, released, about))
     if body is None and (viewer is None or log.table.status == "finished"):
         priority = service.priority
-        await (priority.drawings if looking_back else priority.requests).turn()
+        await (priority.looking_back if looking_back else priority.present).turn()
         released = await service.referee.released(log)
     table = log.table
     key, sealed = (table.head, released, about), table.sealed

@@ -6,7 +6,7 @@ from tests.services.server.fronts import OverHttp
 
 
 async def test_turns_come_in_order_and_other_work_runs_between_them():
-    queue, done = Priority().requests, []
+    queue, done = Priority().present, []
 
     async def spectator(name):
         await queue.turn()
@@ -25,10 +25,10 @@ async def test_a_queue_rests_only_while_a_move_is_in_hand(monkeypatch):
     monkeypatch.setattr(priority.time, "thread_time", lambda: next(clock) / 1000)
     monkeypatch.setattr(loop, "call_later", lambda rest, go: (rests.append(rest), go()))
     ahead = Priority()
-    await asyncio.gather(ahead.drawings.turn(), ahead.drawings.turn())
+    await asyncio.gather(ahead.present.turn(), ahead.present.turn())
     assert rests == []
     with ahead:
-        await asyncio.gather(ahead.drawings.turn(), ahead.drawings.turn())
+        await asyncio.gather(ahead.present.turn(), ahead.present.turn())
     assert [round(rest, 6) for rest in rests] == [0.003, 0.003]
 
 
@@ -37,7 +37,7 @@ async def test_under_overload_spectators_are_refused_and_players_go_on(server, w
     seated = await front.new_game("Red", "Blue")
     game, red = seated["game"], seated["seats"][0]["token"]
     ahead = server.service.priority
-    ahead.requests = ahead.drawings = queue = Queue(ahead, patience_seconds=-1)
+    ahead.requests = ahead.looking_back = queue = Queue(ahead, patience_seconds=-1)
     queue._idle = False  # As if a turn never ended.
 
     watching = asyncio.create_task(web.get(f"/v1/games/{game}/scene?at=0"))
