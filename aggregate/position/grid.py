@@ -23,21 +23,23 @@ AROUND = {cell: _neighbours(index, _SIDES + _CORNERS) for index, cell in enumera
 BESIDE = {cell: _neighbours(index, _SIDES) for index, cell in enumerate(CELLS)}
 
 
-@lru_cache(maxsize=HEIGHT << WIDTH)
-def _cells_in_row(mask: int) -> tuple[str, ...]:
-    return tuple(cell for cell, bit in BIT.items() if mask & bit)
+def _subsets(row: int) -> list[tuple[str, ...]]:
+    """The cells of one row, for each value of its nine bits."""
+    subsets: list[tuple[str, ...]] = [()]
+    for cell in CELLS[row * WIDTH : (row + 1) * WIDTH]:
+        subsets += [(*cells, cell) for cells in subsets]
+    return subsets
 
 
-_ROW_MASKS = tuple(((1 << WIDTH) - 1) << (row * WIDTH) for row in range(HEIGHT))
+_ROW_1, _ROW_2, _ROW_3, _ROW_4, _ROW_5, _ROW_6 = map(_subsets, range(HEIGHT))
 
 
 def cells_in(mask: int) -> tuple[str, ...]:
     """In reading order."""
-    cells: tuple[str, ...] = ()
-    for row in _ROW_MASKS:
-        if part := mask & row:
-            cells += _cells_in_row(part)
-    return cells
+    top, bottom = mask & 0o777777777, mask >> 27
+    return (_ROW_1[top & 0o777] + _ROW_2[top >> 9 & 0o777] + _ROW_3[top >> 18]) + (
+        _ROW_4[bottom & 0o777] + _ROW_5[bottom >> 9 & 0o777] + _ROW_6[bottom >> 18 & 0o777]
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -10,7 +10,7 @@ from littletown.aggregate.position.box import Box
 from littletown.aggregate.position.state import State
 from littletown.aggregate.rules.choices import Choices, LegalMoves
 from littletown.events.facts import Ended, Fact
-from littletown.events.moves import Move
+from littletown.events.moves import Kind, Move
 from littletown.events.records import Deal, Setup
 
 Facts = Iterator[Fact]
@@ -32,6 +32,11 @@ class Rules(Struct, frozen=True, kw_only=True):
     legal_moves: Callable[["Rules", State], LegalMoves]
     list_builds: Callable[[State, tuple[str, ...]], list[Choices]]
     """Every way to build on the given cells."""
+    list_actions: Callable[[State], list[Choices]]
+    """Every use of a building or a card that is open now."""
+    list_recruits: Callable[[State, Kind], list[Choices]]
+    """Every way to hire or upgrade after that action."""
+    list_feedings: Callable[[State], Choices]
     spelled_out: Callable[[State, Move], Move]
     default_move: Callable[[State], Move]
     resignation: Callable[["Rules", State, int], Facts]

@@ -2,18 +2,29 @@
 
 from functools import lru_cache
 from heapq import nlargest
+from math import inf
 from operator import itemgetter
 from random import Random
 
-from littletown.aggregate.position.box import Box, Effect, Tile
+from littletown.aggregate.packs.model import Building
+from littletown.aggregate.position.box import Box, Effect
 from littletown.aggregate.position.grid import AROUND, BESIDE, BIT, cells_in
-from littletown.aggregate.position.state import Player, State, cards_beside
+from littletown.aggregate.position.state import Player, State
 from littletown.aggregate.rules import RULES
 from littletown.events.goods import NOTHING, Goods
 from littletown.events.moves import Build, Gather, Move
-from littletown.services.bots.prices import Prices
+from littletown.services.bots.prices import (
+    MATERIAL,
+    STORED_FOOD,
+    PriceList,
+    prices_for,
+    toll_price,
+    turns_left,
+)
 
 Rated = tuple[float, Move]
+_Plan = tuple[float, str, tuple[int, int, int], Goods, Goods]
+"""A build on no cell yet: its rating, tile, (worker, card, option), `less` and `buy`."""
 
 LATER_USE = 0.08
 """The share of a building's effect that its owner is taken to enjoy in each turn that is left."""
@@ -22,23 +33,32 @@ HOUSE = 0.15
 TIE = 0.01
 
 _rating = itemgetter(0)
+_HOPELESS: _Plan = -inf, "", (0, 0, 0), NOTHING, NOTHING
+
+
+def best_placing(state: State, chance: Random) -> Rated:
+    prices = prices_for(state)
+    cells = _cells(state, prices)
+    worker, bonus = _gatherer(state.players[state.seat], prices)
+    best = max(cells.values())
+    plans = _plans(state, prices, best + bonus)
+    if plans and (plan := max(plans, key=_rating))[0] > best + bonus:
+        return plan[0], _sited(state, plan, chance)
+    least = best - TIE
+    cell = chance.choice([cell for cell, worth in cells.items() if worth > least])
+    return best + bonus, Gather(cell, worker)
 
 
 def rated_placings(state: State, chance: Random, most: int) -> list[Rated]:
     """The best gathers and builds, best first. If there are several, both kinds are among them."""
-    prices = Prices(state)
-    builds = _builds(state, prices)
-    cells = _cells(state, prices)
-    worker, bonus = _gatherer(state.player, prices)
     if most == 1:
-        best = max(cells.values())
-        if builds and (build := max(builds, key=_rating))[0] > best + bonus:
-            return [(build[0], _sited(state, build[1], chance))]
-        cell = chance.choice([cell for cell, worth in cells.items() if worth > best - TIE])
-        return [(best + bonus, Gather(cell, worker))]
+        return [best_placing(state, chance)]
+    prices = prices_for(state)
+    cells = {cell: worth for cell, worth in _cells(state, prices).items() if worth > -inf}
+    worker, bonus = _gatherer(state.player, prices)
     rated: list[Rated] = [
-        (worth, _sited(state, build, chance))
-        for worth, build in nlargest(most // 2, builds, key=_rating)
+        (plan[0], _sited(state, plan, chance))
+        for plan in nlargest(most // 2, _plans(state, prices, -inf), key=_rating)
     ]
     rated += [
         (cells[cell] + bonus, Gather(cell, worker))
@@ -47,110 +67,178 @@ def rated_placings(state: State, chance: Random, most: int) -> list[Rated]:
     return sorted(rated, key=_rating, reverse=True)
 
 
-def _cells(state: State, prices: Prices) -> dict[str, float]:
-    box, empty, stock = state.box, state.empty, state.player.stock
-    cells: dict[str, float] = {}
-    for harvest, mask in _harvests(box):
-        if mask & empty:
-            cells.update(dict.fromkeys(cells_in(mask & empty), prices.of(harvest)))
+def _cells(state: State, prices: PriceList) -> dict[str, float]:
+    """What gathering on each grass cell is worth: -inf where it is taken."""
+    box, seat, stock = state.box, state.seat, state.players[state.seat].stock
+    hunger = (prices.meal, prices.short) if prices.short > 0 else (0.0, 0)
+    cells = _bare_cells(box, prices.wood, prices.stone, prices.food, hunger).copy()
+    for cell in cells_in(box.grass ^ state.empty):
+        cells[cell] = -inf
+    near_to = _grass_around(box)
+    tiles, worths, toll = box.tiles, prices.of_effect, toll_price(state, prices)
     for cell, lot in state.lots.items():
-        effect = box.tiles[lot.tile].effect
-        toll = 0 if lot.owner == state.seat else box.pack.toll
-        if effect is None or stock.coins < effect.pay.coins + toll:
+        if (effect := tiles[lot.tile].effect) is None:
             continue
-        worth = prices.of_effect(effect) - toll * prices.toll
-        if worth > 0:
-            paid = stock.covers(effect.pay)
-            for near in cells_in(AROUND[cell] & empty):
-                if paid or (stock + box.harvest[near]).covers(effect.pay):
-                    cells[near] += worth
+        own, pay = lot.owner == seat, effect.pay
+        worth = worths[effect] if own else worths[effect] - toll
+        if worth > 0 and stock.coins >= (pay.coins if own else pay.coins + box.pack.toll):
+            if pay == NOTHING or stock.covers(pay):
+                reach = near_to[cell]
+            else:
+                reach = _cells_that_yield(box, cell, pay.beyond(stock))
+            for near in reach:
+                cells[near] += worth
+    return cells
+
+
+@lru_cache(maxsize=2048)
+def _bare_cells(
+    box: Box, wood: float, stone: float, food: float, hunger: tuple[float, int]
+) -> dict[str, float]:
+    """What the terrain alone is worth from each grass cell."""
+    prices = PriceList(wood, stone, food, *hunger, coin=0.0)
+    cells: dict[str, float] = {}
+    for harvest, alike in _harvests(box).items():
+        cells.update(dict.fromkeys(alike, prices.of(harvest)))
     return cells
 
 
 @lru_cache(maxsize=64)
-def _harvests(box: Box) -> tuple[tuple[Goods, int], ...]:
-    masks: dict[Goods, int] = {}
+def _harvests(box: Box) -> dict[Goods, list[str]]:
+    harvests: dict[Goods, list[str]] = {}
     for cell, harvest in box.harvest.items():
-        masks[harvest] = masks.get(harvest, 0) | BIT[cell]
-    return tuple(masks.items())
+        harvests.setdefault(harvest, []).append(cell)
+    return harvests
 
 
-def _gatherer(player: Player, prices: Prices) -> tuple[int, float]:
+@lru_cache(maxsize=64)
+def _grass_around(box: Box) -> dict[str, tuple[str, ...]]:
+    return {cell: cells_in(AROUND[cell] & box.grass) for cell in box.harvest}
+
+
+@lru_cache(maxsize=8192)
+def _cells_that_yield(box: Box, around: str, least: Goods) -> tuple[str, ...]:
+    return tuple([cell for cell in _grass_around(box)[around] if box.harvest[cell].covers(least)])
+
+
+def _gatherer(player: Player, prices: PriceList) -> tuple[int, float]:
     """The worker with the best Gather card, and what that card adds."""
     if not player.row:
         return 0, 0.0
-    best, bonus = player.free[0], 0.0
-    for worker in player.free:
-        for _, _, effect in cards_beside(player, worker, "gather"):
-            worth = prices.any if effect.again else prices.of_effect(effect)
-            if worth > bonus:
-                best, bonus = worker, worth
+    free = player.free
+    best, bonus = free[0], 0.0
+    for before, artisan in enumerate(player.row):
+        if artisan and artisan.card.kind == "gather" and (before in free or before + 1 in free):
+            for effect in artisan.effects:
+                worth = prices.any if effect.again else prices.of_effect[effect]
+                if worth > bonus:
+                    best, bonus = before if before in free else before + 1, worth
     return best, bonus
 
 
-def _builds(state: State, prices: Prices) -> list[tuple[float, Build]]:
-    """The best way to build each tile, on no cell yet."""
-    box, player = state.box, state.player
-    coins = box.pack.resource_price * prices.coin
-    best: dict[str, tuple[float, Build]] = {}
-    for make, by, offers, _ in RULES[state.rules].list_builds(state, ()):
-        card = _named_effect(player, by[1], by[2])
-        extra = card.vp + prices.of(card.gain) if card else 0.0
-        for offer in offers:
-            id, less, buy = offer
+def _plans(state: State, prices: PriceList, least: float) -> list[_Plan]:
+    """The best way to build each tile. One that can't be worth over `least` may be rated -inf."""
+    if not (choices := RULES[state.rules].list_builds(state, ())):
+        return []
+    box, player, turns = state.box, state.players[state.seat], turns_left(state)
+    rounds, coins = box.pack.rounds - state.round + 1, box.pack.resource_price * prices.coin
+    ceilings = _ceilings(box, prices.wood, prices.stone, prices.coin, turns, rounds)
+    best: dict[str, _Plan] = {}
+    tried = []
+    for _, by, offers, _ in choices:
+        # A later worker with the same card, or likewise with none, can do no better.
+        if not offers or by[1:] in tried:
+            continue
+        tried.append(by[1:])
+        card, extra, needed = None, 0.0, least
+        if by[1] and (artisan := player.row[by[1] - 1]):
+            card = artisan.effects[(by[2] or 1) - 1]
+            extra, off = card.vp + prices.of(card.gain), card.discount
+            needed -= extra + (off.cubes + card.discount_any) * MATERIAL + off.coins * prices.coin
+        for id, less, buy in offers:
+            if ceilings[id] < needed:
+                if player.row and id not in best:
+                    best[id] = _HOPELESS  # It keeps the tile's place, which decides a tie.
+                continue
             tile = box.tiles[id]
-            cost = tile.cost.beyond(card.discount) - less if card else tile.cost
-            worth = _tile(state, prices, tile) + extra + prices.of(buy - cost)
-            if buy != NOTHING:
-                worth -= buy.cubes * coins
+            use = prices.of_effect[tile.effect] if tile.effect else 0.0
+            change, bought = _outlay(tile.cost, card, less, buy)
+            worth = _standing(tile.building, use, turns, rounds, len(player.tiles))
+            worth = worth + extra + prices.of(change) - bought * coins
             if id not in best or worth > best[id][0]:
-                build = make(by, offer, "")
-                assert isinstance(build, Build)
-                best[id] = worth, build
+                best[id] = worth, id, by, less, buy
     return list(best.values())
 
 
-def _named_effect(player: Player, card: int, option: int) -> Effect | None:
-    artisan = player.row[card - 1] if card else None
-    return artisan.effects[max(option, 1) - 1] if artisan else None
+@lru_cache(maxsize=16384)
+def _outlay(cost: Goods, card: Effect | None, less: Goods, buy: Goods) -> tuple[Goods, int]:
+    """The change in the stock but for the coins that buy, and how many cubes are bought."""
+    return buy - (cost.beyond(card.discount) - less if card else cost), buy.cubes
 
 
-def _tile(state: State, prices: Prices, tile: Tile) -> float:
-    building, rounds = tile.building, state.box.pack.rounds - state.round + 1
-    worth = building.vp - HOUSE * prices.turns
-    if tile.effect:
-        worth += max(prices.of_effect(tile.effect), 0) * prices.turns * LATER_USE
+def _standing(building: Building, use: float, turns: int, rounds: int, built: int) -> float:
+    """What it is worth to own a building, whose effect is worth `use`."""
+    worth = building.vp - HOUSE * turns
+    if use > 0:
+        worth += use * turns * LATER_USE
     if building.round_end:
         worth += building.round_end.vp * rounds * 2
-    if building.game_end:
-        crowd = 5 if building.game_end.per == "adjacent_empty_cell" else len(state.player.tiles) / 2
-        worth += building.game_end.vp * crowd
-    return worth + (2 * rounds if building.visit else 0)
+    if bonus := building.game_end:
+        worth += bonus.vp * (5 if bonus.per == "adjacent_empty_cell" else built / 2)
+    return worth + 2 * rounds if building.visit else worth
 
 
-def _sited(state: State, build: Build, chance: Random) -> Build:
+@lru_cache(maxsize=2048)
+def _ceilings(
+    box: Box, wood: float, stone: float, coin: float, turns: int, rounds: int
+) -> dict[str, float]:
+    """More than each tile can be rated without a card, however hungry the player is."""
+    buying, meal = box.pack.resource_price * coin, max(box.pack.hunger_penalty, STORED_FOOD)
+    lean = PriceList(min(wood, buying), min(stone, buying), 0.0, 0.0, 0, coin)
+    fat = PriceList(wood, stone, meal, meal, 0, coin)
+    ceilings = {}
+    for id, tile in box.tiles.items():
+        use = 0.0
+        if effect := tile.effect:
+            use = effect.vp + fat.of(effect.gain) + effect.gain_any * fat.any - lean.of(effect.pay)
+        standing = _standing(tile.building, use, turns, rounds, box.seating.houses)
+        ceilings[id] = standing - lean.of(tile.cost) + TIE
+    return ceilings
+
+
+def _sited(state: State, plan: _Plan, chance: Random) -> Build:
     """Beside the player's other buildings, where one worker reaches several, on poor ground."""
-    own, empty, harvest = state.player.built, state.empty, state.box.harvest
-    bonus = state.box.tiles[build.tile].building.game_end
-    lonely = bonus is not None and bonus.per == "adjacent_empty_cell"
-    others = state.built & ~own
-    rich = _rich(state.box) & empty
+    _, tile, by, less, buy = plan
+    box, own, empty = state.box, state.players[state.seat].built, state.empty
+    bonus, rich, cells = box.tiles[tile].building.game_end, _rich(box), cells_in(empty)
+    if bonus is not None and bonus.per == "adjacent_empty_cell":
+        appeals = {
+            cell: 2 * (AROUND[cell] & empty).bit_count() - (AROUND[cell] & empty & rich).bit_count()
+            for cell in cells
+        }
+    else:
+        appeals, near_to = _bare_appeals(box).copy(), _grass_around(box)
+        for mask, weight in (own, 4), (state.built ^ own, -2), (rich & ~empty, -2):
+            for cell in cells_in(mask):
+                for near in near_to[cell]:
+                    appeals[near] += weight
+        for cell in cells_in(own):
+            for near in cells_in(BESIDE[cell] & empty):
+                appeals[near] += 1
+    best = max(map(appeals.__getitem__, cells))
+    cell = chance.choice([cell for cell in cells if appeals[cell] == best])
+    return Build(tile, cell, *by, less, buy)
 
-    def appeal(cell: str) -> float:
-        around = AROUND[cell]
-        if lonely:
-            return (around & empty).bit_count() - (around & rich).bit_count() / 2
-        company = (around & own).bit_count() + (BESIDE[cell] & own).bit_count() / 4
-        company -= (around & others).bit_count() / 2
-        return company + (around & rich).bit_count() / 2 - harvest[cell].cubes / 2
 
-    appeals = {cell: appeal(cell) for cell in cells_in(empty)}
-    best = max(appeals.values())
-    cell = chance.choice([cell for cell, worth in appeals.items() if worth == best])
-    return Build(build.tile, cell, build.worker, build.card, build.option, build.less, build.buy)
+@lru_cache(maxsize=64)
+def _bare_appeals(box: Box) -> dict[str, int]:
+    return {
+        cell: 2 * ((AROUND[cell] & _rich(box)).bit_count() - harvest.cubes)
+        for cell, harvest in box.harvest.items()
+    }
 
 
 @lru_cache(maxsize=64)
 def _rich(box: Box) -> int:
     """The cells that workers like to gather on."""
-    return sum(mask for harvest, mask in _harvests(box) if harvest.cubes > 1)
+    return sum(BIT[cell] for cell, harvest in box.harvest.items() if harvest.cubes > 1)

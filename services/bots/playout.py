@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 
 from littletown.aggregate.position.state import State
-from littletown.aggregate.rules import advance, default_move
+from littletown.aggregate.rules import RULES
 from littletown.events.moves import Move
 
 Policy = Callable[[State], Move | None]
@@ -16,9 +16,10 @@ def play_out(state: State, policy: Policy, last_move: int = sys.maxsize) -> Stat
 
     A player who has withdrawn or lost the turn makes default moves, and the policy is not asked.
     """
+    rules = RULES[state.rules]
     while state.phase != "over" and state.moves < last_move:
-        move = default_move(state) if state.absent else policy(state)
+        move = rules.default_move(state) if state.absent else policy(state)
         if move is None:
             break
-        advance(state, move)
+        rules.advance(rules, state, move)
     return state

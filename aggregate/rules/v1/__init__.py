@@ -6,7 +6,16 @@ function gives the same moves as `Choices`.
 """
 
 from littletown.aggregate.rules.model import Rules
-from littletown.aggregate.rules.v1 import absence, building, deal, decide, objectives, scoring
+from littletown.aggregate.rules.v1 import (
+    absence,
+    building,
+    deal,
+    decide,
+    feeding,
+    objectives,
+    scoring,
+    upgrading,
+)
 
 V1 = Rules(
     version=1,
@@ -17,6 +26,9 @@ V1 = Rules(
     advance=decide.advance,
     legal_moves=decide.legal_moves,
     list_builds=building.list_builds,
+    list_actions=decide.list_actions,
+    list_recruits=upgrading.list_recruits,
+    list_feedings=feeding.list_feedings,
     spelled_out=decide.spelled_out,
     default_move=absence.default_move,
     resignation=absence.decide_resignation,

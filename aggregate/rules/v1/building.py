@@ -2,7 +2,8 @@
 
 from functools import lru_cache
 
-from littletown.aggregate.position.box import Box, Effect
+from littletown.aggregate.packs.model import Pack
+from littletown.aggregate.position.box import Effect, buildings_in
 from littletown.aggregate.position.state import State, cards_beside
 from littletown.aggregate.rules.choices import Choices
 from littletown.aggregate.rules.model import Facts
@@ -19,6 +20,7 @@ from littletown.events.errors import IllegalMove, did_you_mean, quoted
 from littletown.events.facts import Built, CardUsed, Placed, Scored
 from littletown.events.goods import NOTHING, Goods
 from littletown.events.moves import Build
+from littletown.events.records import Variant
 
 Offer = tuple[str, Goods, Goods]
 """A tile, and what a move says under `less` and under `buy`."""
@@ -76,7 +78,8 @@ def list_builds(state: State, empty: tuple[str, ...]) -> list[Choices]:
     if len(player.tiles) >= box.seating.houses:
         return []
     stock = player.stock.within(box.dearest)
-    plain = [offer for offer in _offers(box, stock, NOTHING, 0) if offer[0] in market]
+    offers = _offers(box.pack, box.variant, stock, NOTHING, 0)
+    plain = [offer for offer in offers if offer[0] in market]
     if not player.row:
         return [(_build, (0, 0, 0), plain, empty)]
     choices: list[Choices] = []
@@ -84,30 +87,29 @@ def list_builds(state: State, empty: tuple[str, ...]) -> list[Choices]:
         if plain:
             choices.append((_build, (worker, 0, 0), plain, empty))
         for slot, option, effect in cards_beside(player, worker, "build"):
-            offers = _offers(box, stock, effect.discount, effect.discount_any)
+            offers = _offers(box.pack, box.variant, stock, effect.discount, effect.discount_any)
             on_offer = [offer for offer in offers if offer[0] in market]
             choices.append((_build, (worker, slot, option), on_offer, empty))
     return choices
 
 
 @lru_cache(maxsize=16384)
-def _offers(box: Box, stock: Goods, discount: Goods, discount_any: int) -> tuple[Offer, ...]:
+def _offers(
+    pack: Pack, variant: Variant, stock: Goods, discount: Goods, discount_any: int
+) -> tuple[Offer, ...]:
     """Every way to pay for any tile in the box. It ignores the market, so games share the cache."""
-    rate = box.pack.resource_price
-    return tuple(
-        [
-            (id, less, buy)
-            for id, tile in box.tiles.items()
-            if stock.coins >= tile.cost.coins
-            for less, buy in _ways(
-                tile.cost,
-                discount,
-                discount_any,
-                stock.within(tile.cost),
-                (stock.coins - tile.cost.coins) // rate,
-            )
-        ]
-    )
+    offers: list[Offer] = []
+    for id, cost in _costs(pack, variant):
+        if stock.coins >= cost.coins:
+            can_buy = (stock.coins - cost.coins) // pack.resource_price
+            for less, buy in _ways(cost, discount, discount_any, stock.within(cost), can_buy):
+                offers.append((id, less, buy))
+    return tuple(offers)
+
+
+@lru_cache(maxsize=64)
+def _costs(pack: Pack, variant: Variant) -> tuple[tuple[str, Goods], ...]:
+    return tuple((building.id, building.cost.goods) for building in buildings_in(pack, variant))
 
 
 @lru_cache(maxsize=32768)

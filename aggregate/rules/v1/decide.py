@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from littletown.aggregate.position.evolve import apply
 from littletown.aggregate.position.grid import cells_in
 from littletown.aggregate.position.state import State
-from littletown.aggregate.rules.choices import LegalMoves, just
+from littletown.aggregate.rules.choices import Choices, LegalMoves, just
 from littletown.aggregate.rules.model import Facts, Rules
 from littletown.aggregate.rules.v1.building import decide_build
 from littletown.aggregate.rules.v1.cards import decide_card, list_cards
-from littletown.aggregate.rules.v1.feeding import decide_feed, list_feedings, plain_feeding
+from littletown.aggregate.rules.v1.feeding import decide_feed, plain_feeding
 from littletown.aggregate.rules.v1.gathering import (
     decide_gather,
     decide_use,
@@ -24,7 +24,7 @@ from littletown.aggregate.rules.v1.upgrading import (
     decide_cycle,
     decide_hire,
     decide_upgrade,
-    list_upgrades,
+    list_cycles,
 )
 from littletown.events.errors import IllegalMove
 from littletown.events.facts import Fact
@@ -96,23 +96,29 @@ def spelled_out(state: State, move: Move) -> Move:
 def legal_moves(rules: Rules, state: State) -> LegalMoves:
     turn, phase = state.turn, state.phase
     if phase == "feed":
-        return LegalMoves([list_feedings(state)])
+        return LegalMoves([rules.list_feedings(state)])
     if phase == "over":
         return LegalMoves([])
     if phase == "work" and turn.action is None:
         empty = cells_in(state.empty)
         return LegalMoves([list_gathers(state, empty), *rules.list_builds(state, empty)])
 
-    choices = []
-    artisans = turn.action if state.box.cards else None
-    if turn.cell and not turn.upgrading:
-        choices += list_uses(state, turn.cell)
-        if artisans and not turn.card:
-            choices += list_cards(state, turn.cell)
-    if artisans:
-        choices += list_upgrades(state, artisans)
+    choices = rules.list_actions(state)
+    if turn.action and state.box.cards:
+        choices += rules.list_recruits(state, turn.action)
+        choices += list_cycles(state)
     choices.append(_END)
     return LegalMoves(choices)
+
+
+def list_actions(state: State) -> list[Choices]:
+    turn = state.turn
+    if not turn.cell or turn.upgrading:
+        return []
+    choices = list_uses(state, turn.cell)
+    if turn.action and state.box.cards and not turn.card:
+        choices += list_cards(state, turn.cell)
+    return choices
 
 
 def _out_of_phase(state: State) -> IllegalMove:

@@ -88,7 +88,12 @@ def use_building(state: State, cell: str, move: Use | UseCard) -> Facts:
 
 def list_uses(state: State, around: str) -> list[Choices]:
     unused = AROUND[around] & state.built & ~state.turn.used
-    return [(_use, cell, *exchanges(state, cell)) for cell in cells_in(unused)] if unused else []
+    choices: list[Choices] = []
+    for cell in cells_in(unused) if unused else ():
+        ways, takes = exchanges(state, cell)
+        if ways:
+            choices.append((_use, cell, ways, takes))
+    return choices
 
 
 def exchanges(state: State, cell: str) -> tuple[tuple[Payment, ...], tuple[Goods, ...]]:

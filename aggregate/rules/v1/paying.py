@@ -94,10 +94,9 @@ def payments(state: State, price: Goods, any: int = 0, toll: int = 0) -> tuple[P
     if not units:
         return _FOR_FREE
     # Stock above `most` can't change the answer, and capping it makes most calls hit the cache.
-    most = Goods(price.wood + any, price.stone + any, price.fish + any, price.wheat + any)
-    return _payments(
-        price, any, stock.within(most), min(spare // state.box.pack.resource_price, units)
-    )
+    most = price + Goods(any, any, any, any) if any else price
+    can_buy = spare // state.box.pack.resource_price
+    return _payments(price, any, stock.within(most), can_buy if can_buy < units else units)
 
 
 @lru_cache(maxsize=8192)

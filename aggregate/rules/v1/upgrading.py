@@ -1,11 +1,13 @@
 """The Upgrade phase of Artisans: hiring, upgrading and cycling."""
 
+from functools import lru_cache
+
 from littletown.aggregate.position.box import DECKS, TOP_LEVEL
 from littletown.aggregate.position.state import State
 from littletown.aggregate.rules.choices import Choices, just
 from littletown.aggregate.rules.model import Facts
 from littletown.aggregate.rules.v1.cards import card_beside, check_artisans, matching_card
-from littletown.aggregate.rules.v1.paying import pay, payments
+from littletown.aggregate.rules.v1.paying import Payment, pay, payments
 from littletown.events.errors import IllegalMove
 from littletown.events.facts import (
     Buried,
@@ -21,6 +23,7 @@ from littletown.events.goods import NOTHING, RESOURCES, Goods, Resource
 from littletown.events.moves import Cycle, Hire, Kind, Upgrade
 
 _CYCLES = {deck: Cycle(kind, level) for (kind, level), deck in DECKS.items()}
+_ONE_OF_EACH = Goods(1, 1, 1, 1)
 Recruit = tuple[Resource | None, Goods]
 """What a move says under `cube`, and under `buy`."""
 
@@ -111,39 +114,51 @@ def _recruit(state: State, move: Hire | Upgrade, deck: Deck, cubes: tuple[Resour
             yield TurnedUp(home, old.card.id)
 
 
-def list_upgrades(state: State, action: Kind) -> list[Choices]:
-    turn, player = state.turn, state.players[state.seat]
+def list_recruits(state: State, action: Kind) -> list[Choices]:
+    turn, row = state.turn, state.players[state.seat].row
+    if turn.recruited:
+        return []
     choices: list[Choices] = []
-    if not turn.recruited:
-        slots = (turn.card,) if turn.card else (turn.worker, turn.worker + 1)
-        if not turn.card:
-            choices.append((_hire, None, slots, _recruits(state, DECKS[action, 1], 0)))
-        for slot in slots:
-            old = player.row[slot - 1]
-            if old is not None and old.card.kind == action and old.card.level < TOP_LEVEL:
-                ways = _recruits(state, DECKS[action, old.card.level + 1], len(old.cubes))
-                choices.append((_upgrade, None, (slot,), ways))
-    price = state.box.cycle_price
-    if price is not None and player.stock.coins >= price:
-        choices.append(just([move for deck, move in _CYCLES.items() if state.decks[deck]]))
+    slots = (turn.card,) if turn.card else (turn.worker, turn.worker + 1)
+    if not turn.card:
+        choices.append((_hire, None, slots, _recruits(state, DECKS[action, 1], 0)))
+    for slot in slots:
+        old = row[slot - 1]
+        if old is not None and old.card.kind == action and old.card.level < TOP_LEVEL:
+            ways = _recruits(state, DECKS[action, old.card.level + 1], len(old.cubes))
+            choices.append((_upgrade, None, (slot,), ways))
     return choices
 
 
-def _recruits(state: State, deck: Deck, cubes: int) -> list[Recruit]:
-    if not state.decks[deck]:
+def list_cycles(state: State) -> list[Choices]:
+    price = state.box.cycle_price
+    if price is None or state.players[state.seat].stock.coins < price:
         return []
+    return [just([move for deck, move in _CYCLES.items() if state.decks[deck]])]
+
+
+def _recruits(state: State, deck: Deck, cubes: int) -> tuple[Recruit, ...]:
+    if not state.decks[deck]:
+        return ()
     card = state.box.cards[state.decks[deck][0]]
     cost = card.cost.goods
     ways = payments(state, cost)
+    if not ways:
+        return ()
     if card.cubes <= cubes:
-        return [(None, buy) for _, buy in ways]
-    left = state.players[state.seat].stock - cost
-    return [
+        return tuple([(None, buy) for _, buy in ways])
+    return _with_cubes(ways, (state.players[state.seat].stock - cost).within(_ONE_OF_EACH))
+
+
+@lru_cache(maxsize=4096)
+def _with_cubes(ways: tuple[Payment, ...], left: Goods) -> tuple[Recruit, ...]:
+    """Each payment with each cube that it leaves. `left` is below zero in what must be bought."""
+    return tuple(
         (cube, buy)
         for _, buy in ways
         for cube, count in zip(RESOURCES, (left + buy).counts, strict=True)
         if count
-    ]
+    )
 
 
 def _hire(_: None, slot: int, way: Recruit) -> Hire:
