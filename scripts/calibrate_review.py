@@ -1,4 +1,4 @@
-"""Fits `curve.json` of the review: for each variant, the curve under which wins were likeliest."""
+"""Fits `curve.json` of the review: the curve under which wins were likeliest."""
 
 import json
 import sys
@@ -14,7 +14,6 @@ from benchmarks.calibration import bots_game
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.rules import advance
 from littletown.events.notation import parse_move
-from littletown.events.records import VARIANTS
 from littletown.services.analysis.review import chances
 from littletown.services.analysis.review.turns import seen_turns
 from littletown.services.runtime.workers import cores, in_order
@@ -22,14 +21,13 @@ from littletown.services.runtime.workers import cores, in_order
 SERIES = "fitting"
 """The benchmark plays other games."""
 GUESSES = 4
-STEPS = np.arange(0.5, 8, 0.1)
+STEPS = np.arange(0.2, 5, 0.1)
 _MOST_RIVALS = 3
 
 
 class Sample(NamedTuple):
     """A turn. `leads` has the rivals' for each guess, with minus infinity for an empty seat."""
 
-    variant: str
     leads: list[list[float]]
     turns_left: float
     win: float
@@ -46,7 +44,7 @@ def samples_of(log: Log) -> list[Sample]:
         if turn.kind == "turn" and left:
             empty = [-np.inf] * (_MOST_RIVALS + 1 - len(end.players))
             leads = [chances.rivals_leads(state, seat) + empty for state in states]
-            samples.append(Sample(end.box.variant, leads, left, chances.win_chance(end, seat)))
+            samples.append(Sample(leads, left, chances.win_chance(end, seat)))
     return samples
 
 
@@ -54,25 +52,23 @@ def play(number: int) -> list[Sample]:
     return samples_of(bots_game(SERIES, number))
 
 
-def fit(samples: Sequence[Sample]) -> list[float]:
-    _, leads, left, wins = map(np.array, zip(*samples, strict=True))
+def fit(samples: Sequence[Sample]) -> dict[str, float]:
+    leads, left, wins = map(np.array, zip(*samples, strict=True))
 
     def surprise(curve: tuple[float, float]) -> float:
         scale = (curve[0] + curve[1] * np.sqrt(left))[:, None, None]
         rated = (1 / (1 + np.exp(leads / scale).sum(axis=2))).mean(axis=1).clip(1e-6, 1 - 1e-6)
         return float(-np.mean(wins * np.log(rated) + (1 - wins) * np.log(1 - rated)))
 
-    return [round(float(value), 1) for value in min(product(STEPS, STEPS), key=surprise)]
-
-
-def write_curves(samples: Sequence[Sample]) -> None:
-    curves = {name: fit([each for each in samples if each.variant == name]) for name in VARIANTS}
-    Path(chances.__file__).with_name("curve.json").write_text(json.dumps(curves) + "\n")
-    print(f"{len(samples):,} turns: {curves}")
+    points, growth = min(product(STEPS, STEPS), key=surprise)
+    return {"points": round(float(points), 1), "growth": round(float(growth), 1)}
 
 
 def main(games: int = 300) -> None:
-    write_curves(list(in_order(cores(), play, range(games), ahead=32)))
+    samples = list(in_order(cores(), play, range(games), ahead=32))
+    curve = json.dumps(fit(samples))
+    Path(chances.__file__).with_name("curve.json").write_text(curve + "\n")
+    print(f"{len(samples):,} turns: {curve}")
 
 
 if __name__ == "__main__":

@@ -11,23 +11,27 @@ from math import exp, sqrt
 import msgspec
 
 from littletown.aggregate.position.state import State
-from littletown.events.records import Variant
 from littletown.services.bots.expert.judgement import prospects
 
 
+class Curve(msgspec.Struct, frozen=True):
+    """A lead of `points + growth * √turns` multiplies the odds against a rival by e."""
+
+    points: float
+    growth: float
+
+
 @cache
-def _curves() -> dict[Variant, tuple[float, float]]:
-    """The lead in points that makes a win e times as likely: at the end, and more by √turns."""
-    text = files(__package__).joinpath("curve.json").read_bytes()
-    return msgspec.json.decode(text, type=dict[Variant, tuple[float, float]])
+def _curve() -> Curve:
+    return msgspec.json.decode(files(__package__).joinpath("curve.json").read_bytes(), type=Curve)
 
 
 def win_chance(state: State, seat: int) -> float:
     """For the position just before `seat` ends a turn, or for a finished game."""
     if state.phase == "over":
         return (state.places[seat] == 1) / state.places.count(1)
-    last, growth = _curves()[state.box.variant]
-    return _share(rivals_leads(state, seat), last + growth * sqrt(turns_left(state)))
+    scale = _curve().points + _curve().growth * sqrt(turns_left(state))
+    return _share(rivals_leads(state, seat), scale)
 
 
 def rivals_leads(state: State, seat: int) -> list[float]:
