@@ -10,6 +10,7 @@ NAMES = [
     "audit",
     "startup",
     "cache",
+    "cache",
     "store_size",
     "footprint",
     "evidence",

@@ -14,6 +14,7 @@ from benchmarks.figures import Figure, report
 from benchmarks.stores import nats_server, random_game, store_in_turn
 from littletown.events.records import Moved
 from littletown.services.referee import Referee, open_referee
+from littletown.services.runtime.settings import CACHE_MB
 
 DIFFERENT_GAMES = 50
 STORED_AT_ONCE = 100
@@ -60,6 +61,13 @@ async def compare(referee: Referee, few: int, many: int) -> list[Figure]:
     some = dict(list(games.items())[-few:])
     await in_turn(referee, some, 1)
     with_few = await in_turn(referee, some, 8)
+    cache.resize(cache.size_bytes * 9 // 10)
+    await in_turn(referee, some, 1)
+    too_small, kept = await in_turn(referee, some, 2), len(cache)
+    cache.resize(0)
+    with_none = await in_turn(referee, some, 1)
+    cache.resize(CACHE_MB * 1000**2)
+    await in_turn(referee, some, 1)
 
     real, estimate = peak_bytes(), cache.size_bytes
     await in_turn(referee, games, 1)
@@ -70,11 +78,6 @@ async def compare(referee: Referee, few: int, many: int) -> list[Figure]:
     gc.collect()
     collecting = (time.process_time() - start) * 1000
 
-    cache.resize(cache.size_bytes * 9 // 10)
-    await in_turn(referee, games, 1)
-    too_small, kept = await in_turn(referee, games, 2), len(cache)
-    cache.resize(0)
-    with_none = await in_turn(referee, some, 1)
     return [
         Figure(
             f"A move with {many:,} games under way, taken in turn, over {few:,}",
@@ -83,7 +86,7 @@ async def compare(referee: Referee, few: int, many: int) -> list[Figure]:
             at_most=1.5,
         ),
         Figure(
-            "The same with a cache that is 10% too small",
+            f"A move with {few:,} games and a cache that is 10% too small, over one that fits",
             too_small / with_few,
             f"{too_small:.0f} µs with {kept:,} games kept; {with_none:,.0f} µs with none",
         ),

@@ -1,6 +1,6 @@
-"""Reading many messages with one request: the batched direct get of nats-server 2.11 and later.
+"""Reading many messages at once, by the direct get of nats-server 2.11 and later.
 
-Any replica answers it, and that one may be behind. So the caller asks the leader where to stop.
+Any replica answers, and that one may be behind. So the caller asks the leader where to stop.
 """
 
 import re
@@ -11,8 +11,9 @@ import msgspec
 from nats import errors
 
 from littletown.events.errors import Unreachable
+from littletown.services.store.broker.api import Stored
 from littletown.services.store.broker.cursor import BATCH_BYTES, BATCH_MESSAGES, Mailbox
-from littletown.services.store.broker.entry import PREFIX, STREAM, Entry, own_headers
+from littletown.services.store.broker.entry import STREAM, Entry
 from littletown.services.store.broker.link import NatsLink, NoAnswer, NoListener
 from littletown.services.store.broker.versions import BATCHES_SINCE
 
@@ -44,21 +45,42 @@ class DirectReader:
 
     async def batch(self, subject: str, after: int) -> AsyncGenerator[Entry, None]:
         """An unbroken run of the entries past `after`, which may end early, as `pull` gives."""
-        link, mailbox = self._link, Mailbox()
         query = {"next_by_subj": subject, "batch": BATCH_MESSAGES, "max_bytes": BATCH_BYTES}
+        mailbox, asked_after = Mailbox(), -1
         async with AsyncExitStack() as stack:
-            stack.enter_context(suppress(errors.Error))
-            stack.enter_context(link.on_loss(mailbox.interrupt))
-            inbox = await stack.enter_async_context(link.client.inbox(mailbox.deliver))
-            asked_after = -1
+            stack.enter_context(suppress(NoAnswer, errors.Error))
+            inbox = await self._inbox(stack, mailbox)
             while after > asked_after:
-                asked_after = after
-                request = msgspec.json.encode(query | {"seq": after + 1})
-                await link.client.publish(self._subject, request, inbox)
-                while (message := await mailbox.next()) and (place := _PLACE.search(message.head)):
-                    name, after = place[1].decode().removeprefix(PREFIX), int(place[2])
-                    yield Entry(name, after, message.data, own_headers(message.head))
-                if message is None or message.status.startswith("503"):
-                    # The permissions or the stream may have been changed.
-                    self._tried_at = -1
-                    return
+                request, asked_after = msgspec.json.encode(query | {"seq": after + 1}), after
+                await self._link.client.send(self._subject, request, inbox)
+                while message := await self._answer(mailbox):
+                    yield message.entry()
+                    after = message.seq
+
+    async def at_each(self, sequences: list[int]) -> list[Stored]:
+        """Those of these messages that the replicas have."""
+        mailbox, found = Mailbox(), []
+        async with AsyncExitStack() as stack:
+            stack.enter_context(suppress(NoAnswer, errors.Error))
+            inbox = await self._inbox(stack, mailbox)
+            for sequence in sequences:
+                await self._link.client.send(self._subject, b'{"seq":%d}' % sequence, inbox)
+            for _ in sequences:
+                if message := await self._answer(mailbox):
+                    found.append(message)
+        return found
+
+    async def _inbox(self, stack: AsyncExitStack, mailbox: Mailbox) -> str:
+        stack.enter_context(self._link.on_loss(mailbox.interrupt))
+        return await stack.enter_async_context(self._link.client.inbox(mailbox.deliver))
+
+    async def _answer(self, mailbox: Mailbox) -> Stored | None:
+        """None at the end of a batch, and where there is no such message."""
+        message = await mailbox.next()
+        if message and (place := _PLACE.search(message.head)):
+            return Stored(place[1].decode(), int(place[2]), message.data, message.head)
+        if message is None or message.status.startswith("503"):
+            # The permissions or the stream may have been changed.
+            self._tried_at = -1
+            raise NoAnswer
+        return None

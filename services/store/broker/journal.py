@@ -239,14 +239,10 @@ class Journal:
         if end - after > _FAR_MESSAGES and not after and (entry := await self._next(name, 0)):
             first, after = [entry], entry.sequence
         near = end - after <= _FAR_MESSAGES
-        has_trail = subject.startswith(CHAINED) and not self.on_old_cluster()
-        if (
-            last
-            and has_trail
-            and not near
-            and (rest := await trail.back_from(self.link, last, after))
-        ):
-            return first + rest
+        if last and not near and subject.startswith(CHAINED) and not self.on_old_cluster():
+            rest = await trail.back_from(self.link, self.direct, last, after)
+            if rest is not None:
+                return first + rest
         # A batch holds up all else on this connection while NATS looks, so it mustn't look far.
         return first + [entry async for entry in self._up_to(last, name, after, batched=near)]
 

@@ -10,6 +10,7 @@ import re
 from collections.abc import Sequence
 
 from littletown.services.store.broker import api
+from littletown.services.store.broker.direct import DirectReader
 from littletown.services.store.broker.entry import EARLIER, GUARD, Entry
 from littletown.services.store.broker.link import NatsLink
 
@@ -27,19 +28,20 @@ def signpost(sequences: Sequence[int]) -> dict[str, str]:
     return {EARLIER: " ".join(map(str, sequences[-_AT_ONCE:]))}
 
 
-async def back_from(link: NatsLink, last: Entry, after: int) -> list[Entry] | None:
+async def back_from(
+    link: NatsLink, direct: DirectReader, last: Entry, after: int
+) -> list[Entry] | None:
     """All of the subject past `after`, up to `last`, or None unless the guards prove it is all.
 
     The trail breaks at a message that is lost, and at one that was restored or mended.
     """
     entries: list[Entry] = []
-    fetched: dict[int, api.Stored | None] = {}
+    fetched: dict[int, api.Stored] = {}
     sequence, one_by_one = last.sequence, 0
     while sequence > after and one_by_one < _MOST_ONE_BY_ONE:
-        if sequence not in fetched:
-            fetched[sequence] = await api.stored(link, seq=sequence)
+        if not (message := fetched.pop(sequence, None)):
+            message = await api.stored(link, seq=sequence)
             one_by_one += 1
-        message = fetched.pop(sequence)
         if not message or not (guard := _GUARD.search(message.hdrs)):
             return None
         entry = message.entry()
@@ -49,6 +51,12 @@ async def back_from(link: NatsLink, last: Entry, after: int) -> list[Entry] | No
         sequence = int(guard[1])
         if earlier := _EARLIER.search(message.hdrs):
             ahead = [each for each in map(int, earlier[1].split()) if each > after]
-            found = await asyncio.gather(*(api.stored(link, seq=each) for each in ahead))
-            fetched.update(zip(ahead, found, strict=True))
+            fetched.update((each.seq, each) for each in await _at_each(link, direct, ahead))
     return entries[::-1] if sequence == after and entries[:1] == [last] else None
+
+
+async def _at_each(link: NatsLink, direct: DirectReader, sequences: list[int]) -> list[api.Stored]:
+    if await direct.works():
+        return await direct.at_each(sequences)
+    found = await asyncio.gather(*(api.stored(link, seq=each) for each in sequences))
+    return list(filter(None, found))

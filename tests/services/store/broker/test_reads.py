@@ -56,20 +56,25 @@ async def test_a_trail_gives_what_a_scan_does_or_nothing(program, tmp_path, monk
             assert not any(entry.headers for entry in a)
             read, asked = await requests_for(journal, journal.read("game.a"))
             # One request for each message, and none that makes NATS look for one.
-            assert (read, asked) == (a, ["STREAM"] * len(asked))
+            assert (read, "CONSUMER" in asked) == (a, False)
             assert len(asked) <= 43
             for after in (1, 2, 31, 33, 64, 77, 79):
                 later = [entry for entry in a if entry.sequence > after]
                 assert await journal.read("game.a", after=after) == later
             mended = await journal.append_unguarded("game.a", b"mended")
             await journal.append("game.a", b"later", after=mended)
-            assert await trail.back_from(journal.link, await journal.newest("game.a"), 0) is None
+            assert (
+                await trail.back_from(
+                    journal.link, journal.direct, await journal.newest("game.a"), 0
+                )
+                is None
+            )
             assert len(await journal.read("game.a")) == 42
         server.stop()
         disk.flip(server.folder, disk.offset_of(server.folder, b[20].data))
         server.start()
         async with open_journal(settings) as journal:
-            assert await trail.back_from(journal.link, b[-1], 0) is None
+            assert await trail.back_from(journal.link, journal.direct, b[-1], 0) is None
             assert await journal.read("game.b") == await journal.surviving("game.b")
         server.kill()
         disk.cut(server.folder, disk.offset_of(server.folder, b"later"))
@@ -145,3 +150,23 @@ def test_a_server_without_compression_may_not_open_a_compressed_store(tmp_path):
     admit((2, 10, 0), tmp_path)
     with pytest.raises(Unreachable, match="would damage them"):
         admit((2, 9, 25), tmp_path)
+
+
+@on_current
+async def test_the_leader_gives_what_a_lagging_replica_lacks(tmp_path, monkeypatch):
+    """A second server, which has only the first messages, stands in for the replica."""
+    with (
+        NatsServer(tmp_path / "leader", program=current_server()) as leader,
+        NatsServer(tmp_path / "replica", program=current_server()) as replica,
+    ):
+        async with (
+            open_journal(Settings(tmp_path / "a", leader.url)) as journal,
+            open_journal(Settings(tmp_path / "b", replica.url)) as behind,
+        ):
+            await write_in_turn(journal, 40)
+            await write_in_turn(behind, 20)
+            journal.direct, whole = behind.direct, await journal.surviving("game.a")
+            for far in (0, 1000):
+                monkeypatch.setattr(journal_module, "_FAR_MESSAGES", far)
+                read, asked = await requests_for(behind, journal.read("game.a"))
+                assert (read, "DIRECT" in asked) == (whole, True)
