@@ -4,7 +4,7 @@ import json
 import logging
 import os
 import sys
-from contextlib import suppress
+from datetime import UTC, datetime
 
 import msgspec
 import structlog
@@ -13,6 +13,7 @@ from structlog.typing import EventDict, Processor
 from littletown.events.errors import InvalidInput, quoted
 
 _LEVELS = ("debug", "info", "warning", "error", "critical")
+_LEVEL_OF = {"exception": "error", "warn": "warning"}
 _encode = msgspec.json.Encoder(enc_hook=repr).encode
 
 
@@ -26,11 +27,20 @@ class _Stderr(logging.Handler):
             self.handleError(record)
 
 
-def _json_line(_: object, __: str, fields: EventDict) -> str:
-    """A JSON line in ASCII, so that it can't control a terminal. Most need no escaping."""
-    with suppress(UnicodeError, TypeError):
+def _json_line(logger: object, level: str, fields: EventDict) -> str:
+    """A JSON line in ASCII, so that it can't control a terminal. Most need no escaping.
+
+    It does the work of four of structlog's processors, since every request has a line.
+    """
+    fields["level"] = _LEVEL_OF.get(level, level)
+    fields["timestamp"] = now = datetime.now(UTC)
+    if "exc_info" in fields:
+        structlog.processors.format_exc_info(logger, level, fields)
+    try:
         return _encode(fields).decode("ascii")
-    return json.dumps(fields, default=repr, separators=(",", ":"))
+    except (UnicodeError, TypeError):
+        fields["timestamp"] = msgspec.to_builtins(now)
+        return json.dumps(fields, default=repr, separators=(",", ":"))
 
 
 def configure_logs(level: str | None = None, *, default: str = "warning") -> None:
@@ -41,13 +51,13 @@ def configure_logs(level: str | None = None, *, default: str = "warning") -> Non
             "bad-setting", f"the log level is one of {', '.join(_LEVELS)}, not {quoted(name)}"
         )
     threshold = logging.getLevelNamesMapping()[name.upper()]
-    context: list[Processor] = [
-        structlog.contextvars.merge_contextvars,
-        structlog.processors.add_log_level,
-        structlog.processors.TimeStamper(fmt="iso", utc=True),
-    ]
-    rendering: list[Processor]
+    context: list[Processor] = [structlog.contextvars.merge_contextvars]
+    rendering: list[Processor] = [_json_line]
     if sys.stderr.isatty():
+        context += [
+            structlog.processors.add_log_level,
+            structlog.processors.TimeStamper(fmt="iso", utc=True),
+        ]
         # The default formatter prints local variables, and those hold tokens and hidden cards.
         rendering = [
             structlog.dev.ConsoleRenderer(
@@ -56,8 +66,6 @@ def configure_logs(level: str | None = None, *, default: str = "warning") -> Non
                 repr_native_str=True,
             )
         ]
-    else:
-        rendering = [structlog.processors.format_exc_info, _json_line]
 
     structlog.configure(
         processors=[*context, *rendering],

@@ -39,6 +39,8 @@ class Tally:
 
     def _slot(self, wanted: int) -> int:
         first = wanted % _ROWS * _WAYS
+        if self._hashes[first] == wanted:
+            return first
         row = range(first, first + _WAYS)
         for slot in row:
             if self._hashes[slot] == wanted:
@@ -71,11 +73,13 @@ class Siblings:
             kind: Tally() for kind in ("requests", "forks", "players", "games", "guesses")
         }
         self._held = [Tally() for _ in range(count)]
+        self._others = self._held[1:]
         self._boards = [mmap.mmap(-1, _REPORT_BYTES) for _ in range(count)]
         self._reports = [Report() for _ in range(count)]
 
     def become(self, number: int) -> None:
         self.number = number
+        self._others = self._held[:number] + self._held[number + 1 :]
         self._held[number].clear()
 
     def hold(self, key: str, count: int) -> None:
@@ -83,7 +87,7 @@ class Siblings:
         self._held[self.number][key] = count
 
     def held_elsewhere(self, key: str) -> int:
-        return int(sum(held[key] for at, held in enumerate(self._held) if at != self.number))
+        return int(sum(held[key] for held in self._others)) if self._others else 0
 
     def post(self, report: Report) -> None:
         data = msgspec.msgpack.encode(report)

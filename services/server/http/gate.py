@@ -15,6 +15,7 @@ from littletown.services.server.service import Service
 
 # Monitors poll these routes, which would flood the access log.
 _QUIET = ("/healthz", "/metrics")
+_UNLESS_GIVEN = ((b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff"))
 
 
 class Gate:
@@ -100,10 +101,9 @@ def _token(scope: Any) -> str | None:
 
 def _with_ours(headers: Any, id: str) -> list[tuple[bytes, bytes]]:
     """An answer may hold a hand or a token, so no cache keeps it unless its route says so."""
-    given = dict(headers)
-    ours = (
-        (b"x-request-id", id.encode()),
-        (b"cache-control", b"no-store"),
-        (b"x-content-type-options", b"nosniff"),
-    )
-    return [*headers, *(header for header in ours if header[0] not in given)]
+    all_headers = [*headers, (b"x-request-id", id.encode())]
+    given = dict(all_headers)
+    for header in _UNLESS_GIVEN:
+        if header[0] not in given:
+            all_headers.append(header)
+    return all_headers

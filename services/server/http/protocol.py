@@ -72,8 +72,7 @@ class BoundedProtocol(HttpToolsProtocol):
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        # With no data to parse, uvicorn only stops its keep-alive timer.
-        super().data_received(b"")
+        self._unset_keepalive_if_required()
         while data and self._admitted and not self.transport.is_closing():
             room = len(data)
             if self._head_bytes is not None:
