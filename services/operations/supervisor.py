@@ -110,6 +110,7 @@ class _Crew:
 
     def replace(self, number: int) -> None:
         logger.error(f"a worker {_fate(self._workers[number].process)}", worker=number)
+        self._siblings.note_down(number)
         failures = 0
         while True:
             self._wait([], _RETRY_SECONDS)

@@ -17,16 +17,16 @@ from littletown.services.operations.app import make_app
 from littletown.services.referee import open_referee
 from littletown.services.runtime.settings import Settings
 from littletown.services.runtime.tasks import stop_all
+from littletown.services.server.http.handover import taking_over
 from littletown.services.server.http.protocol import BoundedProtocol
 from littletown.services.server.jobs import running
 from littletown.services.server.limits import Limits
 from littletown.services.server.monitoring import post_report
 from littletown.services.server.service import Service
-from littletown.services.server.siblings import Siblings
+from littletown.services.server.siblings import REPORT_SECONDS, Siblings
 from littletown.services.server.site import Site
 
 _STOP_SECONDS = 5
-_REPORT_SECONDS = 1.0
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -80,7 +80,6 @@ async def serving(
         async with (
             open_referee(settings, lasting=True) as referee,
             running(referee, limits, operator_token, settings.data_dir, site) as service,
-            _among(siblings, service) if siblings else nullcontext(),
         ):
             referee.store.cache.resize(service.quotas.limits.cache_mb * 1000**2)
             service.metrics.gauges["open_connections"] = (
@@ -101,12 +100,14 @@ async def serving(
             )
             web, url = _Uvicorn(config), url_of(listener)
             service.own_url = url
+            service.quotas.siblings = siblings or service.quotas.siblings
             task = asyncio.create_task(web.serve([listener]))
             try:
                 while not web.started and not task.done():
                     await asyncio.sleep(0.005)
                 if web.started:
-                    yield Server(url, service)
+                    async with _as_worker(service, web) if siblings else nullcontext():
+                        yield Server(url, service)
             finally:
                 web.should_exit = True
                 service.close_feeds()
@@ -114,20 +115,23 @@ async def serving(
 
 
 @asynccontextmanager
-async def _among(siblings: Siblings, service: Service) -> AsyncIterator[None]:
-    """Makes the service count against the same limits as the other workers, and report to them."""
-    service.quotas.siblings = siblings
+async def _as_worker(service: Service, web: uvicorn.Server) -> AsyncIterator[None]:
+    """Reports to the other workers, and takes the connections that they hand over."""
+    siblings = service.quotas.siblings
+    options = {"config": web.config, "server_state": web.server_state, "app_state": {}}
 
     async def report() -> None:
         while True:
             post_report(service)
-            await asyncio.sleep(_REPORT_SECONDS)
+            await asyncio.sleep(REPORT_SECONDS)
 
     reporting = asyncio.create_task(report())
     try:
-        yield
+        with taking_over(siblings, partial(BoundedProtocol, service, **options)):
+            yield
     finally:
         await stop_all([reporting])
+        siblings.note_down(siblings.number)
 
 
 def listen(host: str, port: int, *, shared: bool = False) -> socket.socket:

@@ -1,9 +1,10 @@
-"""The memory that the workers of one `serve` share, so that they count and report as one.
+"""What the workers of one `serve` share, so that they count and report as one.
 
 It takes no locks, so a worker that is killed or paused never holds up another.
 """
 
 import mmap
+import socket
 import time
 import zlib
 
@@ -12,6 +13,7 @@ import msgspec
 _WAYS = 8
 _ROWS = 4096
 _REPORT_BYTES = 1024 * 1024
+REPORT_SECONDS = 1.0
 
 
 class Tally:
@@ -63,6 +65,15 @@ class Report(msgspec.Struct):
     made: float = msgspec.field(default_factory=time.monotonic)
 
 
+class Inbox:
+    """Carries connections to one worker. It outlasts the worker, so its replacement gets them."""
+
+    def __init__(self) -> None:
+        self.sending, self.receiving = socket.socketpair(socket.AF_UNIX, socket.SOCK_DGRAM)
+        self.sending.setblocking(False)
+        self.receiving.setblocking(False)
+
+
 class Siblings:
     """Made before the workers are forked. Each then calls `become` with its own number."""
 
@@ -74,6 +85,8 @@ class Siblings:
         }
         self._held = [Tally() for _ in range(count)]
         self._others = self._held[1:]
+        self.inboxes = [Inbox() for _ in range(count)] if count > 1 else []
+        self._posted = memoryview(mmap.mmap(-1, 8 * count)).cast("d")
         self._boards = [mmap.mmap(-1, _REPORT_BYTES) for _ in range(count)]
         self._reports = [Report() for _ in range(count)]
 
@@ -93,6 +106,13 @@ class Siblings:
         data = msgspec.msgpack.encode(report)
         posted = len(data).to_bytes(4) + zlib.crc32(data).to_bytes(4) + data
         self._boards[self.number][: len(posted)] = posted
+        self._posted[self.number] = report.made
+
+    def is_up(self, number: int) -> bool:
+        return time.monotonic() - self._posted[number] < 2 * REPORT_SECONDS
+
+    def note_down(self, number: int) -> None:
+        self._posted[number] = 0
 
     def reports(self) -> list[Report]:
         """Each worker's last. For one that is being written, it is the last that was read."""

@@ -9,6 +9,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from littletown.events import limits
 from littletown.services.client.wire import problem
+from littletown.services.server.http.handover import hand_over
 from littletown.services.server.http.problems import MEDIA_TYPE
 from littletown.services.server.service import Service
 
@@ -49,21 +50,24 @@ class BoundedProtocol(HttpToolsProtocol):
     _head_bytes: int | None = 0
     """How much has come of this request's headers, or None once they are whole."""
 
-    def __init__(self, service: Service, **options: Any) -> None:
+    def __init__(self, service: Service, handed: bytes = b"", **options: Any) -> None:
+        """`handed` is what another worker has read from this connection."""
         super().__init__(**options)
         self._service = service
+        self._handed = handed
         self._admitted = False
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self._joining = _JoiningTransport(transport)
         self.transport = cast(asyncio.Transport, self._joining)
-        if self._service.quotas.is_full:
+        if self._service.quotas.is_full and not self._handed:
             self._turn_away()
             return
         self._admitted = True
         self._service.quotas.count_connection(1)
         self._timer = self.loop.call_later(SENDING_SECONDS, self._check_pace, self._awaited())
+        self.data_received(self._handed)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()
@@ -73,6 +77,9 @@ class BoundedProtocol(HttpToolsProtocol):
 
     def data_received(self, data: bytes) -> None:
         self._unset_keepalive_if_required()
+        siblings = self._service.quotas.siblings
+        if siblings.inboxes and self._is_idle() and hand_over(siblings, self.transport, data):
+            return
         while data and self._admitted and not self.transport.is_closing():
             room = len(data)
             if self._head_bytes is not None:
@@ -111,6 +118,13 @@ class BoundedProtocol(HttpToolsProtocol):
         self.parser = HttpRequestParser(self)
         headers = (b"%b: %b\r\n" % header for header in self.headers if header[0] != b"upgrade")
         return b"%b %b HTTP/1.1\r\n%b\r\n" % (method, self.url, b"".join(headers))
+
+    def _is_idle(self) -> bool:
+        """Whether every request so far is read and answered, and no other has begun."""
+        if not self._admitted or self._head_bytes != 0:
+            return False
+        cycle = self.cycle
+        return cycle is None or (cycle.response_complete and cycle.scope is self.scope)
 
     def _awaited(self) -> object:
         """Identifies the head or body that is arriving. It is None between requests."""

@@ -13,6 +13,7 @@ import pytest
 from littletown.events.errors import InvalidInput
 from littletown.services.operations import supervisor
 from tests.commands import run
+from tests.services.server.fronts import bearer
 from tests.services.server.http.test_processes import eventually
 from tests.serving import Served
 
@@ -53,6 +54,17 @@ def test_two_workers_are_one_server(tmp_path):
         game, _ = server.create()
         with one.stream("GET", f"/v1/games/{game}/events"):
             assert two.get(f"/v1/games/{game}/events").json()["code"] == "too-many-feeds"
+
+        # Whichever worker a seat reaches, one of them takes all the moves of a game.
+        game, tokens = server.create()
+        takers = set()
+        for at, http in enumerate((one, two, one, two)):
+            name = http.get(f"/v1/games/{game}").json()["to_move"]
+            move = {"move": http.get(f"/v1/games/{game}/moves").json()[0], "at": at}
+            reply = http.post(f"/v1/games/{game}/moves", json=move, headers=bearer(tokens[name]))
+            assert reply.json()["move"] == at + 1
+            takers.add(reply.headers["x-request-id"].partition("-")[0])
+        assert len(takers) == 1
 
         def sign_ups(http):
             counted = r'route="POST /v1/players",status="\d+",worker="\d"} (\d+)'
