@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -78,4 +79,6 @@ logging.getLogger("nats.aio.client").error("unseen", exc_info=OSError())
 def test_a_log_line_is_printable_ascii_whatever_it_tells(text):
     line = _json_line(None, "info", {"event": text, "error": ValueError("x")})
     assert line.isascii() and line.isprintable()
-    assert json.loads(line) == {"event": text, "error": "ValueError('x')"}
+    fields = json.loads(line)
+    assert datetime.fromisoformat(fields.pop("timestamp")).tzinfo == UTC
+    assert fields == {"event": text, "error": "ValueError('x')", "level": "info"}
