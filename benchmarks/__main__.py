@@ -10,7 +10,6 @@ NAMES = [
     "audit",
     "startup",
     "cache",
-    "cache",
     "store_size",
     "footprint",
     "evidence",
