@@ -21,7 +21,7 @@ from littletown.services.runtime.workers import cores, in_order
 SERIES = "fitting"
 """The benchmark plays other games."""
 GUESSES = 4
-STEPS = np.arange(0.2, 5, 0.1)
+STEP = 0.05
 _MOST_RIVALS = 3
 
 
@@ -55,13 +55,21 @@ def play(number: int) -> list[Sample]:
 def fit(samples: Sequence[Sample]) -> dict[str, float]:
     leads, left, wins = map(np.array, zip(*samples, strict=True))
 
-    def surprise(curve: tuple[float, float]) -> float:
-        scale = (curve[0] + curve[1] * np.sqrt(left))[:, None, None]
-        rated = (1 / (1 + np.exp(leads / scale).sum(axis=2))).mean(axis=1).clip(1e-6, 1 - 1e-6)
+    def surprise(curve: Sequence[float]) -> float:
+        points, growth, edge = curve
+        odds = np.exp(leads / (points + growth * np.sqrt(left))[:, None, None] - edge).sum(axis=2)
+        rated = (1 / (1 + odds)).mean(axis=1).clip(1e-6, 1 - 1e-6)
         return float(-np.mean(wins * np.log(rated) + (1 - wins) * np.log(1 - rated)))
 
-    points, growth = min(product(STEPS, STEPS), key=surprise)
-    return {"points": round(float(points), 1), "growth": round(float(growth), 1)}
+    def near(curve: Sequence[float]) -> list[list[float]]:
+        steps = product([0, -STEP, STEP], repeat=len(curve))
+        found = [[round(a + b, 2) for a, b in zip(curve, step, strict=True)] for step in steps]
+        return [each for each in found if min(each[:2]) > 0]
+
+    curve = [1.0, 1.0, 0.0]
+    while (best := min(near(curve), key=surprise)) != curve:
+        curve = best
+    return dict(zip(chances.Curve.__struct_fields__, curve, strict=True))
 
 
 def main(games: int = 300) -> None:

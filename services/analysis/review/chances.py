@@ -15,10 +15,15 @@ from littletown.services.bots.expert.judgement import prospects
 
 
 class Curve(msgspec.Struct, frozen=True):
-    """A lead of `points + growth * √turns` multiplies the odds against a rival by e."""
+    """A lead of `points + growth * √turns` multiplies the odds against a rival by e.
+
+    `edge` is added to the log odds of whoever has just moved, whom the expert underrates: it
+    expects the best replies, and those are seldom played.
+    """
 
     points: float
     growth: float
+    edge: float
 
 
 @cache
@@ -30,8 +35,9 @@ def win_chance(state: State, seat: int) -> float:
     """For the position just before `seat` ends a turn, or for a finished game."""
     if state.phase == "over":
         return (state.places[seat] == 1) / state.places.count(1)
-    scale = _curve().points + _curve().growth * sqrt(turns_left(state))
-    return _share(rivals_leads(state, seat), scale)
+    curve = _curve()
+    scale = curve.points + curve.growth * sqrt(turns_left(state))
+    return _share([lead / scale - curve.edge for lead in rivals_leads(state, seat)])
 
 
 def rivals_leads(state: State, seat: int) -> list[float]:
@@ -47,7 +53,7 @@ def turns_left(state: State) -> float:
     return later + sum(len(player.free) for player in state.players) / len(state.players)
 
 
-def _share(leads: Sequence[float], scale: float) -> float:
+def _share(log_odds: Sequence[float]) -> float:
     """A softmax. It counts from the leader, so that no lead is too large for a float."""
-    most = max([0, *leads])
-    return exp(-most / scale) / sum(exp((lead - most) / scale) for lead in (0, *leads))
+    most = max([0, *log_odds])
+    return exp(-most) / sum(exp(each - most) for each in (0, *log_odds))

@@ -100,15 +100,16 @@ def test_a_lead_counts_for_more_as_the_game_goes_on():
         state.players[0].score, state.round = points, round
         return [win_chance(state, seat) for seat in range(3)]
 
-    assert sum(chances(5, 1)) == pytest.approx(1)
     assert chances(0, 1)[0] < chances(5, 1)[0] < chances(5, 4)[0] < 0.9
     assert chances(10**6, 4) == [1, 0, 0]
 
 
 def test_a_rival_who_resigned_takes_no_share_of_the_chances():
     state = random_log(players=3, moves=0).table.state.copy()
-    state.players[2].score, state.withdrawn = 50, (2,)
-    assert win_chance(state, 0) + win_chance(state, 1) == pytest.approx(1)
+    state.players[2].score = 100
+    assert win_chance(state, 0) < 0.01
+    state.withdrawn = (2,)
+    assert 0.3 < win_chance(state, 0) < 0.8
 
 
 def dealt(like, hands=None, decks=None):
