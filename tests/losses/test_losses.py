@@ -26,6 +26,7 @@ from littletown.services.referee import Seats, open_referee
 from littletown.services.runtime.settings import Settings
 from littletown.services.store import game_chain
 from littletown.services.store.broker import LostRecords, open_journal
+from littletown.services.store.broker.cursor import Sieve
 from littletown.services.store.broker.program import server_version
 from littletown.services.store.directory import Directory, summariser
 from littletown.services.store.tournaments import TournamentLogs
@@ -408,3 +409,23 @@ async def test_nothing_is_acknowledged_that_nats_could_not_read_again(site):
         with pytest.raises(LostRecords, match="would lose every write"):
             await new_game(referee)
     assert any("would lose every write" in text for text in await site.problems())
+
+
+async def test_a_follower_that_skips_goes_on_from_a_cut_and_knows_what_is_lost(site, tmp_path):
+    sieve = Sieve(lambda _, message: b"skipped" in message.data, lambda: asyncio.sleep(0))
+    async with (
+        open_journal(site.settings, lasting=True) as journal,
+        aclosing(journal.follow("game.*", sieve=sieve)) as feed,
+        asyncio.timeout(60),
+    ):
+        async with open_journal(site.elsewhere) as writer:
+            for number in range(6):
+                await writer.append("game.a", b"skipped %d" % number, after=number)
+            await writer.append("game.b", b"before", after=0)
+        assert (await anext(feed)).data == b"before"
+        site.cut_at(b"skipped 1")
+        async with open_journal(replace(site.settings, data_dir=tmp_path / "third")) as unaware:
+            await unaware.append("game.c", b"after", after=0)
+        assert (await anext(feed)).data == b"after"
+        with pytest.raises(LostRecords):
+            await journal.read("game.a")

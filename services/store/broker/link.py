@@ -104,6 +104,8 @@ class NatsLink:
         self._closing = True
         if self._resubscribing:
             self._resubscribing.cancel()
+        # A client that is reconnecting can miss its cancellation, and would then try for ever.
+        self.client.options["max_reconnect_attempts"] = 1
         # In a task, because a client that is closed while it reconnects raises CancelledError.
         closing = asyncio.wait_for(self.client.close(), TIMEOUT)
         await asyncio.gather(closing, return_exceptions=True)
