@@ -54,6 +54,19 @@ def chess_playouts(games: int, chance: random.Random) -> int:
     return moves
 
 
+def open_spiel_playouts(games: int, chance: random.Random) -> int:
+    """Its chess is C++, called from Python."""
+    import pyspiel  # type: ignore[import-not-found]
+
+    chess, moves = pyspiel.load_game("chess"), 0
+    for _ in range(games):
+        state = chess.new_initial_state()
+        while legal := state.legal_actions():
+            state.apply_action(chance.choice(legal))
+        moves += state.move_number()
+    return moves
+
+
 def catanatron_playouts(games: int, chance: random.Random) -> int:
     from catanatron import Color, Game, RandomPlayer  # type: ignore[import-untyped]
 

@@ -43,7 +43,7 @@ def test_the_public_names_are_those_in_the_manual():
 
 def test_the_manuals_examples_run():
     failed, attempted = doctest.testfile(str(MANUAL), module_relative=False)
-    assert (failed, attempted) == (0, 10)
+    assert (failed, attempted) == (0, 25)
 
 
 def test_a_file_loads_as_a_game():

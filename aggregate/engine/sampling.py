@@ -1,5 +1,7 @@
 """A whole position guessed from a view: what the viewer sees, and a draw for all the rest."""
 
+from hashlib import sha256
+from itertools import count
 from typing import Protocol
 
 from littletown.aggregate.packs.model import Pack
@@ -20,6 +22,16 @@ class Chance(Protocol):
     def shuffle(self, items: list[str], /) -> None: ...
 
 
+class KeyedChance:
+    """Chance that follows from a key, and is the same in every process and Python."""
+
+    def __init__(self, key: str) -> None:
+        self._draws = (sha256(f"{key}:{number}".encode()).digest() for number in count())
+
+    def shuffle(self, items: list[str], /) -> None:
+        items.sort(key=lambda _: next(self._draws))
+
+
 def sample_state(view: View, pack: Pack, chance: Chance) -> State:
     """A state that gives this view. Hidden objectives and the order of decks come from `chance`."""
     if view.pack != pack.hash:
@@ -33,6 +45,8 @@ def sample_state(view: View, pack: Pack, chance: Chance) -> State:
     built = sum(player.built for player in players)
     working = sum(player.working for player in players)
     resigned = [seat for seat, player in enumerate(view.players) if player.resigned]
+    # Whoever resigned first is placed last. Before the end, a view doesn't say who that was.
+    resigned.sort(key=lambda seat: -(view.players[seat].place or 0))
     state = State(
         rules=view.rules,
         box=box,

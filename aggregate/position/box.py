@@ -52,6 +52,7 @@ class Tile(Struct, frozen=True, gc=False):
 class Box(Struct, frozen=True, eq=False):
     pack: Pack
     variant: Variant
+    board: str
     rows: tuple[str, ...]
     seating: TableSize
     grass: int
@@ -119,6 +120,7 @@ def open_box(pack: Pack, variant: Variant, board: str, players: int) -> Box:
     return Box(
         pack=pack,
         variant=variant,
+        board=board,
         rows=rows,
         seating=next(row for row in pack.seating if row.players == players),
         grass=sum(BIT[cell] for cell in harvest),

@@ -23,7 +23,7 @@ from littletown.aggregate.views.describe import describe_objective
 from littletown.aggregate.views.scores import PointsView, breakdown
 from littletown.events.goods import NOTHING, Goods
 from littletown.events.moves import Kind
-from littletown.events.records import Clock, Variant
+from littletown.events.records import Clock, Created, Setup, Variant
 
 PhaseView = Literal["waiting", "place", "action", "upgrade", "visit", "feed", "over"]
 
@@ -155,7 +155,7 @@ def view(table: Table, viewer: str | None = None, *, released: bool = False) -> 
         status=status,
         round=state.round if state else 0,
         rounds=table.box.pack.rounds,
-        phase="over" if status == "finished" else _phase(state),
+        phase="over" if status == "finished" else phase_of(state),
         to_move=state.player.name if state and status == "playing" else None,
         first=everyone[state.first].name if state else None,
         winners=[player.name for player in players if player.place == 1],
@@ -183,6 +183,14 @@ def view(table: Table, viewer: str | None = None, *, released: bool = False) -> 
         metadata={} if table.forked else dict(created.metadata),
         check_in_deadline=table.check_in_deadline,
     )
+
+
+def view_of_state(state: State, viewer: str | None = None) -> View:
+    """The view of a position that is in no log, and so has no id, head, commitment or clock."""
+    box = state.box
+    setup = Setup(tuple([player.name for player in state.players]), box.variant, box.board)
+    created = Created(1, state.rules, box.pack.hash, setup, "stated", commitment="", secret="")
+    return view(Table("", created, box, 0, "", 0, None, {}, 1, state), viewer)
 
 
 def fork_view(table: Table) -> ForkView | None:
@@ -224,7 +232,7 @@ def _player(table: Table, seat: int, player: Player, open_hand: bool) -> PlayerV
     )
 
 
-def _phase(state: State | None) -> PhaseView:
+def phase_of(state: State | None) -> PhaseView:
     if state is None:
         return "waiting"
     if state.phase != "work":

@@ -1,17 +1,19 @@
 """The games in one file: exported logs or a scoresheet, told apart by content."""
 
+import os
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from littletown.aggregate.engine.game import Game
+from littletown.aggregate.engine.history import as_log, history_in
 from littletown.aggregate.game.log import Log
 from littletown.events import limits
 from littletown.events.errors import InvalidInput, LittleTownError
 from littletown.services.files.decoding import decode_text
-from littletown.services.files.disk import naming, reading, too_large
-from littletown.services.files.exports import check_uncut, is_export, read_export
+from littletown.services.files.disk import naming, reading, too_large, write_whole
+from littletown.services.files.exports import check_uncut, is_export, read_export, write_export
 from littletown.services.files.joined import split_logs
 
 Warn = Callable[[str], None]
@@ -98,7 +100,18 @@ def read_uncut_game(path: Path, warn: Warn | None = None) -> Log:
 
 def load_game(path: str | Path, at: int | None = None) -> Game:
     """The position in an exported log or a scoresheet: the last, or that after `at` moves."""
-    state = read_uncut_game(Path(path)).at(at).state
-    if state is None:
+    log = read_uncut_game(Path(path))
+    table = log.at(at)
+    if table.state is None:
         raise InvalidInput("bad-position", f"{path}: the game has not been dealt")
-    return Game(state)
+    return Game(table.state, history_in(log, table.seq))
+
+
+def save_game(game: Game, path: str | Path) -> None:
+    """Writes a new log of the game's deal and moves. Before the end, it holds all the secrets."""
+    if not isinstance(game, Game):
+        raise InvalidInput("not-a-game", f"`game` is a Game, not {type(game).__name__}")
+    log = as_log(game._history, game._state, os.urandom(6).hex(), os.urandom(32).hex())
+    if game.finished:
+        log.settle()
+    write_whole(Path(path), write_export(log), private=not game.finished)

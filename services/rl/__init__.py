@@ -1,6 +1,7 @@
 """Little Town as a PettingZoo environment. It needs the extra `littletown[rl]`."""
 
 try:
+    from littletown.services.rl.encoder import Encoder
     from littletown.services.rl.environment import env
 except ModuleNotFoundError as error:
     if (error.name or "").partition(".")[0] not in ("gymnasium", "numpy", "pettingzoo"):
@@ -11,4 +12,4 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from None
 
-__all__ = ["env"]
+__all__ = ["Encoder", "env"]

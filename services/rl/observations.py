@@ -1,29 +1,35 @@
-"""A seat's view as numbers. It reads nothing but the view, so it holds no secret."""
+"""A position as numbers: what one seat sees, or for `state()`, the secrets too."""
 
 from collections.abc import Iterable
+from itertools import accumulate
 from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
-from littletown.aggregate.position.box import DECKS, TERRAIN, Box
-from littletown.aggregate.views.view import PlayerView, View
+from littletown.aggregate.position.box import DECKS, TERRAIN, Box, fresh_decks
+from littletown.aggregate.position.grid import cells_in
+from littletown.aggregate.position.state import State
+from littletown.aggregate.views.view import phase_of
 from littletown.events.cells import CELLS, COLUMNS, ROWS
+from littletown.events.errors import InvalidInput
 from littletown.events.goods import RESOURCES
-from littletown.events.moves import KINDS
 
 Numbers = NDArray[np.float32]
 
 _PHASES = ("place", "action", "upgrade", "visit", "feed", "over")
-_PLACE = {cell: divmod(index, len(COLUMNS)) for index, cell in enumerate(CELLS)}
 _MOST_CUBES = 2
+_PLAYER_COUNTS = 11
 
 
 def _numbered(ids: Iterable[str]) -> dict[str, int]:
     return {id: index for index, id in enumerate(ids)}
 
 
-class Encoding:
+_CELL = _numbered(CELLS)
+
+
+class Layout:
     """`shapes` are the parts of the one flat vector, in order. The viewer is always player 0."""
 
     def __init__(self, box: Box, words: Iterable[str]) -> None:
@@ -38,7 +44,7 @@ class Encoding:
             "owners": (*grid, seats),
             "workers": (*grid, seats),
             "turn_cells": (*grid, 3),
-            "players": (seats, 11),
+            "players": (seats, _PLAYER_COUNTS),
             "free_workers": (seats, workers),
             "achieved": (seats, len(self._objectives)),
             "hand": (len(self._objectives),),
@@ -56,75 +62,115 @@ class Encoding:
             "words": (len(self._words),),
         }
         self.size = sum(map(prod, self.shapes.values()))
+        deepest = max(map(len, fresh_decks(box).values()), default=0)
+        self._state_shapes = self.shapes | {
+            "hands": (seats, len(self._objectives)),
+            "deck_order": (len(self._decks), deepest),
+        }
+        *starts, self.state_size = accumulate(map(prod, self._state_shapes.values()), initial=0)
+        self._at = dict(zip(self._state_shapes, starts, strict=True))
+        self._bare_boards = {board.id: self._bare(board.rows) for board in box.pack.boards}
 
     def parts(self, vector: Numbers) -> dict[str, Numbers]:
-        """The vector's parts by name, as views of its memory."""
-        parts, start = {}, 0
-        for name, shape in self.shapes.items():
-            end = start + prod(shape)
-            parts[name], start = vector[start:end].reshape(shape), end
-        return parts
+        """The parts of an observation or a state by name, as views of its memory."""
+        if len(vector) not in (self.size, self.state_size):
+            sizes = f"an observation has {self.size} numbers and a state {self.state_size}"
+            raise InvalidInput("bad-observation", f"{sizes}, not {len(vector)}")
+        shapes = self.shapes if len(vector) == self.size else self._state_shapes
+        return {
+            name: vector[self._at[name] : self._at[name] + prod(shape)].reshape(shape)
+            for name, shape in shapes.items()
+        }
 
-    def encode(self, view: View, words: Iterable[str]) -> Numbers:
-        vector = np.zeros(self.size, np.float32)
-        parts = self.parts(vector)
-        own = [player.name for player in view.players].index(view.viewer or "")
-        players = view.players[own:] + view.players[:own]
-        self._board(parts, view, _numbered(player.name for player in players))
-        for seat, player in enumerate(players):
-            self._player(parts, view, seat, player)
-        for offer in view.market:
-            parts["market"][self._tiles[offer.tile]] = offer.left
-        for deck in view.decks:
-            parts["decks"][self._decks[deck.deck]] = deck.size
-            if deck.top:
-                parts["top_cards"][self._cards[deck.top.id]] = 1
-        parts["supply"][:] = view.supply.counts
-        parts["round"][view.round - 1] = parts["phase"][_PHASES.index(view.phase)] = 1
-        self._turn(parts, view)
-        for word in words:
-            parts["words"][self._words[word]] += 1
+    def seen_from(self, state: State, viewer: int) -> Numbers:
+        """Of the secrets, it reads only the viewer's own hand. `words` are left empty."""
+        vector = self._bare_boards[state.box.board].copy()
+        # A memoryview sets one number several times as fast as the array does.
+        out, at = vector.data, self._at
+        self._board(out, state, viewer)
+        for seat in range(len(state.players)):
+            self._player(out, state, seat, (seat - viewer) % len(state.players))
+        for id in state.players[viewer].hand:
+            out[at["hand"] + self._objectives[id]] = 1
+        for tile, left in state.market.items():
+            out[at["market"] + self._tiles[tile]] = left
+        for deck, cards in state.decks.items():
+            if cards:
+                out[at["decks"] + self._decks[deck]] = len(cards)
+                out[at["top_cards"] + self._cards[cards[0]]] = 1
+        for index, count in enumerate(state.supply.counts, at["supply"]):
+            out[index] = count
+        out[at["round"] + state.round - 1] = out[at["phase"] + _PHASES.index(phase_of(state))] = 1
+        self._turn(out, state)
         return vector
 
-    def _board(self, parts: dict[str, Numbers], view: View, seats: dict[str, int]) -> None:
-        for index, sign in enumerate(TERRAIN):
-            parts["terrain"][:, :, index] = [[s == sign for s in row] for row in view.board.rows]
-        for lot in view.board.buildings:
-            parts["buildings"][*_PLACE[lot.cell], self._tiles[lot.tile]] = 1
-            parts["owners"][*_PLACE[lot.cell], seats[lot.owner]] = 1
-        for worker in view.board.workers:
-            parts["workers"][*_PLACE[worker.cell], seats[worker.owner]] = 1
+    def with_words(self, seen: Numbers, words: Iterable[str]) -> Numbers:
+        vector = seen.copy()
+        for word in words:
+            vector[self._at["words"] + self._words[word]] += 1
+        return vector
 
-    def _player(self, parts: dict[str, Numbers], view: View, seat: int, player: PlayerView) -> None:
-        parts["players"][seat] = (
-            *(player.score, player.coins, player.wood, player.stone, player.fish, player.wheat),
-            *(player.houses, player.hidden_objectives, player.fish_feasts),
-            *(player.name == view.to_move, player.name == view.first),
-        )
-        for worker in player.free_workers:
-            parts["free_workers"][seat, worker - 1] = 1
-        for id in player.objectives:
-            if id in player.achieved:
-                parts["achieved"][seat, self._objectives[id]] = 1
-            elif seat == 0:
-                parts["hand"][self._objectives[id]] = 1
-        for slot, card in enumerate(player.row):
-            if card:
-                parts["rows"][seat, slot, self._cards[card.id]] = 1
-                for number, cube in enumerate(card.cubes):
-                    parts["cubes"][seat, slot, number, RESOURCES.index(cube)] = 1
+    def with_secrets(self, observation: Numbers, state: State) -> Numbers:
+        vector = np.zeros(self.state_size, np.float32)
+        vector[: self.size] = observation
+        parts = self.parts(vector)
+        for seat, player in enumerate(state.players):
+            parts["hands"][seat, [self._objectives[id] for id in player.hand]] = 1
+        for deck, cards in state.decks.items():
+            numbers = [self._cards[id] + 1 for id in cards]
+            parts["deck_order"][self._decks[deck], : len(cards)] = numbers
+        return vector
 
-    def _turn(self, parts: dict[str, Numbers], view: View) -> None:
-        turn = view.turn
-        for index, cells in enumerate(([turn.cell] if turn.cell else [], turn.used, turn.scoring)):
-            for cell in cells:
-                parts["turn_cells"][*_PLACE[cell], index] = 1
-        parts["turn"][:] = (
-            *(turn.action == kind for kind in KINDS),
-            *(turn.recruited, turn.mixed_payments, turn.fresh_payments),
-            *(*turn.gained.counts, turn.gained.coins),
+    def _bare(self, rows: tuple[str, ...]) -> Numbers:
+        vector = np.zeros(self.size, np.float32)
+        terrain = [[[sign == kind for kind in TERRAIN] for sign in row] for row in rows]
+        self.parts(vector)["terrain"][:] = terrain
+        return vector
+
+    def _board(self, out: memoryview, state: State, viewer: int) -> None:
+        seats, tiles = len(state.players), self._tiles
+        buildings, owners = self._at["buildings"], self._at["owners"]
+        for cell, lot in state.lots.items():
+            out[buildings + _CELL[cell] * len(tiles) + tiles[lot.tile]] = 1
+            out[owners + _CELL[cell] * seats + (lot.owner - viewer) % seats] = 1
+
+    def _player(self, out: memoryview, state: State, seat: int, number: int) -> None:
+        """`number` counts from the viewer."""
+        player, seating, at = state.players[seat], state.box.seating, self._at
+        counts = (
+            *(player.score, player.stock.coins, *player.stock.counts),
+            *(seating.houses - len(player.tiles), len(player.hand) if number else 0, player.feasts),
+            *(seat == state.seat and state.phase != "over", seat == state.first),
         )
+        for index, count in enumerate(counts, at["players"] + number * _PLAYER_COUNTS):
+            out[index] = count
+        for cell in cells_in(player.working):
+            out[at["workers"] + _CELL[cell] * seating.players + number] = 1
+        for worker in player.free:
+            out[at["free_workers"] + number * seating.workers + worker - 1] = 1
+        for id in player.achieved:
+            out[at["achieved"] + number * len(self._objectives) + self._objectives[id]] = 1
+        for slot, artisan in enumerate(player.row, number * len(player.row)):
+            if artisan:
+                out[at["rows"] + slot * len(self._cards) + self._cards[artisan.card.id]] = 1
+                for place, cube in enumerate(artisan.cubes, slot * _MOST_CUBES):
+                    out[at["cubes"] + place * len(RESOURCES) + RESOURCES.index(cube)] = 1
+
+    def _turn(self, out: memoryview, state: State) -> None:
+        turn, at = state.turn, self._at
+        if turn.cell:
+            for plane, cells in enumerate(
+                ([turn.cell], cells_in(turn.used), cells_in(turn.scoring))
+            ):
+                for cell in cells:
+                    out[at["turn_cells"] + _CELL[cell] * 3 + plane] = 1
+        counts = (
+            *(turn.action == "gather", turn.action == "build"),
+            *(turn.recruited, turn.mixed, turn.fresh, *turn.gained.counts, turn.gained.coins),
+        )
+        for index, count in enumerate(counts, at["turn"]):
+            out[index] = count
         if turn.worker:
-            parts["turn_worker"][turn.worker - 1] = 1
+            out[at["turn_worker"] + turn.worker - 1] = 1
         if turn.card:
-            parts["turn_card"][turn.card - 1] = 1
+            out[at["turn_card"] + turn.card - 1] = 1
