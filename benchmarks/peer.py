@@ -33,9 +33,9 @@ def _install(folder: Path) -> None:
     subprocess.run(["npm", "install", "--prefer-offline", *flags, *PACKAGES], check=True)
 
 
-async def _peer(folder: Path, tables: int) -> Round:
+def _peer(folder: Path, tables: int) -> Round:
     command = ["node", str(_SCRIPT), str(tables)]
-    said = json.loads(await asyncio.to_thread(subprocess.check_output, command, cwd=folder))
+    said = json.loads(subprocess.check_output(command, cwd=folder))
     return Round(said["moves_per_s"], [], said["server_us_per_move"] / 1e6)
 
 
@@ -64,7 +64,7 @@ async def _measure(folder: Path, quick: bool) -> list[Figure]:
         ours: dict[int, list[Round]] = {workers: [] for workers in benches}
         # They take turns, so that noise falls on all alike.
         for _ in range(1 if quick else 3):
-            theirs.append(await _peer(folder, len(scripts)))
+            theirs.append(await asyncio.to_thread(_peer, folder, len(scripts)))
             for workers, bench in benches.items():
                 ours[workers].append(await bench.over_http())
         return [_ratio(workers, rounds, theirs) for workers, rounds in ours.items()]

@@ -105,7 +105,8 @@ def serve(
     if token and len(token) < SHORTEST_SAFE_TOKEN:
         logger.warning(f"the operator's token has under {SHORTEST_SAFE_TOKEN} characters")
     if (room := _allow_many_connections() * workers) < connections:
-        logger.warning(f"the limit on open files (ulimit -n) allows only {room:,} connections")
+        tell = logger.info if connections == Limits.connections else logger.warning
+        tell(f"the limit on open files (ulimit -n) allows only {room:,} connections")
         connections = room
     limits = Limits(rate, feeds, forks, players, games, visitor_mb, cache_mb, connections)
     site = read_site(open, public_url, origins or [])

@@ -53,6 +53,7 @@ x-referee: &referee
     LITTLETOWN_NATS_REPLICAS: "3"
     LITTLETOWN_OPERATOR_TOKEN: ${LITTLETOWN_OPERATOR_TOKEN:?}
     LITTLETOWN_KEY_FILE: /run/secrets/referee.key
+    LITTLETOWN_WORKERS: ${LITTLETOWN_WORKERS:-1}
     # Rate limits go by the address that a proxy reports. One on the host comes from Docker's gateway.
     FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-172.16.0.0/12,192.168.0.0/16}
   stop_grace_period: 30s

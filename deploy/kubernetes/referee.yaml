@@ -40,6 +40,9 @@ spec:
               valueFrom:
                 secretKeyRef: {name: passwords, key: LITTLETOWN_OPERATOR_TOKEN}
             - {name: LITTLETOWN_KEY_FILE, value: /etc/littletown/referee.key}
+            # These fit the request below. For more cores, raise it and set LITTLETOWN_WORKERS.
+            - {name: LITTLETOWN_CACHE_MB, value: "200"}
+            - {name: LITTLETOWN_MAX_CONNECTIONS, value: "4000"}
             # Rate limits go by the address that these proxies report. Narrow it to your ingress's.
             - {name: FORWARDED_ALLOW_IPS, value: "10.0.0.0/8,172.16.0.0/12,192.168.0.0/16"}
           ports:

@@ -118,7 +118,9 @@ async def serving(
 async def _as_worker(service: Service, web: uvicorn.Server) -> AsyncIterator[None]:
     """Reports to the other workers, and takes the connections that they hand over."""
     siblings = service.quotas.siblings
-    options = {"config": web.config, "server_state": web.server_state, "app_state": {}}
+    protocol = partial(
+        BoundedProtocol, service, config=web.config, server_state=web.server_state, app_state={}
+    )
 
     async def report() -> None:
         while True:
@@ -127,7 +129,7 @@ async def _as_worker(service: Service, web: uvicorn.Server) -> AsyncIterator[Non
 
     reporting = asyncio.create_task(report())
     try:
-        with taking_over(siblings, partial(BoundedProtocol, service, **options)):
+        with taking_over(siblings, protocol):
             yield
     finally:
         await stop_all([reporting])
