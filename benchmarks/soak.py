@@ -122,7 +122,8 @@ class _Soak:
         try:
             await asyncio.wait_for(watching, _SEAL_SECONDS)
             if page.seqs != wanted:
-                raise RuntimeError(f"of {len(wanted)} records it heard of {page.seqs}")
+                lacking = sorted({*wanted} - {*page.seqs})
+                raise RuntimeError(f"it heard {len(page.seqs)} of {len(wanted)}, lacking {lacking}")
         except Exception as error:
             self.missed += 1
             print(f"a page of {table.sitting.game} failed: {error!r}", file=sys.stderr)

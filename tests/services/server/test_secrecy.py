@@ -96,12 +96,14 @@ def twins(seed, variant, players, viewer, moves, owners=(None, None)):
 
 async def replies(ask, http, game, token, *, hidden=False):
     """All that can be asked of one game, over HTTP and NATS."""
-    headers, heard = bearer(token), []
+    headers, heard = {"Accept-Encoding": "identity", **bearer(token)}, []
 
     async def call(method, path, **options):
         reply = await http.request(method, path, headers=headers, **options)
         assert reply.status_code < 500
         shown = {k: v for k, v in reply.headers.items() if k not in ("date", "x-request-id")}
+        # It is a hash of the body, whose own hashes differ between any two games.
+        shown["etag"] = "etag" in shown
         heard.append(f"{method} {path} {reply.status_code} {shown} {reply.text}")
         return reply
 
