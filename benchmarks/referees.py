@@ -1,19 +1,14 @@
 """Two `littletown serve` on one store: what the moves that one takes cost the other."""
 
-import asyncio
-import os
-import subprocess
-import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import httpx
 
 from benchmarks import service_load as load
 from benchmarks.figures import Figure, report
-from benchmarks.service import OPERATOR, Bench
+from benchmarks.service import OPERATOR, Bench, run, served
 from littletown.services.runtime.settings import Settings
 from littletown.services.store.broker import open_journal
 from littletown.services.store.broker.embedded import EmbeddedServer
@@ -22,25 +17,10 @@ _CPU = "process_cpu_seconds_total"
 _ROUNDS = 3
 
 
-@contextmanager
-def _served(folder: Path, nats: EmbeddedServer) -> Iterator[int]:
-    """A referee with a data directory of its own, as on another machine. It gives the port."""
+def _served(folder: Path, nats: EmbeddedServer) -> AbstractContextManager[int]:
+    """A referee with a data directory of its own, as on another machine."""
     folder.mkdir()
-    command = [sys.executable, "-m", "littletown.cli", "serve", "--port=0", f"--data-dir={folder}"]
-    env = os.environ | {
-        "LITTLETOWN_OPERATOR_TOKEN": OPERATOR,
-        "LITTLETOWN_NATS_URL": nats.url,
-        "LITTLETOWN_NATS_TOKEN": nats.token,
-    }
-    with (
-        (folder / "serve.log").open("w") as log,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, env=env) as process,
-    ):
-        try:
-            assert process.stdout
-            yield int(process.stdout.readline().rpartition(b":")[2])
-        finally:
-            process.terminate()
+    return served(folder, "--nats=" + nats.url.replace("://", f"://{nats.token}@"))
 
 
 async def _play_over_http(bench: Bench) -> int:
@@ -53,11 +33,8 @@ async def _play_over_http(bench: Bench) -> int:
             seated = (await client.post(url, json=asked)).raise_for_status().json()
             tokens = {seat["name"]: seat["token"] for seat in seated["seats"]}
             sitting = load.Sitting(script, seated["game"], tokens)
-            tables.append((sitting, await load.Connection.open(bench.port)))
-    played = await bench.timed(load.play(sitting, line.send) for sitting, line in tables)
-    for _, line in tables:
-        line.writer.close()
-    return len(played.seconds)
+            tables.append(await load.HttpTable.open(bench.port, sitting))
+    return len((await bench.timed(table.play() for table in tables)).seconds)
 
 
 async def _measure(folder: Path, nats: EmbeddedServer, tables: int) -> Figure:
@@ -87,7 +64,7 @@ async def _measure(folder: Path, nats: EmbeddedServer, tables: int) -> Figure:
 
 def measure(quick: bool) -> list[Figure]:
     with tempfile.TemporaryDirectory() as name, EmbeddedServer(Path(name)) as nats:
-        return [asyncio.run(_measure(Path(name), nats, 4 if quick else 200))]
+        return [run(_measure(Path(name), nats, 4 if quick else 200))]
 
 
 if __name__ == "__main__":
