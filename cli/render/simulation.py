@@ -13,7 +13,7 @@ def print_simulation(summary: Simulation) -> None:
         texts = wins, f"{tally.win_rate:.1%}", f"{low:.1%} – {high:.1%}", f"{tally.mean_score:.1f}"
         return [[(text, "")] for text in (name, *texts)]
 
-    page = Page(terminal())
+    page, gap = Page(terminal()), [Line()] * 5
     games = counted(summary.games, "mirrored game" if summary.mirror else "game")
     about = f"{summary.variant} variant, board {summary.board}, seed {summary.seed}"
     bots = [row(bot.name, bot) for bot in summary.bots]
@@ -30,7 +30,7 @@ def print_simulation(summary: Simulation) -> None:
         [
             [[(text, "bold")] for text in ("", "wins", "rate", "95% interval", "mean score")],
             *bots,
-            *([[[]] * 5, *seats] if seats else []),
+            *([gap, *seats] if seats else []),
         ],
         right=(1, 2, 3, 4),
     )
