@@ -50,6 +50,8 @@ def test_a_page_asks_nothing_for_a_move_and_the_benchmarks_page_asks_the_same(
     monkeypatch.setattr(crowd_load.Visitor, "_ask", noting)
     with ThreadPoolExecutor() as thread:
         thread.submit(asyncio.run, simulate(*site.create())).result(60)
+    # A review is asked for when its panel comes into sight, which is up to the reader.
+    real[:] = [url for url in real if not url.endswith("/review")]
     routes = [sorted(each.partition("/games/")[2][13:] for each in by) for by in (real, simulated)]
     opening = ["timeline?after=-1", "scene", "guide", "scene/events?after=1"]
     assert routes == [sorted([*opening, "guide", "audit", "scene?at=1"])] * 2
