@@ -17,7 +17,8 @@ from littletown.services.referee import Referee, open_referee
 from littletown.services.runtime.settings import CACHE_MB
 
 DIFFERENT_GAMES = 50
-STORED_AT_ONCE = 100
+AT_ONCE = 25
+"""Games are stored this many at a time, so that their records lie among each other's."""
 MOVES_LEFT = 20
 
 Games = dict[str, Iterator[tuple[int, str]]]
@@ -37,13 +38,19 @@ async def under_way(referee: Referee, count: int) -> Games:
         list(enumerate(r.body.move for r in log.records if isinstance(r.body, Moved)))
         for log in played
     ]
-    for _ in range(count // STORED_AT_ONCE):
-        kinds = [chance.randrange(DIFFERENT_GAMES) for _ in range(STORED_AT_ONCE)]
+    for _ in range(count // AT_ONCE):
+        kinds = [chance.randrange(DIFFERENT_GAMES) for _ in range(AT_ONCE)]
         stops = [(kind, chance.randrange(len(moves[kind]) - MOVES_LEFT)) for kind in kinds]
         begun = [played[kind].records[: played[kind].length_at(at)] for kind, at in stops]
         for id, (kind, at) in zip(await store_in_turn(referee.journal, begun), stops, strict=True):
             games[id] = iter(moves[kind][at : at + MOVES_LEFT])
     return games
+
+
+async def load_all(referee: Referee, games: Games) -> None:
+    ids = list(games)
+    for start in range(0, len(ids), AT_ONCE):
+        await asyncio.gather(*map(referee.load, ids[start : start + AT_ONCE]))
 
 
 async def in_turn(referee: Referee, games: Games, rounds: int) -> float:
@@ -59,19 +66,19 @@ async def in_turn(referee: Referee, games: Games, rounds: int) -> float:
 async def compare(referee: Referee, few: int, many: int) -> list[Figure]:
     cache, games = referee.store.cache, await under_way(referee, many)
     some = dict(list(games.items())[-few:])
-    await in_turn(referee, some, 1)
+    await load_all(referee, some)
     with_few = await in_turn(referee, some, 8)
     cache.resize(cache.size_bytes * 9 // 10)
     await in_turn(referee, some, 1)
     too_small, kept = await in_turn(referee, some, 2), len(cache)
     cache.resize(0)
-    with_none = await in_turn(referee, some, 1)
+    with_none = await in_turn(referee, dict(list(some.items())[: few // 5]), 1)
     cache.resize(CACHE_MB * 1000**2)
-    await in_turn(referee, some, 1)
+    await load_all(referee, some)
 
     real, estimate = peak_bytes(), cache.size_bytes
-    await in_turn(referee, games, 1)
-    with_many = await in_turn(referee, games, 2)
+    await load_all(referee, games)
+    with_many = await in_turn(referee, games, 1)
     real, estimate = peak_bytes() - real, cache.size_bytes - estimate
     held = f"{len(cache):,} games, estimated at {cache.size_bytes / 1e6:.0f} MB"
     start = time.process_time()
