@@ -25,15 +25,15 @@ def _served(folder: Path, nats: EmbeddedServer) -> AbstractContextManager[int]:
 
 async def _play_over_http(bench: Bench) -> int:
     """Starts and plays every game at this one referee, and gives the number of moves."""
-    url, tables = f"http://127.0.0.1:{bench.port}/v1/games", []
+    url, sittings = f"http://127.0.0.1:{bench.port}/v1/games", []
     headers = {"Authorization": f"Bearer {OPERATOR}"}
     async with httpx.AsyncClient(headers=headers, trust_env=False, timeout=60) as client:
         for script in bench.scripts:
             asked = {"players": load.PLAYERS, "variant": "standard", "seed": script.seed}
             seated = (await client.post(url, json=asked)).raise_for_status().json()
             tokens = {seat["name"]: seat["token"] for seat in seated["seats"]}
-            sitting = load.Sitting(script, seated["game"], tokens)
-            tables.append(await load.HttpTable.open(bench.port, sitting))
+            sittings.append(load.Sitting(script, seated["game"], tokens))
+    tables = [await load.HttpTable.open(bench.port, each) for each in sittings]
     return len((await bench.timed(table.play() for table in tables)).seconds)
 
 
