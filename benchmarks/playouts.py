@@ -7,7 +7,7 @@ OpenSpiel is too large for the development packages: `pip install open_spiel` ad
 import random
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from importlib.util import find_spec
@@ -70,11 +70,12 @@ def _release_figures(python: str, quick: bool) -> Iterator[Figure]:
 def measure(quick: bool) -> list[Figure]:
     chance, scale = random.Random(1), 1 if quick else 10
     flags = dict(word.split("=", 1) for word in sys.argv[1:] if "=" in word)
-    jobs = {
+    jobs: dict[str, Callable[[], int]] = {
         "python-chess": partial(chess_playouts, 10 * scale, chance),
         "Catanatron": partial(catanatron_playouts, 2 * scale, chance),
-        **{variant: partial(playouts, variant, 24 * scale, chance) for variant in VARIANTS},
     }
+    for variant in VARIANTS:
+        jobs[variant] = partial(playouts, variant, 24 * scale, chance)
     if find_spec("pyspiel"):
         jobs["OpenSpiel"] = partial(open_spiel_playouts, 10 * scale, chance)
     rate = rates(jobs)

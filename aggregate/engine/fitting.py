@@ -1,7 +1,7 @@
 """Refuses a view that no game could have, with the place and the cause."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from littletown.aggregate.engine.reading import misfit, shown
@@ -11,6 +11,7 @@ from littletown.aggregate.position.grid import AROUND, cells_in
 from littletown.aggregate.position.setup import box_for
 from littletown.aggregate.position.state import BANK
 from littletown.aggregate.rules import RULES
+from littletown.aggregate.views.board import LotView, WorkerView
 from littletown.aggregate.views.view import PlayerView, View
 from littletown.events.errors import InvalidInput, did_you_mean
 from littletown.events.formats import check_version
@@ -51,7 +52,11 @@ def check_fit(view: View, pack: Pack) -> None:
 
 def _check_board(view: View, box: Box) -> None:
     names, taken = [player.name for player in view.players], set()
-    for kind, pieces in ("buildings", view.board.buildings), ("workers", view.board.workers):
+    kinds: dict[str, Sequence[LotView | WorkerView]] = {
+        "buildings": view.board.buildings,
+        "workers": view.board.workers,
+    }
+    for kind, pieces in kinds.items():
         for index, piece in enumerate(pieces):
             place = f"board.{kind}[{index}]"
             _one_of(f"{place}.cell", piece.cell, box.harvest, "a grass cell of this board")

@@ -32,7 +32,9 @@ def best_follow_up(state: State) -> Move:
     if state.phase == "feed":
         prices = prices_for(state)
         return _best_feeding(box.pack, prices.coin, prices.food, rules.list_feedings(state)[2])
-    best, most = _END, -inf
+    if state.turn.recruited or (action == "build" and not box.cards):
+        return _END
+    best, most, prices = _END, -inf, None
     if choices := rules.list_actions(state):
         prices = prices_for(state)
         for make, fixed, ways, takes in choices:
@@ -51,7 +53,8 @@ def best_follow_up(state: State) -> Move:
         for make, fixed, slots, ways in rules.list_recruits(state, action):
             if ways:
                 move = make(fixed, slots[0], ways[0])
-                rating, slot, way = _best_recruit(state, prices_for(state), move, slots, ways)
+                prices = prices or prices_for(state)
+                rating, slot, way = _best_recruit(state, prices, move, slots, ways)
                 if rating > most:
                     best, most = make(fixed, slot, way), rating
     return best if most >= 0 else _END
@@ -104,8 +107,9 @@ def _outcomes(
     outcomes: dict[tuple[int, Goods, int], tuple[_Payment, Goods]] = {}
     for pay, buy in ways:
         times = max(pay.cubes, 1) if effect.times > 1 else 1
+        before_taking = effect.gain * times - effect.pay - pay + buy
         for take in takes:
-            change = effect.gain * times - effect.pay + take - pay + buy
+            change = before_taking + take
             alike = Goods(change.wood, change.stone, change.food, 0, change.coins)
             outcomes.setdefault((effect.vp * times, alike, buy.cubes), ((pay, buy), take))
     return list(outcomes.items())

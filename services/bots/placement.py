@@ -6,7 +6,7 @@ from math import inf
 from operator import itemgetter
 from random import Random
 
-from littletown.aggregate.packs.model import Building
+from littletown.aggregate.packs.model import Building, Pack
 from littletown.aggregate.position.box import Box, Effect
 from littletown.aggregate.position.grid import AROUND, BESIDE, BIT, cells_in
 from littletown.aggregate.position.state import Player, State
@@ -32,18 +32,19 @@ HOUSE = 0.15
 """What it costs, for each turn that is left, to have one house fewer for something better."""
 TIE = 0.01
 
+_TAKEN = -inf
 _rating = itemgetter(0)
-_HOPELESS: _Plan = -inf, "", (0, 0, 0), NOTHING, NOTHING
 
 
 def best_placing(state: State, chance: Random) -> Rated:
     prices = prices_for(state)
-    cells = _cells(state, prices)
-    worker, bonus = _gatherer(state.players[state.seat], prices)
+    cells, player = _cells(state, prices), state.players[state.seat]
+    worker, bonus = _gatherer(player, prices) if player.row else (0, 0.0)
     best = max(cells.values())
-    plans = _plans(state, prices, best + bonus)
-    if plans and (plan := max(plans, key=_rating))[0] > best + bonus:
-        return plan[0], _sited(state, plan, chance)
+    if (tiles := _hopeful(state, prices, best + bonus)) and (plans := _plans(state, prices, tiles)):
+        plan = max(plans, key=_rating)
+        if plan[0] > best + bonus:
+            return plan[0], _sited(state, plan, chance)
     least = best - TIE
     cell = chance.choice([cell for cell, worth in cells.items() if worth > least])
     return best + bonus, Gather(cell, worker)
@@ -54,11 +55,13 @@ def rated_placings(state: State, chance: Random, most: int) -> list[Rated]:
     if most == 1:
         return [best_placing(state, chance)]
     prices = prices_for(state)
-    cells = {cell: worth for cell, worth in _cells(state, prices).items() if worth > -inf}
-    worker, bonus = _gatherer(state.player, prices)
+    cells = {cell: worth for cell, worth in _cells(state, prices).items() if worth > _TAKEN}
+    worker, bonus = _gatherer(state.player, prices) if state.player.row else (0, 0.0)
     rated: list[Rated] = [
         (plan[0], _sited(state, plan, chance))
-        for plan in nlargest(most // 2, _plans(state, prices, -inf), key=_rating)
+        for plan in nlargest(
+            most // 2, _plans(state, prices, _hopeful(state, prices, -inf)), key=_rating
+        )
     ]
     rated += [
         (cells[cell] + bonus, Gather(cell, worker))
@@ -68,26 +71,27 @@ def rated_placings(state: State, chance: Random, most: int) -> list[Rated]:
 
 
 def _cells(state: State, prices: PriceList) -> dict[str, float]:
-    """What gathering on each grass cell is worth: -inf where it is taken."""
+    """What gathering on each grass cell is worth, or `_TAKEN`."""
     box, seat, stock = state.box, state.seat, state.players[state.seat].stock
     hunger = (prices.meal, prices.short) if prices.short > 0 else (0.0, 0)
     cells = _bare_cells(box, prices.wood, prices.stone, prices.food, hunger).copy()
     for cell in cells_in(box.grass ^ state.empty):
-        cells[cell] = -inf
-    near_to = _grass_around(box)
-    tiles, worths, toll = box.tiles, prices.of_effect, toll_price(state, prices)
+        cells[cell] = _TAKEN
+    tiles, worths, near_to = box.tiles, prices.of_effect, _grass_around(box)
+    toll, coins = toll_price(state, prices), stock.coins
+    after_toll = coins - box.pack.toll
     for cell, lot in state.lots.items():
-        if (effect := tiles[lot.tile].effect) is None:
-            continue
-        own, pay = lot.owner == seat, effect.pay
-        worth = worths[effect] if own else worths[effect] - toll
-        if worth > 0 and stock.coins >= (pay.coins if own else pay.coins + box.pack.toll):
-            if pay == NOTHING or stock.covers(pay):
-                reach = near_to[cell]
-            else:
-                reach = _cells_that_yield(box, cell, pay.beyond(stock))
-            for near in reach:
-                cells[near] += worth
+        if (own := lot.owner == seat) or after_toll >= 0:
+            if (effect := tiles[lot.tile].effect) is None:
+                continue
+            worth, pay = worths[effect] if own else worths[effect] - toll, effect.pay
+            if worth > 0 and pay.coins <= (coins if own else after_toll):
+                if pay == NOTHING or stock.covers(pay):
+                    reach = near_to[cell]
+                else:
+                    reach = _cells_that_yield(box, cell, pay.beyond(stock))
+                for near in reach:
+                    cells[near] += worth
     return cells
 
 
@@ -123,8 +127,6 @@ def _cells_that_yield(box: Box, around: str, least: Goods) -> tuple[str, ...]:
 
 def _gatherer(player: Player, prices: PriceList) -> tuple[int, float]:
     """The worker with the best Gather card, and what that card adds."""
-    if not player.row:
-        return 0, 0.0
     free = player.free
     best, bonus = free[0], 0.0
     for before, artisan in enumerate(player.row):
@@ -136,37 +138,26 @@ def _gatherer(player: Player, prices: PriceList) -> tuple[int, float]:
     return best, bonus
 
 
-def _plans(state: State, prices: PriceList, least: float) -> list[_Plan]:
-    """The best way to build each tile. One that can't be worth over `least` may be rated -inf."""
-    if not (choices := RULES[state.rules].list_builds(state, ())):
-        return []
-    box, player, turns = state.box, state.players[state.seat], turns_left(state)
-    rounds, coins = box.pack.rounds - state.round + 1, box.pack.resource_price * prices.coin
-    ceilings = _ceilings(box, prices.wood, prices.stone, prices.coin, turns, rounds)
+def _plans(state: State, prices: PriceList, standings: dict[str, float]) -> list[_Plan]:
+    """The best way to build each of these tiles."""
+    box, player = state.box, state.players[state.seat]
+    coins = box.pack.resource_price * prices.coin
     best: dict[str, _Plan] = {}
     tried = []
-    for _, by, offers, _ in choices:
+    for _, by, offers, _ in RULES[state.rules].list_builds(state, ()):
         # A later worker with the same card, or likewise with none, can do no better.
-        if not offers or by[1:] in tried:
+        if by[1:] in tried:
             continue
         tried.append(by[1:])
-        card, extra, needed = None, 0.0, least
-        if by[1] and (artisan := player.row[by[1] - 1]):
-            card = artisan.effects[(by[2] or 1) - 1]
-            extra, off = card.vp + prices.of(card.gain), card.discount
-            needed -= extra + (off.cubes + card.discount_any) * MATERIAL + off.coins * prices.coin
+        artisan = player.row[by[1] - 1] if by[1] else None
+        card = artisan.effects[(by[2] or 1) - 1] if artisan else None
+        extra = card.vp + prices.of(card.gain) if card else 0.0
         for id, less, buy in offers:
-            if ceilings[id] < needed:
-                if player.row and id not in best:
-                    best[id] = _HOPELESS  # It keeps the tile's place, which decides a tie.
-                continue
-            tile = box.tiles[id]
-            use = prices.of_effect[tile.effect] if tile.effect else 0.0
-            change, bought = _outlay(tile.cost, card, less, buy)
-            worth = _standing(tile.building, use, turns, rounds, len(player.tiles))
-            worth = worth + extra + prices.of(change) - bought * coins
-            if id not in best or worth > best[id][0]:
-                best[id] = worth, id, by, less, buy
+            if id in standings:
+                change, bought = _outlay(box.tiles[id].cost, card, less, buy)
+                worth = standings[id] + extra + prices.of(change) - bought * coins
+                if id not in best or worth > best[id][0]:
+                    best[id] = worth, id, by, less, buy
     return list(best.values())
 
 
@@ -188,11 +179,56 @@ def _standing(building: Building, use: float, turns: int, rounds: int, built: in
     return worth + 2 * rounds if building.visit else worth
 
 
+def _hopeful(state: State, prices: PriceList, least: float) -> dict[str, float]:
+    """What it is worth to own each tile, but for those that surely can't be rated over `least`."""
+    box, player = state.box, state.players[state.seat]
+    standings: dict[str, float] = {}
+    if len(player.tiles) >= box.seating.houses:
+        return standings
+    bonus, discount = _best_help(player, prices) if player.row else (0.0, 0)
+    turns, rounds = turns_left(state), box.pack.rounds - state.round + 1
+    ceilings = _ceilings(box, prices.wood, prices.stone, prices.coin, turns, rounds)
+    least -= bonus + TIE
+    market, stock = state.market, player.stock
+    for id in _within_reach(box.pack, stock.wood, stock.stone, stock.coins, discount):
+        if id in market and ceilings[id][0] > least:
+            tile = box.tiles[id]
+            use = prices.of_effect[tile.effect] if tile.effect else 0.0
+            standing = _standing(tile.building, use, turns, rounds, len(player.tiles))
+            if standing - ceilings[id][1] > least:
+                standings[id] = standing
+    return standings
+
+
+@lru_cache(maxsize=8192)
+def _within_reach(pack: Pack, wood: int, stone: int, coins: int, discount: int) -> list[str]:
+    """The buildings that a player may be able to pay for. The rules have the last word."""
+    spare = coins + discount * pack.resource_price
+    return [
+        each.id
+        for each in pack.buildings
+        if (max(each.cost.wood - wood, 0) + max(each.cost.stone - stone, 0)) * pack.resource_price
+        <= spare - each.cost.coins
+    ]
+
+
+def _best_help(player: Player, prices: PriceList) -> tuple[float, int]:
+    """The most that a Build card can add to a rating, and the most cubes that one takes off."""
+    bonus, discount, free = 0.0, 0, player.free
+    for before, artisan in enumerate(player.row):
+        if artisan and artisan.card.kind == "build" and (before in free or before + 1 in free):
+            for card in artisan.effects:
+                cubes = card.discount.cubes + card.discount_any
+                bonus = max(bonus, card.vp + prices.of(card.gain) + cubes * MATERIAL)
+                discount = max(discount, cubes)
+    return bonus, discount
+
+
 @lru_cache(maxsize=2048)
 def _ceilings(
     box: Box, wood: float, stone: float, coin: float, turns: int, rounds: int
-) -> dict[str, float]:
-    """More than each tile can be rated without a card, however hungry the player is."""
+) -> dict[str, tuple[float, float]]:
+    """The most that each tile can be rated without a card, and the least it costs."""
     buying, meal = box.pack.resource_price * coin, max(box.pack.hunger_penalty, STORED_FOOD)
     lean = PriceList(min(wood, buying), min(stone, buying), 0.0, 0.0, 0, coin)
     fat = PriceList(wood, stone, meal, meal, 0, coin)
@@ -202,7 +238,7 @@ def _ceilings(
         if effect := tile.effect:
             use = effect.vp + fat.of(effect.gain) + effect.gain_any * fat.any - lean.of(effect.pay)
         standing = _standing(tile.building, use, turns, rounds, box.seating.houses)
-        ceilings[id] = standing - lean.of(tile.cost) + TIE
+        ceilings[id] = standing - lean.of(tile.cost), lean.of(tile.cost)
     return ceilings
 
 
@@ -218,10 +254,13 @@ def _sited(state: State, plan: _Plan, chance: Random) -> Build:
         }
     else:
         appeals, near_to = _bare_appeals(box).copy(), _grass_around(box)
-        for mask, weight in (own, 4), (state.built ^ own, -2), (rich & ~empty, -2):
-            for cell in cells_in(mask):
-                for near in near_to[cell]:
-                    appeals[near] += weight
+        for cell, lot in state.lots.items():
+            weight = 4 if lot.owner == state.seat else -2
+            for near in near_to[cell]:
+                appeals[near] += weight
+        for cell in cells_in(rich & ~empty):
+            for near in near_to[cell]:
+                appeals[near] -= 2
         for cell in cells_in(own):
             for near in cells_in(BESIDE[cell] & empty):
                 appeals[near] += 1

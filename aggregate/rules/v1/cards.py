@@ -69,7 +69,7 @@ def chosen_option(state: State, slot: int, option: int, action: Kind) -> tuple[s
             "wrong-option",
             f"card {slot} has {count} options: say `option 1` to `option {count}`",
         )
-    return artisan.card.id, artisan.effects[max(option, 1) - 1]
+    return artisan.card.id, artisan.effects[(option or 1) - 1]
 
 
 def decide_card(state: State, move: UseCard) -> Facts:
@@ -87,15 +87,16 @@ def decide_card(state: State, move: UseCard) -> Facts:
     if move.again:
         raise IllegalMove("no-choice", f"this option of card {move.card} repeats no space")
 
-    times = min(max(move.pay.cubes, 1), effect.times)
+    times = 1 if effect.times == 1 else min(max(move.pay.cubes, 1), effect.times)
     if effect.times > 1 and times != move.pay.cubes:
         raise IllegalMove(
             "wrong-choice",
             f"card {move.card} needs `pay` with 1 to {effect.times} resources of your choice, "
             f"and this move names {move.pay.cubes}",
         )
-    check_choice("pay", move.pay, effect.pay_any * times, f"card {move.card}")
-    check_choice("take", move.take, effect.gain_any * times, f"card {move.card}")
+    subject = f"card {move.card}"
+    check_choice("pay", move.pay, effect.pay_any * times, subject)
+    check_choice("take", move.take, effect.gain_any * times, subject)
     yield from pay(state, effect.pay + move.pay, move.buy, "card", card)
     yield from reward(state, effect, move.take, times, True, card)
 

@@ -11,16 +11,15 @@ from littletown.events.facts import Achieved, Fact, Scored
 
 def achievements(state: State, seat: int) -> list[Fact]:
     player, objectives = state.players[seat], state.box.objectives
-    turn = state.turn if seat == state.seat else None
     facts: list[Fact] = []
     for id in player.hand:
         objective = objectives[id]
-        if objective.measure in _OF_THE_TURN:
-            if turn is None:
-                continue
-            value = _OF_THE_TURN[objective.measure](turn)
+        if of_the_player := _OF_THE_PLAYER.get(objective.measure):
+            value = of_the_player(state, player, objective)
+        elif seat == state.seat:
+            value = _OF_THE_TURN[objective.measure](state.turn)
         else:
-            value = _OF_THE_PLAYER[objective.measure](state, player, objective)
+            continue
         if (objective.at_least is None or value >= objective.at_least) and (
             objective.at_most is None or value <= objective.at_most
         ):

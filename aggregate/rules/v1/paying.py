@@ -56,7 +56,7 @@ def reward(state: State, effect: Effect, take: Goods, times: int, card: bool, wh
 
 def check_resources(clause: str, goods: Goods) -> None:
     """Notation can't say otherwise, but a `Move` that a program made can."""
-    if goods.coins or min(goods.counts) < 0:
+    if goods.coins or not goods.covers(NOTHING):
         raise IllegalMove("not-resources", f"`{clause}` lists only resources")
 
 
