@@ -30,7 +30,7 @@ PUBLIC = "littletown.public."
 
 # What a game takes in memory besides its lines, each of which it holds as bytes and decoded.
 _GAME_BYTES = 7000
-_RECORD_BYTES = 500
+_RECORD_BYTES = 620
 
 _encode_event = msgspec.json.Encoder().encode
 
