@@ -15,6 +15,7 @@ from littletown.services.server.jobs import running
 from littletown.services.server.watch import Watch
 from littletown.services.store.broker import Entry, open_journal
 from littletown.services.store.broker.cursor import Sieve
+from littletown.services.store.chain import wall_clock
 from littletown.services.store.game_chain import milestone
 from tests.games import random_log
 from tests.services.server.test_background import sealed
@@ -41,7 +42,8 @@ async def hearing(journal):
 async def started(journal, elsewhere):
     """A referee that has looked through the games that it found. It has read one."""
     found = await new_game(elsewhere, clock=Clock(1))
-    async with running(Referee(journal, Key())) as service:
+    # With the time given it sees no outage, after which it would read every game with a clock.
+    async with running(Referee(journal, Key(), wall_clock)) as service:
         await sealed(elsewhere, found)
         yield service
 
