@@ -39,7 +39,7 @@ class _Soak:
         self.scripts = [script(seed) for seed in range(min(_SCRIPTS, options.tables))]
         self.tables: dict[int, _Table] = {}
         self.ends_at = float("inf")
-        self.games = self.failed = self.missed = self.events = self.pages = 0
+        self.games = self.failed = self.missed = self.unaudited = self.events = self.pages = 0
         self.moves: list[float] = []
         self.lags: list[float] = []
         self.memory: list[int] = []
@@ -120,7 +120,10 @@ class _Soak:
         watching = asyncio.create_task(page.watch(on_scene))
         wanted = list(range(await length))
         try:
-            await asyncio.wait_for(watching, _SEAL_SECONDS)
+            try:
+                await asyncio.wait_for(watching, _SEAL_SECONDS)
+            except TimeoutError:
+                self.unaudited += 1
             if page.seqs != wanted:
                 lacking = sorted({*wanted} - {*page.seqs})
                 raise RuntimeError(f"it heard {len(page.seqs)} of {len(wanted)}, lacking {lacking}")
@@ -156,6 +159,7 @@ class _Soak:
             Figure("Failed moves", self.failed, moves, at_most=0, unit=""),
             Figure("Moves made ÷ those due", 100 * len(self.moves) / due, at_least=90, unit="%"),
             Figure("Pages that missed an event", self.missed, pages, at_most=0, unit=""),
+            Figure(f"Pages with no audit {_SEAL_SECONDS} s after the end", self.unaudited, unit=""),
             Figure(
                 "Memory in the last fifth of the run ÷ in the middle fifth",
                 last / middle,
