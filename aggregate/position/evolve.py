@@ -37,7 +37,7 @@ def fold(state: State, facts: tuple[f.Fact, ...]) -> None:
 
 def _without(items: tuple[T, ...], item: T) -> tuple[T, ...]:
     index = items.index(item)
-    return items[:index] + items[index + 1 :]
+    return items[:index] + items[index + 1 :] if index else items[1:]
 
 
 def _placed(state: State, fact: f.Placed) -> None:

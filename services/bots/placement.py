@@ -7,12 +7,13 @@ from operator import itemgetter
 from random import Random
 
 from littletown.aggregate.packs.model import Building, Pack
-from littletown.aggregate.position.box import Box, Effect
-from littletown.aggregate.position.grid import AROUND, BESIDE, BIT, cells_in
+from littletown.aggregate.position.box import Effect, effect_of
+from littletown.aggregate.position.grid import cells_in
 from littletown.aggregate.position.state import Player, State
 from littletown.aggregate.rules import RULES
 from littletown.events.goods import NOTHING, Goods
 from littletown.events.moves import Build, Gather, Move
+from littletown.services.bots.ground import Ground, best_sites, ground_of
 from littletown.services.bots.prices import (
     MATERIAL,
     STORED_FOOD,
@@ -38,30 +39,30 @@ _rating = itemgetter(0)
 
 def best_placing(state: State, chance: Random) -> Rated:
     prices = prices_for(state)
-    cells, player = _cells(state, prices), state.players[state.seat]
+    ground, player = ground_of(state.box), state.players[state.seat]
+    worths = _worths(state, prices, ground)
     worker, bonus = _gatherer(player, prices) if player.row else (0, 0.0)
-    best = max(cells.values())
+    best = max(worths)
     if (tiles := _hopeful(state, prices, best + bonus)) and (plans := _plans(state, prices, tiles)):
         plan = max(plans, key=_rating)
         if plan[0] > best + bonus:
             return plan[0], _sited(state, plan, chance)
     least = best - TIE
-    cell = chance.choice([cell for cell, worth in cells.items() if worth > least])
-    return best + bonus, Gather(cell, worker)
+    at = chance.choice([at for at in range(len(worths)) if worths[at] > least])
+    return best + bonus, Gather(ground.cells[at], worker)
 
 
 def rated_placings(state: State, chance: Random, most: int) -> list[Rated]:
     """The best gathers and builds, best first. If there are several, both kinds are among them."""
     if most == 1:
         return [best_placing(state, chance)]
-    prices = prices_for(state)
-    cells = {cell: worth for cell, worth in _cells(state, prices).items() if worth > _TAKEN}
+    prices, ground = prices_for(state), ground_of(state.box)
+    worths = zip(ground.cells, _worths(state, prices, ground), strict=True)
+    cells = {cell: worth for cell, worth in worths if worth > _TAKEN}
     worker, bonus = _gatherer(state.player, prices) if state.player.row else (0, 0.0)
+    plans = _plans(state, prices, _hopeful(state, prices, -inf))
     rated: list[Rated] = [
-        (plan[0], _sited(state, plan, chance))
-        for plan in nlargest(
-            most // 2, _plans(state, prices, _hopeful(state, prices, -inf)), key=_rating
-        )
+        (plan[0], _sited(state, plan, chance)) for plan in nlargest(most // 2, plans, key=_rating)
     ]
     rated += [
         (cells[cell] + bonus, Gather(cell, worker))
@@ -70,59 +71,40 @@ def rated_placings(state: State, chance: Random, most: int) -> list[Rated]:
     return sorted(rated, key=_rating, reverse=True)
 
 
-def _cells(state: State, prices: PriceList) -> dict[str, float]:
-    """What gathering on each grass cell is worth, or `_TAKEN`."""
+def _worths(state: State, prices: PriceList, ground: Ground) -> list[float]:
+    """What gathering on each of the ground's cells is worth, or `_TAKEN`."""
     box, seat, stock = state.box, state.seat, state.players[state.seat].stock
     hunger = (prices.meal, prices.short) if prices.short > 0 else (0.0, 0)
-    cells = _bare_cells(box, prices.wood, prices.stone, prices.food, hunger).copy()
+    worths = _bare_worths(ground, prices.wood, prices.stone, prices.food, hunger).copy()
+    number, toll, after_toll = ground.number, toll_price(state, prices), stock.coins - box.pack.toll
     for cell in cells_in(box.grass ^ state.empty):
-        cells[cell] = _TAKEN
-    tiles, worths, near_to = box.tiles, prices.of_effect, _grass_around(box)
-    toll, coins = toll_price(state, prices), stock.coins
-    after_toll = coins - box.pack.toll
+        worths[number[cell]] = _TAKEN
     for cell, lot in state.lots.items():
-        if (own := lot.owner == seat) or after_toll >= 0:
-            if (effect := tiles[lot.tile].effect) is None:
-                continue
-            worth, pay = worths[effect] if own else worths[effect] - toll, effect.pay
-            if worth > 0 and pay.coins <= (coins if own else after_toll):
+        own = lot.owner == seat
+        if (own or after_toll >= 0) and (effect := box.tiles[lot.tile].effect) is not None:
+            worth, pay = prices.of_effect[effect] - (0.0 if own else toll), effect.pay
+            if worth > 0 and pay.coins <= (stock.coins if own else after_toll):
                 if pay == NOTHING or stock.covers(pay):
-                    reach = near_to[cell]
+                    reach = ground.around[cell]
                 else:
-                    reach = _cells_that_yield(box, cell, pay.beyond(stock))
+                    reach = _that_yield(ground, cell, pay.beyond(stock))
                 for near in reach:
-                    cells[near] += worth
-    return cells
+                    worths[near] += worth
+    return worths
 
 
 @lru_cache(maxsize=2048)
-def _bare_cells(
-    box: Box, wood: float, stone: float, food: float, hunger: tuple[float, int]
-) -> dict[str, float]:
-    """What the terrain alone is worth from each grass cell."""
+def _bare_worths(
+    ground: Ground, wood: float, stone: float, food: float, hunger: tuple[float, int]
+) -> list[float]:
+    """What the terrain alone is worth from each cell."""
     prices = PriceList(wood, stone, food, *hunger, coin=0.0)
-    cells: dict[str, float] = {}
-    for harvest, alike in _harvests(box).items():
-        cells.update(dict.fromkeys(alike, prices.of(harvest)))
-    return cells
-
-
-@lru_cache(maxsize=64)
-def _harvests(box: Box) -> dict[Goods, list[str]]:
-    harvests: dict[Goods, list[str]] = {}
-    for cell, harvest in box.harvest.items():
-        harvests.setdefault(harvest, []).append(cell)
-    return harvests
-
-
-@lru_cache(maxsize=64)
-def _grass_around(box: Box) -> dict[str, tuple[str, ...]]:
-    return {cell: cells_in(AROUND[cell] & box.grass) for cell in box.harvest}
+    return [prices.of(harvest) for harvest in ground.harvests]
 
 
 @lru_cache(maxsize=8192)
-def _cells_that_yield(box: Box, around: str, least: Goods) -> tuple[str, ...]:
-    return tuple([cell for cell in _grass_around(box)[around] if box.harvest[cell].covers(least)])
+def _that_yield(ground: Ground, around: str, least: Goods) -> list[int]:
+    return [near for near in ground.around[around] if ground.harvests[near].covers(least)]
 
 
 def _gatherer(player: Player, prices: PriceList) -> tuple[int, float]:
@@ -187,7 +169,7 @@ def _hopeful(state: State, prices: PriceList, least: float) -> dict[str, float]:
         return standings
     bonus, discount = _best_help(player, prices) if player.row else (0.0, 0)
     turns, rounds = turns_left(state), box.pack.rounds - state.round + 1
-    ceilings = _ceilings(box, prices.wood, prices.stone, prices.coin, turns, rounds)
+    ceilings = _ceilings(box.pack, prices.wood, prices.stone, prices.coin, turns, rounds)
     least -= bonus + TIE
     market, stock = state.market, player.stock
     for id in _within_reach(box.pack, stock.wood, stock.stone, stock.coins, discount):
@@ -226,58 +208,22 @@ def _best_help(player: Player, prices: PriceList) -> tuple[float, int]:
 
 @lru_cache(maxsize=2048)
 def _ceilings(
-    box: Box, wood: float, stone: float, coin: float, turns: int, rounds: int
+    pack: Pack, wood: float, stone: float, coin: float, turns: int, rounds: int
 ) -> dict[str, tuple[float, float]]:
-    """The most that each tile can be rated without a card, and the least it costs."""
-    buying, meal = box.pack.resource_price * coin, max(box.pack.hunger_penalty, STORED_FOOD)
+    """The most that each tile can be rated without a card, and the least that it costs."""
+    buying, meal = pack.resource_price * coin, max(pack.hunger_penalty, STORED_FOOD)
     lean = PriceList(min(wood, buying), min(stone, buying), 0.0, 0.0, 0, coin)
     fat = PriceList(wood, stone, meal, meal, 0, coin)
-    ceilings = {}
-    for id, tile in box.tiles.items():
-        use = 0.0
-        if effect := tile.effect:
+    ceilings, houses = {}, max(size.houses for size in pack.seating)
+    for building in pack.buildings:
+        use, price = 0.0, lean.of(building.cost.goods)
+        if building.effect:
+            effect = effect_of(building.effect)
             use = effect.vp + fat.of(effect.gain) + effect.gain_any * fat.any - lean.of(effect.pay)
-        standing = _standing(tile.building, use, turns, rounds, box.seating.houses)
-        ceilings[id] = standing - lean.of(tile.cost), lean.of(tile.cost)
+        ceilings[building.id] = _standing(building, use, turns, rounds, houses) - price, price
     return ceilings
 
 
 def _sited(state: State, plan: _Plan, chance: Random) -> Build:
-    """Beside the player's other buildings, where one worker reaches several, on poor ground."""
     _, tile, by, less, buy = plan
-    box, own, empty = state.box, state.players[state.seat].built, state.empty
-    bonus, rich, cells = box.tiles[tile].building.game_end, _rich(box), cells_in(empty)
-    if bonus is not None and bonus.per == "adjacent_empty_cell":
-        appeals = {
-            cell: 2 * (AROUND[cell] & empty).bit_count() - (AROUND[cell] & empty & rich).bit_count()
-            for cell in cells
-        }
-    else:
-        appeals, near_to = _bare_appeals(box).copy(), _grass_around(box)
-        for cell, lot in state.lots.items():
-            weight = 4 if lot.owner == state.seat else -2
-            for near in near_to[cell]:
-                appeals[near] += weight
-        for cell in cells_in(rich & ~empty):
-            for near in near_to[cell]:
-                appeals[near] -= 2
-        for cell in cells_in(own):
-            for near in cells_in(BESIDE[cell] & empty):
-                appeals[near] += 1
-    best = max(map(appeals.__getitem__, cells))
-    cell = chance.choice([cell for cell in cells if appeals[cell] == best])
-    return Build(tile, cell, *by, less, buy)
-
-
-@lru_cache(maxsize=64)
-def _bare_appeals(box: Box) -> dict[str, int]:
-    return {
-        cell: 2 * ((AROUND[cell] & _rich(box)).bit_count() - harvest.cubes)
-        for cell, harvest in box.harvest.items()
-    }
-
-
-@lru_cache(maxsize=64)
-def _rich(box: Box) -> int:
-    """The cells that workers like to gather on."""
-    return sum(BIT[cell] for cell, harvest in box.harvest.items() if harvest.cubes > 1)
+    return Build(tile, chance.choice(best_sites(state, tile)), *by, less, buy)

@@ -3,6 +3,7 @@
 It reads only what is public, so it can't act on a secret even when it is given a real state.
 """
 
+from collections.abc import Callable
 from operator import itemgetter
 from random import Random
 
@@ -15,11 +16,19 @@ from littletown.services.bots.placement import Rated, best_placing, rated_placin
 from littletown.services.bots.prices import prices_for
 
 
+def greedy_policy(chance: Random) -> Callable[[State], Move]:
+    """Gives the best-rated move. `chance` only breaks ties."""
+
+    def policy(state: State) -> Move:
+        if state.turn.action is None and state.phase == "work":
+            return best_placing(state, chance)[1]
+        return best_follow_up(state)
+
+    return policy
+
+
 def greedy_move(state: State, chance: Random) -> Move:
-    """The best-rated move. `chance` only breaks ties."""
-    if state.turn.action is None and state.phase == "work":
-        return best_placing(state, chance)[1]
-    return best_follow_up(state)
+    return greedy_policy(chance)(state)
 
 
 def promising_moves(state: State, chance: Random, most: int) -> list[Rated]:

@@ -11,7 +11,7 @@ from littletown.aggregate.rules import advance
 from littletown.aggregate.views.view import View
 from littletown.events.moves import Move
 from littletown.services.bots.playout import play_out
-from littletown.services.bots.policy import greedy_move, promising_moves
+from littletown.services.bots.policy import greedy_policy, promising_moves
 
 BUDGET = 600
 """About how many moves are played out to place one worker."""
@@ -36,7 +36,7 @@ def try_moves(state: State, moves: Sequence[Move], seed: int) -> list[State]:
     def end_after(move: Move) -> State:
         after, chance = state.copy(), Random(seed)
         advance(after, move)
-        return play_out(after, lambda now: greedy_move(now, chance))
+        return play_out(after, greedy_policy(chance))
 
     return [end_after(move) for move in moves]
 
