@@ -1,6 +1,7 @@
 """One follower of the journal for the whole process, whoever wants to hear of what is new."""
 
 import asyncio
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import aclosing, contextmanager
@@ -15,8 +16,10 @@ from littletown.services.store.game_chain import WHOLE
 
 Listener = Callable[[Entry], None]
 
-# Waking up costs as much as skipping twenty moves, so moves that nobody waits for gather this long.
+# Waking up costs as much as skipping dozens of moves. So while no game is followed, entries gather
+# for this long, once a burst of so many wakings is spent.
 _REST_SECONDS = 0.1
+_BURST = 30
 _BY_A_PLAYER = f'{{"actor":"{PLAYER}'.encode()
 _WHOLE = WHOLE.encode()
 
@@ -31,6 +34,7 @@ class Watch:
         self._after = after
         self._listeners: list[Listener] = []
         self._followed = Counter[str]()
+        self._rests_until = 0.0
 
     @contextmanager
     def listening(self, listener: Listener) -> Iterator[None]:
@@ -85,4 +89,7 @@ class Watch:
 
     async def _rest(self) -> None:
         if not self._followed:
-            await asyncio.sleep(_REST_SECONDS)
+            now = time.monotonic()
+            earliest = now - _BURST * _REST_SECONDS
+            self._rests_until = max(self._rests_until, earliest) + _REST_SECONDS
+            await asyncio.sleep(self._rests_until - now)

@@ -35,7 +35,7 @@ _PULL_READY = msgspec.json.encode(_BATCH | {"no_wait": True})
 class Sieve(NamedTuple):
     """`skips` is given each message and its subject, before any work is spent on them.
 
-    `rest` is awaited after a batch whose last message was skipped, so that the next can gather.
+    `rest` is awaited whenever no more messages are ready, so that the next can gather.
     """
 
     skips: Callable[[str, Delivery], bool]
@@ -89,7 +89,6 @@ async def pull(
         stack.push_async_callback(_delete, link, name)
         next_batch = f"{link.api_prefix}CONSUMER.MSG.NEXT.{STREAM}.{name}"
         delivered = asked = 0
-        skipped = False
         while True:
             if not mailbox.messages and not asked:
                 await client.publish(next_batch, _PULL_READY if sieve else _PULL, inbox)
@@ -103,9 +102,9 @@ async def pull(
                     continue
                 if not _batch_ended(message, wait):
                     return
-                if sieve and skipped:
+                if sieve:
                     await sieve.rest()
-                asked, skipped = 0, False
+                asked = 0
                 continue
             delivered += 1
             asked -= asked > 0
