@@ -23,6 +23,7 @@ from littletown.services.bots.expert import judgement
 from littletown.services.bots.expert.features import NAMES, STAGES, features, stage
 from littletown.services.bots.expert.judgement import Weights, as_seen, expected_lead
 from littletown.services.bots.expert.planning import Breadth, best_feeding, best_lines
+from littletown.services.bots.expert.stock import STOCK_NAMES
 from littletown.services.runtime.workers import cores, in_order
 
 FIRST_SEED = 1_000_000
@@ -30,24 +31,43 @@ FIRST_SEED = 1_000_000
 BREADTH = Breadth(cells=5, buildings=2, sites=3, deepened=0)
 LAMBDA = 0.6
 EXPLORATION = 0.2
-RIDGE = 60.0
-SMOOTHING = 120.0
-KEPT_ROUNDS = 4
+RIDGE = 150.0
+SMOOTHING = 400.0
 GUESS = {
-    0.2: ("building paid for", "spare materials", "later trades", "coins to 6", "spare food"),
+    0.2: (
+        "building paid for",
+        "spare materials",
+        "later trades",
+        "coins to 6",
+        "spare food",
+        "income without coins",
+    ),
     0.3: (
         *("first building", "second building", "later buildings", "wood to 3", "stone to 3"),
         *("first trades", "coins to 3", "wheat", "next meal", "room for bonus", "progress"),
         *("next points", "next goods", "second cell", "third cell", "next tolls", "tolls now"),
-        *("income now", "objectives"),
+        *("points now", "goods now", "objectives", "coins later", "materials later"),
     ),
     0.5: (
-        *("wood for buildings", "stone for buildings", "coins to 1", "houses", "income later"),
+        *(
+            "wood for buildings",
+            "stone for buildings",
+            "coins to 1",
+            "houses",
+            "points later",
+            "meals later",
+        ),
         *("gather cards later", "gather cards now", "build cards", "levels", "progress squared"),
         *("tolls later", "crowds later", "crowds now", "visits"),
     ),
     1.0: ("coins", "points for coins", "card bonus", "round bonus", "final bonus"),
-    -0.2: ("hunger out of reach", "food not found", "bonus at risk", "workers on bonus"),
+    -0.2: (
+        "tolls of a small town",
+        "hunger out of reach",
+        "food not found",
+        "bonus at risk",
+        "workers on bonus",
+    ),
     -0.5: ("hunger with 1", "hunger with 2", "hunger with more"),
     -1.0: ("hunger with no worker",),
 }
@@ -113,18 +133,25 @@ def fit(guess: Array, careers: list[Career]) -> Array:
         traces = np.tril(LAMBDA ** np.abs(turns[:, None] - turns)) @ rows
         left += traces.T @ -np.diff(rows, axis=0, append=0)
         right += traces.T @ (np.diff(career.scores, append=career.result) - career.luck)
-    return np.linalg.solve(left, right).reshape(guess.shape).round(2)
+    # Goods never harm and hunger never helps, though games in which they seem to are common.
+    signs = np.sign(guess * np.isin(NAMES, STOCK_NAMES)).ravel()
+    free = np.ones(len(signs), dtype=bool)
+    while True:
+        weights = np.zeros(len(signs))
+        weights[free] = np.linalg.solve(left[free][:, free], right[free])
+        if min(weights * signs) >= 0:
+            return weights.reshape(guess.shape).round(2)
+        free[np.argmin(weights * signs)] = False
 
 
-def main(rounds: int = 6, games: int = 400) -> None:
+def main(rounds: int = 5, games: int = 250) -> None:
     starts = {name: weight for weight, names in GUESS.items() for name in names}
     weights = guess = np.array([[starts.get(name, 0.0) for name in NAMES]] * STAGES)
-    kept: list[list[Career]] = []
+    careers: list[Career] = []
     for number in range(rounds):
         seeds = range(FIRST_SEED + number * games, FIRST_SEED + (number + 1) * games)
-        played = in_order(cores(), partial(play, weights.tolist()), seeds, ahead=32)
-        kept.append(list(played))
-        weights = fit(guess, [career for each in kept[-KEPT_ROUNDS:] for career in each])
+        careers += in_order(cores(), partial(play, weights.tolist()), seeds, ahead=32)
+        weights = fit(guess, careers)
         named = zip(NAMES, (weights.T + 0.0).tolist(), strict=True)
         lines = ",\n".join(f"  {json.dumps(name)}: {json.dumps(row)}" for name, row in named)
         Path(judgement.__file__).with_name("weights.json").write_text("{\n" + lines + "\n}\n")

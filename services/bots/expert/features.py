@@ -1,27 +1,32 @@
 """What counts in a position, as numbers. It reads the hands, so clear those that are secret."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from littletown.aggregate.position.box import Box
-from littletown.aggregate.position.grid import AROUND
+from littletown.aggregate.position.grid import AROUND, BIT
 from littletown.aggregate.position.state import Artisan, State
 from littletown.aggregate.rules import RULES
-from littletown.aggregate.rules.v1.scoring import bonus_points
+from littletown.events.facts import Fact, Scored
+from littletown.events.goods import Goods
 from littletown.services.bots.expert.stock import (
     STOCK_NAMES,
     Outlook,
     outlook_of,
     stock_features,
 )
-from littletown.services.bots.expert.town import Town, haul, town_of
-from littletown.services.bots.expert.worth import effect_worth
+from littletown.services.bots.expert.town import Haul, Town, haul, town_of
+from littletown.services.bots.expert.worth import CUBE, cube_scale, effect_worth
 
 NAMES = (
     *STOCK_NAMES,
     *("gather cards later", "gather cards now", "build cards", "levels", "cards", "card bonus"),
     *("objectives", "progress", "progress squared"),
-    *("income later", "income now", "tolls later", "tolls now", "crowds later", "crowds now"),
-    "visits",
+    *("points later", "coins later", "meals later", "materials later", "points now", "goods now"),
+    *("income without coins", "tolls later", "tolls now", "tolls of a small town"),
+    *("crowds later", "crowds now", "visits"),
     *("round bonus", "final bonus", "room for bonus", "bonus at risk", "workers on bonus"),
     *("next points", "next goods", "second cell", "third cell", "next tolls", "food not found"),
     *("free workers", "has just moved", "has just finished", "starts next round"),
@@ -47,10 +52,11 @@ def features(state: State) -> list[tuple[float, ...]]:
             (
                 *holdings(state, seat, outlook_of(state, seat, town)),
                 *_objectives(state, seat, min(rounds + now, 1)),
-                town.income[seat] * rounds,
-                town.income[seat] * now,
+                *_income(state, seat, town, rounds, now),
                 town.tolls[seat] * rounds,
                 town.tolls[seat] * now,
+                # The first buildings draw every worker only until there are others.
+                town.tolls[seat] * rounds * 3 / (2 + len(state.lots)),
                 town.crowds[seat] * rounds,
                 town.crowds[seat] * now,
                 town.visits[seat] * (rounds + working),
@@ -72,9 +78,32 @@ def holdings(state: State, seat: int, outlook: Outlook) -> tuple[float, ...]:
     if not any(player.row):
         return (*stock, 0, 0, 0, 0, 0, 0)
     builds = min(market.houses, market.turns / 3)
-    bonuses = [each.card.game_end for each in player.row if each and each.card.game_end]
-    bonus = sum([bonus_points(state, each, seat, 0) for each in bonuses])
+    scores = any(artisan and artisan.card.game_end for artisan in player.row)
+    bonus = _points(RULES[state.rules].final_scores(state), seat, "card_end") if scores else 0
     return (*stock, *_cards(state.box, player.row, player.free, outlook.rounds, builds), bonus)
+
+
+def _points(facts: Iterable[Fact], seat: int, why: str) -> int:
+    return sum(
+        [f.points for f in facts if isinstance(f, Scored) and (f.seat, f.why) == (seat, why)]
+    )
+
+
+def _income(state: State, seat: int, town: Town, rounds: int, now: float) -> tuple[float, ...]:
+    points, coins, food, materials, free = town.income[seat]
+    box, scale = state.box, cube_scale(state.box)
+    return (
+        points * rounds,
+        coins * rounds * scale,
+        min(food, box.seating.workers + 1) * rounds * box.pack.hunger_penalty / 3,
+        materials * rounds * scale,
+        points * now,
+        (coins / 2 + food + materials) * now * scale,
+        # A player with no coin for a toll is left with their own buildings.
+        (free - points - (coins / 2 + food + materials) * scale * CUBE)
+        * min(rounds + now, 1.5)
+        / (1 + state.players[seat].stock.coins / max(box.pack.toll, 1)),
+    )
 
 
 def _next_turns(state: State, town: Town) -> list[list[float]]:
@@ -86,21 +115,12 @@ def _next_turns(state: State, town: Town) -> list[list[float]]:
     if rounds and not any(free):
         empty, first, free = -1, state.first + 1, [workers] * count
     rows, choices = [[0.0] * 6 for _ in players], []
+    # With this turn's cell among them, a rival's choices are worked out once for all its lines.
+    open_cells = empty | BIT[state.turn.cell] if state.turn.cell else empty
     for seat, player in enumerate(players):
-        # Goods are worth less as the turns run out, and food more to the hungry.
-        goods, found = min(len(player.free) + rounds * workers, 4) / 4, []
-        meal = pack.hunger_penalty * (1 - goods / 2) / 2
-        for bit in town.ranked[seat] if free[seat] else ():
-            if bit & empty:
-                got = haul(town.spots[bit], seat, player.stock)
-                worth = got.points + got.goods * goods
-                if short[seat] > 0:
-                    worth += min(got.change.food, short[seat]) * meal
-                found.append((worth, bit, got))
-                if len(found) == _CELLS_TRIED:
-                    break
-        found.sort()
-        choices.append(found)
+        turns = min(len(player.free) + rounds * workers, 4)
+        asked = town, seat, player.stock, open_cells, turns, max(short[seat], 0)
+        choices.append(list(_choices(*asked)) if free[seat] else [])
     for turn in range(_PICKS * count):
         seat, pick = (first + turn) % count, turn // count
         found = choices[seat]
@@ -115,7 +135,7 @@ def _next_turns(state: State, town: Town) -> list[list[float]]:
             else:
                 rows[seat][:2] = got.points, worth - got.points
             for owner in got.paid:
-                rows[owner][4] += 1
+                rows[owner][4] += 1 / (count - 1)
     for seat, player in enumerate(players):
         if 0 < len(player.free) <= _PICKS:
             lacking = max(short[seat], workers - player.stock.food - state.supply.fish - 1)
@@ -124,32 +144,46 @@ def _next_turns(state: State, town: Town) -> list[list[float]]:
     return rows
 
 
+@lru_cache(maxsize=256)
+def _choices(
+    town: Town, seat: int, stock: Goods, empty: int, turns: int, short: int
+) -> list[tuple[float, int, Haul]]:
+    """Good cells, worst first. Goods count less as turns run out, and food more to the hungry."""
+    goods, found = turns / 4, []
+    for bit in town.ranked[seat]:
+        if bit & empty:
+            spot = town.spots[bit]
+            got = haul(spot, seat, stock)
+            worth = got.points + got.goods * goods
+            if short:
+                meal = spot.box.pack.hunger_penalty * (1 - goods / 2) / 2
+                worth += min(got.change.food, short) * meal
+            found.append((worth, bit, got))
+            if len(found) == _CELLS_TRIED:
+                break
+    return sorted(found)
+
+
 def _bonuses(state: State, seat: int, town: Town, rounds: int) -> list[float]:
     """What buildings would score if the round or the game ended now, and how that may change."""
     box, player = state.box, state.players[seat]
-    now = final = room = risk = crowd = 0.0
-    if not _scoring_tiles(box).isdisjoint(player.tiles):
-        turns = len(player.free) + rounds * box.seating.workers
-        for cell, lot in state.lots.items():
-            building, around = box.tiles[lot.tile].building, AROUND[cell]
-            if lot.owner != seat:
-                continue
-            if building.round_end and state.phase == "work":
-                now += bonus_points(state, building.round_end, seat, around)
-            if not (bonus := building.game_end):
-                continue
-            points, unbuilt = (
-                bonus_points(state, bonus, seat, around),
-                around & box.grass & ~state.built,
-            )
+    if _scoring_tiles(box).isdisjoint(player.tiles):
+        return [0, 0, 0, 0, 0]
+    rules, turns = RULES[state.rules], len(player.free) + rounds * box.seating.workers
+    room = risk = crowd = 0.0
+    # Only the last round's workers are still on the board at the final scoring.
+    empty = box.grass & ~state.built if rounds else state.empty
+    for cell, lot in state.lots.items():
+        if lot.owner == seat and (bonus := box.tiles[lot.tile].building.game_end):
             if bonus.per == "adjacent_empty_cell":
-                points = bonus.vp * unbuilt.bit_count() if rounds else points
-                risk += points * min(turns, 5) / 5
-                crowd += bonus.vp * town.workers_around(cell) * min(turns, 5) / 5
+                exposed = bonus.vp * min(turns, 5) / 5
+                risk += exposed * (AROUND[cell] & empty).bit_count()
+                crowd += exposed * town.workers_around(cell)
             elif bonus.per == "adjacent_own_building":
                 houses = box.seating.houses - len(player.tiles)
-                room += bonus.vp * min(houses, turns / 2, unbuilt.bit_count())
-            final += points
+                room += bonus.vp * min(houses, turns / 2, (AROUND[cell] & empty).bit_count())
+    now = _points(rules.round_scores(state), seat, "round_end") if state.phase == "work" else 0
+    final = _points(rules.final_scores(replace(state, empty=empty)), seat, "building_end")
     return [now, final, room, risk, crowd]
 
 

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 from heapq import nlargest
-from itertools import islice
 from operator import attrgetter, itemgetter, mul
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from littletown.aggregate.position.grid import AROUND, BESIDE, BIT, cells_in
+from littletown.aggregate.position.grid import cells_in
 from littletown.aggregate.position.state import State
 from littletown.aggregate.rules import RULES, advance, decide, legal_moves
 from littletown.events.facts import Scored
-from littletown.events.goods import NOTHING
 from littletown.events.moves import Build, Cycle, End, Gather, Move, Use
 from littletown.services.bots.expert.features import holdings, stage
 from littletown.services.bots.expert.judgement import (
@@ -21,11 +19,12 @@ from littletown.services.bots.expert.judgement import (
     expected_lead,
     fitted_weights,
 )
+from littletown.services.bots.expert.sites import ranked_sites, sites_for
 from littletown.services.bots.expert.stock import outlook_of, stock_features
 from littletown.services.bots.expert.town import haul, town_of
 from littletown.services.bots.expert.worth import COIN, effect_worth, goods_worth
-from littletown.services.bots.policy import rate_move
-from littletown.services.bots.prices import Prices
+from littletown.services.bots.follow_ups import rate_move
+from littletown.services.bots.prices import prices_for
 
 
 class Breadth(NamedTuple):
@@ -131,7 +130,7 @@ def _follow_ups(state: State) -> list[Move]:
             ):
                 return [move]
     if len(moves) > FOLLOW_UPS:
-        prices = Prices(state)
+        prices = prices_for(state)
         return nlargest(FOLLOW_UPS, moves, key=lambda move: rate_move(state, prices, move))
     return moves
 
@@ -158,10 +157,8 @@ def _cells(state: State, weights: Weights, most: int) -> list[str]:
     outlook, stock, supply = outlook_of(placed, seat, town), state.player.stock, state.supply
     rated: dict[object, tuple[float, int]] = {}
     for bit in town.ranked[seat]:
-        if (
-            bit & state.empty
-            and (key := ((spot := town.spots[bit]).harvest, spot.uses)) not in rated
-        ):
+        spot = town.spots[bit]
+        if bit & state.empty and (key := (spot.harvest, spot.uses)) not in rated:
             got = haul(spot, seat, stock)
             after = stock_features(outlook, stock + got.change.within(supply))
             # A building that the estimate passed over may yet serve a card or an objective.
@@ -183,7 +180,7 @@ def _builds(state: State, weights: Weights, breadth: Breadth) -> Iterator[Build]
             ways.setdefault(build.tile, []).append(build)
     if not ways:
         return
-    sites, worths = _sites(state), outlook_of(state, seat, town_of(state)).market.worths
+    sites, worths = ranked_sites(state), outlook_of(state, seat, town_of(state)).market.worths
 
     def promise(tile: str) -> float:
         bought = min(build.buy.cubes for build in ways[tile])
@@ -195,78 +192,24 @@ def _builds(state: State, weights: Weights, breadth: Breadth) -> Iterator[Build]
 
     tried = []
     for tile in nlargest(2 * breadth.buildings, ways, key=promise):
-        first, *others = _sites_for(state, tile, sites, breadth.sites)
+        first, *others = sites_for(state, tile, sites, breadth.sites)
         paid = [rated(build, first) for build in _cheapest(state, ways[tile])]
         tried.append((*max(paid, key=itemgetter(0)), others))
     for lead, build, others in nlargest(breadth.buildings, tried, key=itemgetter(0)):
         yield max([(lead, build), *[rated(build, at) for at in others]], key=itemgetter(0))[1]
 
 
-def _cheapest(state: State, builds: list[Build]) -> Iterator[Build]:
-    """A few ways to build one tile: buying least, with a card, and by the least useful worker."""
+def _cheapest(state: State, builds: list[Build]) -> list[Build]:
+    """Two ways to build one tile: buying least, with a card, and by the least useful worker."""
     order = _workers(state)[::-1]
     builds.sort(
         key=lambda b: (b.buy.cubes, not b.card, order.index(b.worker) if b.worker in order else 9)
     )
-    return islice((b for b in builds if b.buy == NOTHING or b.buy.cubes == builds[0].buy.cubes), 2)
-
-
-def _sites(state: State) -> list[str]:
-    """The empty cells, first those with busy cells and the player's own buildings around."""
-    own, town = state.player.built, town_of(state)
-    best = sum(town.ranked[state.seat][:3])
-    good = sum(town.ranked[state.seat][:7])
-
-    def appeal(cell: str) -> float:
-        around = AROUND[cell]
-        company = (around & own).bit_count() + (BESIDE[cell] & own).bit_count()
-        busy = (around & best).bit_count() + (around & good).bit_count()
-        return (
-            busy
-            + (around & best & state.empty).bit_count() / 2
-            + company / 3
-            - bool(BIT[cell] & best)
-        )
-
-    return sorted(cells_in(state.empty), key=appeal, reverse=True)
-
-
-def _sites_for(state: State, tile: str, sites: list[str], most: int) -> list[str]:
-    """The best sites for a bonus of this building or of an earlier one, and the best in general."""
-    box, own, chosen = state.box, state.player.built, []
-    building = box.tiles[tile].building
-    if building.game_end and building.game_end.per == "adjacent_empty_cell":
-        quiet = state.empty & ~sum(town_of(state).traffic)
-        chosen = nlargest(most, sites, key=lambda cell: (AROUND[cell] & quiet).bit_count())
-    elif building.game_end or building.visit:
-        chosen = nlargest(most, sites, key=lambda cell: (AROUND[cell] & own).bit_count())
-    for cell, lot in state.lots.items():
-        built = box.tiles[lot.tile].building
-        if built.game_end or built.visit:
-            # Beside a rival's, it may spoil the bonus.
-            chosen += [site for site in sites if BIT[site] & AROUND[cell]][
-                : most // 3 + (lot.owner == state.seat)
-            ]
-    if most > 1 and state.player.hand:
-        chosen += _sites_for_objectives(state, sites)
-    return list(dict.fromkeys([*chosen, *sites[:most]]))
-
-
-def _sites_for_objectives(state: State, sites: list[str]) -> list[str]:
-    """For each objective, the best of the sites where a building would bring it nearest."""
-    measure, trial, chosen = RULES[state.rules].measure, state.copy(), []
-    for objective in map(state.box.objectives.__getitem__, state.player.hand):
-        if objective.measure in ("connected_buildings", "terrains_bordered"):
-            reached = {}
-            for cell in sites:
-                trial.player.built = state.player.built | BIT[cell]
-                reached[cell] = measure(trial, state.seat, objective)
-            chosen.append(max(sites, key=reached.__getitem__))
-    return chosen
+    return [build for build in builds[:2] if build.buy.cubes == builds[0].buy.cubes]
 
 
 def best_feeding(state: State) -> Move:
-    prices = Prices(state)
+    prices = prices_for(state)
 
     def worth(move: Move) -> float:
         scored = [fact for fact in decide(state, move) if isinstance(fact, Scored)]

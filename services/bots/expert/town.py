@@ -1,6 +1,7 @@
 """What a worker can expect on each cell, and what the buildings will earn their owners."""
 
 from functools import lru_cache
+from operator import mul
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -20,12 +21,22 @@ _VISITS = (1.0, 0.9, 0.7, 0.5, 0.3, 0.2)
 
 
 class Haul(NamedTuple):
-    """What one gathering brings. `goods` is the worth of `change`, and `paid` has who got a toll."""
+    """What one gathering brings. `goods` is the worth of `change`, and `paid` who got tolls."""
 
     points: int
     goods: float
     change: Goods
     paid: tuple[int, ...]
+
+
+class Income(NamedTuple):
+    """What gathering brings as a rule. `free` is the worth of what needs no coin and no stock."""
+
+    points: float
+    coins: float
+    food: float
+    materials: float
+    free: float
 
 
 class Spot(Struct, eq=False, gc=False):
@@ -37,6 +48,8 @@ class Spot(Struct, eq=False, gc=False):
     needs: Goods
     usual: tuple[float, ...] = ()
     """For each seat, what it can expect here in a later round."""
+    incomes: tuple[Income, ...] = ()
+    """The same, in its parts."""
 
 
 class Town(Struct, eq=False, gc=False):
@@ -47,10 +60,10 @@ class Town(Struct, eq=False, gc=False):
     """The cells with no building, best first."""
     trades: tuple[Use, ...]
     """The buildings that ask for goods, best first."""
-    income: list[float]
-    """What a round's gathering brings."""
+    income: list[Income]
+    """For a whole round."""
     tolls: list[float]
-    """The tolls that the rivals pay in a round."""
+    """The tolls that one rival pays in a round."""
     crowds: list[float]
     """The points that buildings score at the end of a round."""
     visits: list[float]
@@ -101,8 +114,12 @@ def _spot(box: Box, harvest: Goods, uses: tuple[Use, ...]) -> Spot:
     for effect, _ in uses:
         needs += effect.pay + Goods(1, 1, 1, 1) * effect.pay_any if effect.pay_any else effect.pay
     spot = Spot(box, harvest, uses, needs)
-    hauls = [[haul(spot, seat, each) for each in _STOCKS] for seat in range(box.seating.players)]
-    spot.usual = tuple([(a.points + a.goods + b.points + b.goods) / 2 for a, b in hauls])
+    for seat in range(box.seating.players):
+        bare, poor, rich = [haul(spot, seat, stock) for stock in (NOTHING, *_STOCKS)]
+        points, both = (poor.points + rich.points) / 2, poor.change + rich.change
+        parts = both.coins / 2, both.food / 2, (both.wood + both.stone) / 2
+        spot.usual += (points + (poor.goods + rich.goods) / 2,)
+        spot.incomes += (Income(points, *parts, bare.points + bare.goods),)
     return spot
 
 
@@ -112,17 +129,18 @@ def _town(box: Box, lots: tuple[tuple[str, Lot], ...]) -> Town:
     seats = range(box.seating.players)
     tolls, crowds, visits = ([0.0] * len(seats) for _ in range(3))
     town = Town(spots, [], trades, [], tolls, crowds, visits, {})
-    share = box.seating.workers / 5
+    # At a larger table a good cell is more often taken.
+    share, rivals = 2 / len(seats), len(seats) - 1
     for seat in seats:
         usual = {bit: spot.usual[seat] for bit, spot in spots.items()}
-        ranked, income = sorted(usual, key=usual.__getitem__, reverse=True), 0.0
+        ranked = sorted(usual, key=usual.__getitem__, reverse=True)
         for bit, often in zip(ranked, _VISITS, strict=False):
-            income += usual[bit] * often * share
             town.traffic[bit] = min(town.traffic.get(bit, 0) + often * 0.7, 1)
             for owner in haul(spots[bit], seat, _STOCKS[1]).paid:
-                town.tolls[owner] += often * share
+                town.tolls[owner] += often / rivals
         town.ranked.append(ranked)
-        town.income.append(income)
+        best = zip(*[spots[bit].incomes[seat] for bit in ranked[: len(_VISITS)]], strict=True)
+        town.income.append(Income(*[sum(map(mul, part, _VISITS)) * share for part in best]))
     for cell, lot in lots:
         building = box.tiles[lot.tile].building
         if building.round_end:
