@@ -8,8 +8,9 @@ from littletown.services.bots.expert.planning import NARROW, PlannedTurn, best_f
 from littletown.services.bots.playout import Policy, play_out
 
 LINES = 5
-MARGIN = 3.0
-"""A line that looks this many points worse than the best is not played on."""
+MARGIN = 2.0
+"""A line that looks this many points worse than the best is not played on: one turn further on,
+whatever happens to come into sight counts for too much."""
 FIRST_LOOK = 0.3
 """The weight of a line's own lead, beside the lead that playing it on gives."""
 

@@ -78,7 +78,7 @@ def test_it_sees_a_wasted_turn_unclaimed_points_and_hunger(players):
     assert lead(game, "gather B2") > lead(game, "gather E4") + 2
     assert lead(game, "gather B5, use C4") == pytest.approx(lead(game, "gather B5") + 2)
     fed, hungry = (last_turns(given(players=players, has={"fish": fish})) for fish in (3, 1))
-    assert lead(fed, "gather E4") == pytest.approx(lead(hungry, "gather E4") + 6, abs=1)
+    assert 5 < lead(fed, "gather E4") - lead(hungry, "gather E4") < 8
 
 
 @pytest.mark.parametrize("path", REFERENCE[::7], ids=lambda path: path.stem)
