@@ -23,7 +23,7 @@ class Priority:
 
     def __init__(self) -> None:
         self.moves = 0
-        self.requests = Queue(self, patience_seconds=1, at_once=8)
+        self.requests = Queue(self, patience_seconds=1, at_once=4)
         self.looking_back = Queue(self, patience_seconds=1)
         self.present = Queue(self, patience_seconds=5)
         self.feeds = Queue(self, patience_seconds=float("inf"))
