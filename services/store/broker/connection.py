@@ -82,12 +82,13 @@ class _Parser(Parser):
             if end + 2 > len(data):
                 self.needed = end + 2 - at
                 break
+            reply = fields[3] if len(fields) > 4 + has_head else b""
+            payload, head = data[body:end], data[start:body]
             if receive := self._receivers.get(sid):
                 subject = fields[1].decode("utf-8", "replace")
-                reply = fields[3].decode("utf-8", "replace") if len(fields) > 4 + has_head else ""
-                receive(Delivery(subject, reply, data[body:end], data[start:body]))
+                receive(Delivery(subject, reply.decode("utf-8", "replace"), payload, head))
             else:
-                await super().parse(data[at : end + 2])
+                await self.nc._process_msg(sid, fields[1], reply, payload, head or None)
             at = end + 2
         unfinished += data[at:]
 
