@@ -57,7 +57,7 @@ def _beside(python: str, job: str, variant: str, batches: int) -> tuple[float, f
 
 
 def _release_figures(python: str, quick: bool) -> Iterator[Figure]:
-    jobs = {"greedy": ("Greedy playouts", "moves", 40), "environment": ("Environment", "steps", 12)}
+    jobs = {"greedy": ("Greedy playouts", "moves", 40), "environment": ("Environment", "steps", 8)}
     for job, (name, unit, batches) in jobs.items():
         for variant in VARIANTS:
             ours, theirs = _beside(python, job, variant, 1 if quick else batches)

@@ -30,8 +30,8 @@ def best_follow_up(state: State) -> Move:
     """The best-rated legal move, and of equal ones the first. Cycling is never that."""
     rules, box, action = RULES[state.rules], state.box, state.turn.action
     if state.phase == "feed":
-        prices = prices_for(state)
-        return _best_feeding(box.pack, prices.coin, prices.food, rules.list_feedings(state)[2])
+        now = prices_for(state)
+        return _best_feeding(box.pack, now.coin, now.food, rules.list_feedings(state)[2])
     if state.turn.recruited or (action == "build" and not box.cards):
         return _END
     best, most, prices = _END, -inf, None

@@ -1,7 +1,7 @@
 """What goods are worth to the player to move, in points, by rule of thumb.
 
 `greedy` and `search` keep their choices for a seed, and a tie can turn on a sum's last bit. So the
-order of the arithmetic here, in `policy.py` and in `placement.py` must stay as it is.
+order of the arithmetic here, in `follow_ups.py` and `placement.py` must stay as it is.
 """
 
 from functools import lru_cache
