@@ -20,8 +20,6 @@ from nats.aio.subscription import Subscription
 from nats.protocol.parser import Parser
 
 _VERSION = b"NATS/1.0"
-# The client writes only when every ready task has run. In a burst, NATS would idle until then.
-_WRITTEN_AT_ONCE = 32
 # The server keeps the connection open after these two errors.
 FORBIDDEN = "permissions violation"
 TOO_MANY_SUBSCRIPTIONS = "maximum subscriptions exceeded"
@@ -115,19 +113,10 @@ class Connection(Client):
             start = f"HPUB {subject} {reply} {len(head)} {len(head) + size}\r\n".encode() + head
         else:
             start = f"PUB {subject} {reply} {size}\r\n".encode()
-        if len(self._pending) >= _WRITTEN_AT_ONCE:
-            self._write_pending()
         self._pending.append(command := b"%b%b\r\n" % (start, payload))
         self._pending_data_size += len(command)
         if queue.empty():
             await self._flush_pending()
-
-    def _write_pending(self) -> None:
-        assert self._transport
-        # As in `_flush_pending`.
-        with contextlib.suppress(RuntimeError):
-            self._transport.writelines(self._pending)
-            self._pending, self._pending_data_size = [], 0
 
     async def listen(self, subject: str, receive: Receiver, queue: str = "") -> Subscription:
         """Calls `receive` at once for each message, so it must bound what it keeps."""
