@@ -10,8 +10,7 @@ from random import Random
 from littletown.aggregate.position.state import State
 from littletown.aggregate.rules import legal_moves
 from littletown.events.moves import Move
-from littletown.services.bots.follow_ups import best_follow_up
-from littletown.services.bots.follow_ups import rate_move as rate_move
+from littletown.services.bots.follow_ups import best_follow_up, rate_move
 from littletown.services.bots.placement import Rated, best_placing, rated_placings
 from littletown.services.bots.prices import prices_for
 

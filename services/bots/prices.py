@@ -106,6 +106,3 @@ def turns_left(state: State) -> int:
     placing = state.turn.action is None and state.phase == "work"
     later = (state.box.pack.rounds - state.round) * state.box.seating.workers
     return len(state.players[state.seat].free) - placing + later
-
-
-Prices = prices_for
