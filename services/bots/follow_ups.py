@@ -43,8 +43,9 @@ def best_follow_up(state: State) -> Move:
             move: Any = make(fixed, ways[0], takes[0])
             if move is ways[0]:
                 # These are moves already: the terrain that a card can give again.
-                way, take = max(ways, key=lambda again: prices.of(box.terrain[again.again])), None
-                rating = prices.of(box.terrain[way.again])
+                worths = [prices.of(box.terrain[each.again]) for each in ways]
+                rating = max(worths)
+                way, take = ways[worths.index(rating)], None
             else:
                 rating, way, take = _best_exchange(state, prices, move, ways, takes)
             if rating > most:
