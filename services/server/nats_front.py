@@ -101,7 +101,7 @@ async def _answer(service: Service, message: Delivery) -> None:
         data = reply if isinstance(reply, bytes) else msgspec.json.encode(reply)
         if len(data) > client.max_payload:
             raise wire.Malformed("too-large", "the answer is too large for NATS; ask over HTTP")
-        await client.send(message.reply, data)
+        await client.publish(message.reply, data)
     except errors.Error:
         refusal = wire.problem_of(Unreachable("outcome-unknown", ""))
     except LittleTownError as error:

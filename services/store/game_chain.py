@@ -115,7 +115,7 @@ class GameChain(Chain[Record]):
         try:
             if self.public or (self._is_hidden and not await self._is_hidden(log)):
                 told = _encode_event(event(log.records[-1], log.table))
-                await self.journal.connection.send(PUBLIC + self.id, told)
+                await self.journal.connection.publish(PUBLIC + self.id, told)
         except (errors.Error, Unreachable):
             # The record is stored. A listener sees a gap in the numbers, and asks what it missed.
             return

@@ -52,7 +52,7 @@ class DirectReader:
             inbox = await self._inbox(stack, mailbox)
             while after > asked_after:
                 request, asked_after = msgspec.json.encode(query | {"seq": after + 1}), after
-                await self._link.client.send(self._subject, request, inbox)
+                await self._link.client.publish(self._subject, request, inbox)
                 while message := await self._answer(mailbox):
                     yield message.entry()
                     after = message.seq
@@ -64,7 +64,7 @@ class DirectReader:
             stack.enter_context(suppress(NoAnswer, errors.Error))
             inbox = await self._inbox(stack, mailbox)
             for sequence in sequences:
-                await self._link.client.send(self._subject, b'{"seq":%d}' % sequence, inbox)
+                await self._link.client.publish(self._subject, b'{"seq":%d}' % sequence, inbox)
             for _ in sequences:
                 if message := await self._answer(mailbox):
                     found.append(message)

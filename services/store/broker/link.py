@@ -145,10 +145,10 @@ class NatsLink:
         self._waiting[inbox] = subject, reply, loop.time() + TIMEOUT
         self._timer = self._timer or loop.call_later(TIMEOUT, self._expire)
         try:
-            await self.client.send(subject, payload, inbox, headers)
+            await self.client.publish(subject, payload, inbox, headers)
             while insist and not (await asyncio.wait([reply], timeout=_RESEND_SECONDS))[0]:
                 with contextlib.suppress(errors.Error):
-                    await self.client.send(subject, payload, inbox, headers)
+                    await self.client.publish(subject, payload, inbox, headers)
             message = await reply
             if message.head and message.status.startswith("503"):
                 raise NoListener

@@ -1,25 +1,24 @@
 import asyncio
 
 import pytest
-from nats import errors
-from nats.protocol.parser import Parser
+from nats.aio.client import Client
 
 from littletown.services.store.broker import connection
-from littletown.services.store.broker.connection import Connection, Delivery
+from littletown.services.store.broker.connection import Connection
 from littletown.services.store.broker.entry import own_headers
 
 
-@pytest.mark.parametrize("lacking", [None, "_ps", "_id"])
+@pytest.mark.parametrize("lacking", [None, "_process_msg", "_id"])
 async def test_the_fast_path_and_its_fallback_deliver_the_same(journal, monkeypatch, lacking):
     client, heard = journal.connection, asyncio.Queue()
     if lacking == "_id":
         monkeypatch.setattr(connection, "_sid", lambda subscription: None)
     elif lacking:
-        monkeypatch.setattr(client, "_ps", Parser(client))
+        monkeypatch.setattr(Connection, "_process_msg", Client._process_msg)
     async with client.inbox(heard.put_nowait) as inbox:
         counted = client.stats["in_msgs"]
-        await client.send(inbox, b"one", "back", {"Note": "é: 1", "Nats-Msg-Id": "x"})
-        await client.send(inbox, b"")
+        await client.publish(inbox, b"one", "back", {"Note": "é: 1", "Nats-Msg-Id": "x"})
+        await client.publish(inbox, b"")
         first, second = await heard.get(), await heard.get()
         await client.publish("nobody.listens", b"", inbox)
         third = await heard.get()
@@ -32,38 +31,8 @@ async def test_the_fast_path_and_its_fallback_deliver_the_same(journal, monkeypa
     assert client.stats["in_msgs"] - counted == (3 if lacking else 0)
 
 
-@pytest.mark.parametrize("size", [1, 2, 3, 7, 30, 1000])
-async def test_messages_are_the_same_however_their_bytes_are_cut(size, monkeypatch):
+async def test_subjects_that_are_not_text_do_not_stop_the_reading():
     client, heard = Connection(), []
     client._receivers[1] = heard.append
-
-    async def note(*arguments):
-        heard.append(arguments)
-
-    monkeypatch.setattr(client, "_process_ping", note)
-    monkeypatch.setattr(client, "_process_msg", note)
-    sent = (
-        b"MSG a 1 6\r\nPING\r\n\r\nPING\r\nHMSG b 1 7 12 14\r\nNATS/1.0\r\n\r\n\r\n\r\n"
-        b"MSG c 2 2\r\nhi\r\nHMSG d 1  12 12\r\nNATS/1.0\r\n\r\n\r\nMSG \xff 1 7 0\r\n\r\n"
-    )
-    for at in range(0, len(sent), size):
-        await client._ps.parse(sent[at : at + size])
-
-    assert heard == [
-        Delivery("a", "", b"PING\r\n", b""),
-        (),
-        Delivery("b", "7", b"\r\n", b"NATS/1.0\r\n\r\n"),
-        (2, b"c", b"", b"hi", None),
-        Delivery("d", "", b"", b"NATS/1.0\r\n\r\n"),
-        Delivery("\ufffd", "7", b"", b""),
-    ]
-
-
-async def test_what_is_sent_cannot_pass_for_protocol(journal):
-    client, heard = journal.connection, asyncio.Queue()
-    for subject in ("a b", "a\r\nPING"):
-        with pytest.raises(errors.BadSubjectError):
-            await client.send(subject, b"")
-    async with client.inbox(heard.put_nowait) as inbox:
-        await client.send(inbox, b"", headers={"Note": "one\r\nOther: two"})
-        assert list(own_headers((await heard.get()).head)) == ["Note"]
+    await client._ps.parse(b"MSG \xff 1 \xfe 0\r\n\r\n")
+    assert [(each.subject, each.reply) for each in heard] == [("\ufffd", "\ufffd")]
