@@ -152,7 +152,7 @@ async def _measure(folder: Path, port: int, quick: bool) -> list[Figure]:
             signed.append(await bench.signed())
             unsigned.append(await bench.over_nats())
         return [
-            _share("Accepted moves over NATS ÷ bare guarded publishes", nats, bare, 25),
+            _share("Accepted moves over NATS ÷ bare guarded publishes", nats, bare, 35),
             _share("Accepted moves over HTTP ÷ bare guarded publishes", http, bare, 10),
             _share("Signed moves ÷ unsigned ones, over NATS", signed, unsigned, 65),
             Figure(
