@@ -235,16 +235,26 @@ class Journal:
     async def _entries(self, subject: str, last: Entry | None, after: int) -> list[Entry]:
         """Takes the quickest way, which depends on how far apart they lie."""
         name, end = full_subject(subject), last.sequence if last else 0
-        first: list[Entry] = []
-        if end - after > _FAR_MESSAGES and not after and (entry := await self._next(name, 0)):
-            first, after = [entry], entry.sequence
+        entries: list[Entry] = []
+        if end > _FAR_MESSAGES and not after and (first := await self._next(name, 0)):
+            entries, after = [first], first.sequence
         near = end - after <= _FAR_MESSAGES
-        if last and not near and subject.startswith(CHAINED) and not self.on_old_cluster():
-            rest = await trail.back_from(self.link, self.direct, last, after)
-            if rest is not None:
-                return first + rest
+        if last and entries and not near and (rest := await self._by_trail(last, after)):
+            return entries + rest
         # A batch holds up all else on this connection while NATS looks, so it mustn't look far.
-        return first + [entry async for entry in self._up_to(last, name, after, batched=near)]
+        return entries + [entry async for entry in self._up_to(last, name, after, batched=near)]
+
+    async def _by_trail(self, last: Entry, first: int) -> list[Entry] | None:
+        """All of a log but its first entry, which is at `first`, or None if it must be scanned."""
+        if not last.subject.startswith(CHAINED) or self.on_old_cluster():
+            return None
+        if self.link.version < (2, 10):
+            return await trail.back_from(self.link, self.direct, last, first)
+        # It may once have been a 2.9 cluster. Of two writes with one guard, a trail misses the
+        # winner, so they are counted. 2.9 itself would look at every subject for that.
+        counts = await self.subjects(last.subject)
+        rest = await trail.back_from(self.link, self.direct, last, first)
+        return rest if rest and counts == {last.subject: 1 + len(rest)} else None
 
     async def surviving(self, subject: str, *, after: int = 0) -> list[Entry]:
         """As `read`, but it gives whatever is left of a subject that has lost messages."""

@@ -31,7 +31,7 @@ def signpost(sequences: Sequence[int]) -> dict[str, str]:
 async def back_from(
     link: NatsLink, direct: DirectReader, last: Entry, after: int
 ) -> list[Entry] | None:
-    """All of the subject past `after`, up to `last`, or None unless the guards prove it is all.
+    """All of the subject past `after`, up to `last`, or None unless the guards lead that far.
 
     The trail breaks at a message that is lost, and at one that was restored or mended.
     """

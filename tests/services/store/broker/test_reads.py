@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 
@@ -57,7 +58,7 @@ async def test_a_trail_gives_what_a_scan_does_or_nothing(program, tmp_path, monk
             read, asked = await requests_for(journal, journal.read("game.a"))
             # One request for each message, and none that makes NATS look for one.
             assert (read, "CONSUMER" in asked) == (a, False)
-            assert len(asked) <= 43
+            assert len(asked) <= 44
             for after in (1, 2, 31, 33, 64, 77, 79):
                 later = [entry for entry in a if entry.sequence > after]
                 assert await journal.read("game.a", after=after) == later
@@ -82,6 +83,23 @@ async def test_a_trail_gives_what_a_scan_does_or_nothing(program, tmp_path, monk
         server.start()
         async with open_journal(settings) as journal:
             assert isinstance(await refusal(journal.read("game.a")), LostRecords)
+
+
+@on_current
+async def test_both_writes_that_an_old_cluster_let_pass_are_read_after_an_upgrade(
+    tmp_path, monkeypatch
+):
+    """No sound server stores a guard twice, so another header stands in for it."""
+    monkeypatch.setattr(journal_module, "_FAR_MESSAGES", 0)
+    monkeypatch.setattr(trail, "_GUARD", re.compile(rb"\r\nGuard: (\d+)\r\n"))
+    with NatsServer(tmp_path / "nats", program=current_server()) as server:
+        async with open_journal(Settings(tmp_path / "writer", server.url)) as journal:
+            for data, guard in [(b"first", 0), (b"winner", 1), (b"stray", 1)]:
+                await journal.append_unguarded("game.a", data, {"Guard": str(guard)})
+        async with open_journal(Settings(tmp_path / "reader", server.url)) as journal:
+            for after, expected in [(0, [1, 2, 3]), (1, [2, 3])]:
+                read = await journal.read("game.a", after=after)
+                assert [entry.sequence for entry in read] == expected
 
 
 @on_current
