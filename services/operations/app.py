@@ -15,7 +15,6 @@ from littletown.services.pages.replies import missing_page
 from littletown.services.server.bodies import read_json, shaped
 from littletown.services.server.http import about, games, packs, players, tournaments
 from littletown.services.server.http.callers import service_of
-from littletown.services.server.http.crowding import keep_room_for_players
 from littletown.services.server.http.direct import DirectMoves
 from littletown.services.server.http.document import document
 from littletown.services.server.http.gate import Gate
@@ -63,7 +62,6 @@ def _refuse_address(request: Request[Any, Any, Any], error: Exception) -> Respon
 def make_app(service: Service) -> Gate:
     app = Litestar(
         ROUTERS,
-        guards=[keep_room_for_players],
         request_class=_Request,
         request_max_body_size=limits.REQUEST_BYTES,
         exception_handlers={Exception: refuse, NotFoundException: _refuse_address},

@@ -13,6 +13,7 @@ from littletown.services.server.http.callers import (
     service_of,
     until_answered,
 )
+from littletown.services.server.http.crowding import keep_room_for_players
 
 EVENTS = "text/event-stream"
 _UNBUFFERED = {"X-Accel-Buffering": "no"}
@@ -37,6 +38,7 @@ async def feed_response(request: Connection, frames: AsyncGenerator[bytes, None]
     """It counts against the caller's open feeds, and ends when their token is replaced."""
     service, caller, held = service_of(request), caller_of(request), until_answered(request)
     await held.enter_async_context(aclosing(frames))
+    await keep_room_for_players(request)
     if request.scope["state"]["method"] == "HEAD":
         return Stream((), media_type=EVENTS, headers=_UNBUFFERED)
     held.enter_context(service.quotas.feed(caller.account))

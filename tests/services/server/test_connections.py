@@ -99,7 +99,6 @@ async def test_spectators_leave_connections_for_players(server):
         for path, token, status in [
             (feed, None, b" 503 "),
             (feed, fan.token, b" 503 "),
-            (f"/v1/games/{'e' * 12}/events", fan.token, b" 503 "),
             ("/v1/events", None, b" 503 "),
             ("/v1/key", None, b" 200 "),
         ]:
