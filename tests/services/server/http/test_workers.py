@@ -1,8 +1,10 @@
 """`serve --workers`: several referees that look like one from outside."""
 
+import json
 import os
 import re
 import signal
+import socket
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -43,6 +45,33 @@ def one_client_at_each(server, stack):
     raise AssertionError("one worker took every connection")
 
 
+def play_on_one_connection(server, games):
+    """As a proxy does. Each request is cut at another place, and has a second behind it."""
+
+    def answer():
+        status, length = answers.readline().split()[1], 0
+        while header := answers.readline().strip():
+            length += int(header.split()[1]) if header.startswith(b"content-length") else 0
+        assert status == b"200"
+        return json.loads(answers.read(length))
+
+    with socket.create_connection(("127.0.0.1", server.port), 60) as line, server.http() as http:
+        answers = line.makefile("rb")
+        for at, cut in enumerate([None, 20, 60, -50]):
+            for game, tokens in games:
+                path = f"/v1/games/{game}"
+                token = tokens[http.get(path).json()["to_move"]]
+                body = json.dumps({"move": http.get(f"{path}/moves").json()[0], "at": at})
+                sent = (
+                    f"POST {path}/moves HTTP/1.1\r\nAuthorization: Bearer {token}\r\n"
+                    f"Content-Length: {len(body)}\r\n\r\n{body}GET {path} HTTP/1.1\r\n\r\n"
+                ).encode()
+                line.sendall(first := sent[:cut])
+                http.get("/v1/key")
+                line.sendall(sent[len(first) :])
+                assert (answer()["receipt"]["game"], answer()["game"]) == (game, game)
+
+
 def test_two_workers_are_one_server(tmp_path):
     flags = ["--open", "--max-players=3", "--max-feeds=1"]
     server = Served(tmp_path, *flags, operator=None, env={"LITTLETOWN_WORKERS": "2"})
@@ -65,6 +94,11 @@ def test_two_workers_are_one_server(tmp_path):
             assert reply.json()["move"] == at + 1
             takers.add(reply.headers["x-request-id"].partition("-")[0])
         assert len(takers) == 1
+        owned = {}
+        while len(owned) < 2:
+            game, tokens = server.create()
+            owned[int(game, 16) % 2] = game, tokens
+        play_on_one_connection(server, owned.values())
 
         def sign_ups(http):
             counted = r'route="POST /v1/players",status="\d+",worker="\d"} (\d+)'
