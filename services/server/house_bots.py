@@ -57,8 +57,7 @@ class _House:
         kind, _, game = entry.subject.partition(".")
         if kind == "bots" or (kind == "game" and game in self._games):
             self._follow(game)
-            # After this turn of the loop, in which our own write may be getting its answer.
-            self._stand_by(game, self._loop.call_soon(self._heard, game, entry))
+            self._heard(game, entry)
 
     def wake(self, game: str) -> None:
         self._follow(game)
@@ -74,7 +73,8 @@ class _House:
             self._forget(game)
 
     def _heard(self, game: str, entry: Entry) -> None:
-        if entry.sequence in self._service.referee.journal.losses.marks.latest_written:
+        if self._service.referee.journal.may_have_written(entry):
+            self._stand_by(game, None)
             self.wake(game)
         elif entry.subject.startswith("game.") and milestone(entry) == "sealed":
             self._forget(game)

@@ -35,12 +35,12 @@ logger = structlog.get_logger()
 
 async def _feed_directory(service: Service) -> None:
     """Rounds are the work of whoever writes the records. Others join in once in a while."""
-    losses = service.referee.journal.losses
+    journal = service.referee.journal
     while True:
-        written, latest = losses.marks.written, time.monotonic() + _DIRECTORY_IDLE_SECONDS
+        written, latest = journal.writes, time.monotonic() + _DIRECTORY_IDLE_SECONDS
         await service.directory.catch_up(thorough=False)
         await asyncio.sleep(_DIRECTORY_SECONDS)
-        while losses.marks.written < written + _DIRECTORY_RECORDS and time.monotonic() < latest:
+        while journal.writes < written + _DIRECTORY_RECORDS and time.monotonic() < latest:
             await asyncio.sleep(_DIRECTORY_SECONDS)
 
 

@@ -42,6 +42,7 @@ _MANY_MESSAGES = 200
 _FAR_MESSAGES = 20_000
 # How far back a follower can find the place where the journal was cut.
 _FOLLOWED_KEPT = 1024
+_WRITES_KEPT = 1024
 
 
 class Overtaken(Conflict):
@@ -66,6 +67,14 @@ class Journal:
         self.direct = DirectReader(link)
         self._leader = Leader(link, replicas)
         self.losses = Losses(self, data_dir)
+        self.writes = 0
+        """How many entries `append` has stored."""
+        self._writing = set[str]()
+        self._latest_written = deque[int](maxlen=_WRITES_KEPT)
+
+    def may_have_written(self, entry: Entry) -> bool:
+        """For a new entry. A follower can be given one before its writer has had the answer."""
+        return entry.subject in self._writing or entry.sequence in self._latest_written
 
     async def append(
         self, subject: str, data: bytes, *, after: int, headers: Mapping[str, str] | None = None
@@ -74,7 +83,13 @@ class Journal:
 
         After `Unreachable` nothing was stored, unless its code is `outcome-unknown`.
         """
-        sequence = await self._append(subject, data, after, headers)
+        self._writing.add(subject)
+        try:
+            sequence = await self._append(subject, data, after, headers)
+        finally:
+            self._writing.discard(subject)
+        self.writes += 1
+        self._latest_written.appendleft(sequence)
         self.losses.marks.wrote(Entry(subject, sequence, data, {}))
         await self.losses.note_first_message()
         return sequence

@@ -11,7 +11,6 @@ import secrets
 import sqlite3
 import sys
 import time
-from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from io import FileIO
@@ -35,7 +34,6 @@ BOOKKEEPING = ("probe", NOTICES, VISITORS)
 
 _SAVE_SECONDS = 1.0
 _BUSY_SECONDS = 1.0
-_WRITES_KEPT = 1024
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -89,10 +87,6 @@ class Marks:
     def __init__(self, path: Path | None) -> None:
         self.path = path
         self.failure: str | None = None
-        self.written = 0
-        """How many messages this process has stored."""
-        self.latest_written = deque[int](maxlen=_WRITES_KEPT)
-        """The sequences of the last of those, the newest first."""
         self._passed: dict[str, Delivery] = {}
         self._unsaved: dict[str, dict[str, Mark]] = {}
         self._lines: FileIO | None = None
@@ -119,8 +113,6 @@ class Marks:
 
     def wrote(self, entry: Entry) -> None:
         """As `saw`, but the mark has left the process when this returns."""
-        self.written += 1
-        self.latest_written.appendleft(entry.sequence)
         if (mark := self.saw(entry)) and self.path:
             try:
                 self._lines = self._lines or self._new_lines(self.path)

@@ -144,6 +144,27 @@ async def test_only_the_referee_that_took_a_move_plays_the_bot(journal, elsewher
         assert idle.referee.store.cached == 1
 
 
+async def test_a_bot_answers_at_once_where_a_move_is_heard_before_its_answer(
+    journal, elsewhere, monkeypatch
+):
+    """As it always is on a 2.9 cluster, where each write is read back."""
+    monkeypatch.setattr(house_bots, "_GRACE_SECONDS", 600)
+    append = journal._append
+
+    async def answered_late(*given):
+        sequence = await append(*given)
+        await until(lambda: asyncio.sleep(0, service.watch._after >= sequence))
+        await asyncio.sleep(0)
+        return sequence
+
+    async with started(journal, elsewhere) as service:
+        monkeypatch.setattr(journal, "_append", answered_late)
+        game = await against_a_bot(service.referee)
+        for move in ("gather B2", "end"):
+            await service.referee.moves(game, [move])
+        await red_is_to_move_again(elsewhere, game)
+
+
 def test_a_record_shows_whether_a_person_is_to_move():
     log, told = random_log(), 0
     for count, line in enumerate(log.lines[2:], 3):
