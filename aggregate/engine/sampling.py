@@ -124,7 +124,8 @@ def _deal_hidden(state: State, view: View, chance: Chance) -> None:
     tiles = [lot.tile for lot in state.lots.values()]
     tiles += [tile for tile, left in state.market.items() for _ in range(left)]
     tags = [tag for tile in tiles for tag in box.tiles[tile].building.tags]
-    pile = [id for id in box.objectives if id not in view.objectives]
+    seen_ids = {id for player in view.players for id in player.objectives}
+    pile = [id for id in box.objectives if id not in seen_ids]
     chance.shuffle(pile)
     # Unlikely ones go last and are not left out, since a stated deal may hold any objective.
     pile.sort(key=lambda id: any(tags.count(t) < n for t, n in box.objectives[id].needs.items()))

@@ -133,6 +133,14 @@ def test_an_edit_that_fits_is_played():
     assert Game.from_view(edited("players.1.coins", 30)).view().players[1].coins == 30
 
 
+def test_an_objective_that_an_edit_hands_out_is_not_drawn_for_a_rival_too():
+    seen = edited("players.0.objectives", ["landlord", "joiner"])
+    assert not {"landlord", "joiner"} & set(seen["objectives"])
+    for seed in range(20):
+        theirs = Game.from_view(seen, seed=seed).view("Blue").players[1].objectives
+        assert not {"landlord", "joiner"} & set(theirs)
+
+
 @pytest.mark.parametrize("given", [None, 7, "", "{", b"\xff", "[]", {}, {"game": object()}])
 def test_what_is_no_view_is_refused(given):
     with pytest.raises(InvalidInput, match="view"):
