@@ -151,7 +151,7 @@ class Page:
         self._refused_in_a_row = 0
 
     async def watch(self, on_scene: Callable[[int], None] = lambda seq: None) -> None:
-        """From opening the page until the seal. `on_scene` is told the `seq` of each pushed one."""
+        """From opening the page to its audit. `on_scene` is told the `seq` of each pushed one."""
         try:
             timeline = gzip.decompress(await self._get("timeline?after=-1"))
             self.seqs = [moment["seq"] for moment in msgspec.json.decode(timeline)]
@@ -164,7 +164,8 @@ class Page:
                 except Refused as refusal:
                     await self._wait_after(refusal)
             await self._get("guide")
-            await self._get("audit")
+            if b'"ok":true' not in (report := gzip.decompress(await self._get("audit"))):
+                raise RuntimeError(f"the audit failed: {report.decode()}")
         finally:
             self.visitor.close()
 

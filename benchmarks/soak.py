@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import itertools
+import math
 import random
 import sys
 import time
@@ -18,10 +19,12 @@ from littletown.services.runtime.tasks import stop_all
 
 _SCRIPTS = 50
 _MOVE_SECONDS = 10
-_SEAL_SECONDS = 60
-"""How long after a game's end its pages have to hear all of it, and to get its audit."""
+_PATIENCE_SECONDS = 60
+"""A page has this long from its game's end to hear all of it, and from the soak's for its audit."""
 _SCRUB_SECONDS = 0.1
 _MOST_GROWTH = 1.05
+# Finished games fill their share of this in two minutes. With the default they would take eight.
+_CACHE_MB = 200
 
 
 @dataclass
@@ -39,16 +42,18 @@ class _Soak:
         self.scripts = [script(seed) for seed in range(min(_SCRIPTS, options.tables))]
         self.tables: dict[int, _Table] = {}
         self.ends_at = float("inf")
-        self.games = self.failed = self.missed = self.unaudited = self.events = self.pages = 0
+        self.games = self.failed = self.missed = self.events = self.pages = 0
         self.moves: list[float] = []
         self.lags: list[float] = []
-        self.memory: list[int] = []
+        self.audits: list[float] = []
+        self.memory: list[tuple[float, int]] = []
         self.watching, self.scrubbing = Counter[int](), Counter[int]()
 
     async def run(self) -> None:
         numbers = range(self.options.tables)
         await asyncio.gather(*map(self._start_midway, numbers))
-        self.ends_at = time.monotonic() + self.options.seconds
+        began = time.monotonic()
+        self.ends_at = began + self.options.seconds
         async with asyncio.TaskGroup() as self._group:
             for number in numbers:
                 self._group.create_task(self._keep_playing(number))
@@ -56,7 +61,7 @@ class _Soak:
                 self._group.create_task(self._scrub()) for _ in range(self.options.scrubbers)
             ]
             while time.monotonic() < self.ends_at:
-                self.memory.append(self.server.resident_bytes())
+                self.memory.append((time.monotonic() - began, self.server.resident_bytes()))
                 await asyncio.sleep(min(1, self.options.seconds / 50))
             await stop_all(scrubbers)
 
@@ -118,17 +123,18 @@ class _Soak:
 
         page = Page(self.server.port, table.sitting.game, self.watching)
         watching = asyncio.create_task(page.watch(on_scene))
-        wanted = list(range(await length))
-        try:
-            try:
-                await asyncio.wait_for(watching, _SEAL_SECONDS)
-            except TimeoutError:
-                self.unaudited += 1
-            if page.seqs != wanted:
-                lacking = sorted({*wanted} - {*page.seqs})
-                raise RuntimeError(f"it heard {len(page.seqs)} of {len(wanted)}, lacking {lacking}")
-        except Exception as error:
+        wanted, ended = list(range(await length)), time.monotonic()
+        await asyncio.wait([watching], timeout=_PATIENCE_SECONDS)
+        if page.seqs != wanted:
             self.missed += 1
+            lacking = sorted({*wanted} - {*page.seqs})
+            heard = f"heard {len(page.seqs)} of {len(wanted)}, lacking {lacking}"
+            print(f"a page of {table.sitting.game} {heard}", file=sys.stderr)
+        try:
+            # A busy server may put an audit off, but not once the crowd has gone.
+            await asyncio.wait_for(watching, self.ends_at + _PATIENCE_SECONDS - time.monotonic())
+            self.audits.append(time.monotonic() - ended)
+        except Exception as error:
             print(f"a page of {table.sitting.game} failed: {error!r}", file=sys.stderr)
         self.pages += 1
         self.events += len(page.seqs)
@@ -144,9 +150,6 @@ class _Soak:
                     await asyncio.sleep(_SCRUB_SECONDS)
 
     def figures(self) -> list[Figure]:
-        fifth = len(self.memory) // 5
-        middle, last = median(self.memory[2 * fifth : 3 * fifth]), median(self.memory[-fifth:])
-        course = ", ".join(f"{each / 2**20:.0f}" for each in self.memory[:: max(1, fifth // 2)])
         due = self.options.tables * self.options.seconds / self.options.pace
         moves = (
             f"{len(self.moves):,} made, and {self.games:,} games finished; {_spread(self.moves)}"
@@ -159,13 +162,14 @@ class _Soak:
             Figure("Failed moves", self.failed, moves, at_most=0, unit=""),
             Figure("Moves made ÷ those due", 100 * len(self.moves) / due, at_least=90, unit="%"),
             Figure("Pages that missed an event", self.missed, pages, at_most=0, unit=""),
-            Figure(f"Pages with no audit {_SEAL_SECONDS} s after the end", self.unaudited, unit=""),
             Figure(
-                "Memory in the last fifth of the run ÷ in the middle fifth",
-                last / middle,
-                f"{course} MiB resident",
-                at_most=_MOST_GROWTH,
+                "Pages that got no passed audit",
+                self.pages - len(self.audits),
+                f"from the game's end {_spread(self.audits)}",
+                at_most=0,
+                unit="",
             ),
+            growth(self.memory, self.options.warm_up),
             Figure(
                 "Scenes served to scrubbers, a second",
                 self.scrubbing[200] / self.options.seconds,
@@ -173,6 +177,19 @@ class _Soak:
                 unit="",
             ),
         ]
+
+
+def growth(memory: list[tuple[float, int]], warm_up_seconds: float) -> Figure:
+    """`memory` has the resident bytes at so many seconds into the run."""
+    warm = [size for seconds, size in memory if seconds >= warm_up_seconds]
+    third = len(warm) // 3
+    course = ", ".join(f"{size / 2**20:.0f}" for _, size in memory[:: max(1, len(memory) // 10)])
+    return Figure(
+        f"Memory after {warm_up_seconds:g} s of warm-up, in the last third ÷ in the first",
+        median(warm[-third:]) / median(warm[:third]) if third else math.nan,
+        f"{course} MiB resident",
+        at_most=_MOST_GROWTH,
+    )
 
 
 def _spread(seconds: list[float]) -> str:
@@ -197,16 +214,20 @@ def main() -> int:
         "scripts/soak", description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
     parser.add_argument("--seconds", type=_positive, default=600, help="how long it runs")
+    parser.add_argument("--warm-up", type=_positive, default=240, help="seconds for caches to fill")
     parser.add_argument("--tables", type=int, default=200, help="games under way at any time")
     parser.add_argument("--pace", type=_positive, default=2, help="seconds from move to move")
     parser.add_argument("--pages", type=int, default=1000, help="pages, spread over the tables")
     parser.add_argument("--scrubbers", type=int, default=100, help="each takes ten steps a second")
     parser.add_argument("--workers", type=int, default=1, help="as for `littletown serve`")
+    parser.add_argument("--cache-mb", type=int, default=_CACHE_MB, help="likewise")
     options = parser.parse_args()
+    if options.warm_up >= options.seconds:
+        parser.error("memory is judged after the warm-up, so --warm-up must be below --seconds")
     if min(options.tables, options.workers) < 1 or min(options.pages, options.scrubbers) < 0:
         parser.error("it needs a table and a worker, and no number can be below 0")
     print(", ".join(f"{name} {value:g}" for name, value in vars(options).items()), flush=True)
-    with served(f"--workers={options.workers}") as server:
+    with served(f"--workers={options.workers}", f"--cache-mb={options.cache_mb}") as server:
         soak = _Soak(server, options)
         asyncio.run(soak.run())
     figures = soak.figures()
