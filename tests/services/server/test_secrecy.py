@@ -3,10 +3,12 @@
 And a server with a hidden game looks the same to strangers as one without it.
 """
 
+import gzip
 import json
 import random
 import re
 import sys
+from base64 import b64decode
 from contextlib import AsyncExitStack
 
 import httpx
@@ -24,6 +26,7 @@ from littletown.events.records import REFEREE, Dealt, Moved
 from littletown.services.client import wire
 from littletown.services.operations.app import ROUTERS
 from littletown.services.server.access import OPERATOR
+from littletown.services.server.compressed import Compressed
 from littletown.services.server.nats_operations import OPERATIONS
 from tests.games import NAMES
 from tests.services.server.fronts import OverHttp, OverNats, bearer
@@ -94,6 +97,21 @@ def twins(seed, variant, players, viewer, moves, owners=(None, None)):
     raise AssertionError("no twins")
 
 
+async def feed_so_far(http, path, headers, seq):
+    """Its lines up to the event of record `seq`, or of a seat's view. A scene is unpacked."""
+    heard = []
+    async with http.stream("GET", path, headers=headers) as feed:
+        async for line in feed.aiter_lines():
+            event = json.loads(line[5:]) if line.startswith("data:") else {}
+            if drawn := event.get("drawn"):
+                heard.append(line.replace(drawn, gzip.decompress(b64decode(drawn)).decode()))
+            else:
+                heard.append(line)
+            if event.get("view", event).get("seq") == seq:
+                break
+    return heard
+
+
 async def replies(ask, http, game, token, *, hidden=False):
     """All that can be asked of one game, over HTTP and NATS."""
     headers, heard = {"Accept-Encoding": "identity", **bearer(token)}, []
@@ -102,8 +120,11 @@ async def replies(ask, http, game, token, *, hidden=False):
         reply = await http.request(method, path, headers=headers, **options)
         assert reply.status_code < 500
         shown = {k: v for k, v in reply.headers.items() if k not in ("date", "x-request-id")}
-        # It is a hash of the body, whose own hashes differ between any two games.
-        shown["etag"] = "etag" in shown
+        if "etag" in shown:
+            # It differs between any two games, as their ids do, but tells no more than the body.
+            body = reply.content or (await http.get(path, headers=headers)).content
+            assert shown["etag"] == Compressed(re.sub(rb',"now":\d+}$', b"", body)).etag
+            shown["etag"] = "of the body"
         heard.append(f"{method} {path} {reply.status_code} {shown} {reply.text}")
         return reply
 
@@ -118,11 +139,8 @@ async def replies(ask, http, game, token, *, hidden=False):
             for query in ["", *(f"?at={at}" for at in positions)] * (not path.endswith("events")):
                 await call("GET", path + query)
             await call("HEAD", path)
-    async with http.stream("GET", f"/v1/games/{game}/events", headers=headers) as feed:
-        async for line in feed.aiter_lines():
-            heard.append(line)
-            if line.startswith("data:") and json.loads(line[5:])["seq"] == seen["seq"]:
-                break
+            if path.endswith("events"):
+                heard += await feed_so_far(http, path, headers, seen["seq"])
     rows = (await http.get("/v1/games", headers=headers)).json()["games"]
     heard.append(json.dumps([row for row in rows if row["game"] == game]))
     await call("GET", "/v1/me")
