@@ -26,8 +26,11 @@ from littletown.services.store.tournaments import TournamentLogs
 _GATHER_SECONDS = 1.0
 # Every entrant's page loads the tournament after each event, so a large one has fewer events.
 _GATHER_SECONDS_PER_ENTRANT = 0.005
+# A lobby loads five lists after each event, so a full one has fewer too.
+_GATHER_SECONDS_PER_LOBBY = 0.01
 # A referee doesn't hear every move, so it finds those of the lobby's games in the directory.
-_LOBBY_LOOK_SECONDS = 10.0
+_LOBBY_LOOK_SECONDS = 1.0
+_STOP_AGAIN_SECONDS = 0.2
 _MOVED = b'"kind":"moved"'
 
 Changes = Callable[[], AsyncGenerator[None, None]]
@@ -44,6 +47,11 @@ class _Channel:
         self.readers: set[asyncio.Event] = set()
         self.task = asyncio.create_task(self._tell(changes))
         self.task.add_done_callback(lambda _: self._wake())
+
+    def stop(self) -> None:
+        """Again until it has ended, since the NATS client can swallow a cancellation."""
+        if self.task.cancel():
+            self.task.get_loop().call_later(_STOP_AGAIN_SECONDS, self.stop)
 
     async def _tell(self, changes: Changes) -> None:
         # On a failure the feed ends, and its readers open it again.
@@ -77,7 +85,7 @@ class ChangeFeeds:
         """Ends every feed, so that its reader goes on at another referee."""
         self._closed = True
         for channel in self._channels.values():
-            channel.task.cancel()
+            channel.stop()
 
     async def tournament(self, id: str, *, moves: bool) -> AsyncGenerator[bytes, None]:
         """A move at a table is a change only with `moves`. A wrong `id` is refused by this call."""
@@ -111,7 +119,7 @@ class ChangeFeeds:
         finally:
             channel.readers.remove(news)
             if not channel.readers and self._channels.get(key) is channel:
-                self._channels.pop(key).task.cancel()
+                self._channels.pop(key).stop()
 
     async def _tournament_changes(self, id: str, moves: bool) -> AsyncGenerator[None, None]:
         changed, own = asyncio.Event(), f"tournament.{id}"
@@ -149,6 +157,7 @@ class ChangeFeeds:
             if listed != told:
                 told = listed
                 yield
-            await asyncio.sleep(_GATHER_SECONDS)
+            readers = len(channel.readers) if (channel := self._channels.get("lobby")) else 0
+            await asyncio.sleep(_GATHER_SECONDS + _GATHER_SECONDS_PER_LOBBY * readers)
             await self._announcer.next(Caller(), after, _LOBBY_LOOK_SECONDS)
             after = await self._directory.latest_id()

@@ -127,6 +127,8 @@ class Service:
         return caller.name if caller.game == game else None
 
     async def page(self, caller: Caller, asked: wire.Listing) -> wire.GamePage:
+        if caller.is_spectator:
+            await self.priority.requests.turn()
         return await self.directory.page(**asdict(asked), reader=caller.reader)
 
     async def create(

@@ -86,7 +86,7 @@ export function startLists(lists, shown = () => {}) {
         if (error.passing === undefined) throw error;
         disconnected(error);
         outdated ||= error.passing;
-        if (error.passing) await pause(RETRY_MS);
+        if (error.passing) await pause(Math.max(RETRY_MS, error.delay));
       }
     }
   }

@@ -20,10 +20,6 @@ const sightChanges = () =>
  */
 export async function followFeed(path, { token, onOpen, onEvent, onLost, wantedUnseen, signal }) {
   let wait = FIRST_WAIT_MS;
-  const opened = () => {
-    wait = FIRST_WAIT_MS;
-    onOpen?.();
-  };
   while (!signal?.aborted) {
     const [hidden, line] = [document.hidden, new AbortController()];
     const hangUp = () => line.abort();
@@ -39,7 +35,11 @@ export async function followFeed(path, { token, onOpen, onEvent, onLost, wantedU
     while (!line.signal.aborted) {
       let delay = 0;
       try {
-        for await (const event of serverEvents(path, token, opened, line.signal)) onEvent(event);
+        for await (const event of serverEvents(path, token, onOpen, line.signal)) {
+          // Not on opening: a server that has lost its store opens a feed and ends it at once.
+          wait = FIRST_WAIT_MS;
+          onEvent(event);
+        }
       } catch (error) {
         if (line.signal.aborted) break;
         onLost?.(error);
@@ -66,7 +66,7 @@ export async function* serverEvents(path, token, onConnected, signal) {
   signal?.addEventListener("abort", hangUp, { signal: line.signal });
   try {
     const response = await request(path, { token, signal: line.signal });
-    onConnected();
+    onConnected?.();
     if (response.status === 204) return true;
     for await (const text of linesOf(response.body)) {
       clearTimeout(watchdog);

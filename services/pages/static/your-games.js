@@ -126,7 +126,8 @@ export async function yourGames(count, changed) {
 
   const card = (game) =>
     gameCard(game, { urgent: game.urgent, actions: actionsOf(game, me, changed) });
-  const feeds = remembered
+  // The lobby's own feed tells of no hidden game, and the player's only of their turns.
+  const feeds = [...own.filter((game) => game.private || game.forked), ...remembered]
     .filter(({ status }) => status !== "finished")
     .sort((one, other) => other.created - one.created)
     .map(({ game, token }) => [`/v1/games/${game}/events`, token]);

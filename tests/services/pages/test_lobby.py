@@ -208,6 +208,13 @@ def test_the_lobby_follows_the_games_and_keeps_the_focus_and_the_search(town, vi
     page.get_by_role("searchbox").fill("nobody")
     visitor.sees("#nothing", "No game has a player with “nobody”")
 
+    with page.expect_request("**/v1/games/*/events") as feed:
+        private, _ = town.create([{"player": cy["player"]}, "Gus"], private=True)
+    assert private in feed.value.url
+    expect(card(visitor, "yours", private)).to_contain_text("Your turn")
+    play_turn(town, cy["token"], private)
+    expect(card(visitor, "yours", private)).to_contain_text("Round 1")
+
 
 def test_a_player_has_a_page_of_their_own_and_a_public_one(town, visit, axe):
     gus, hal = new_player(town, "Gus"), new_player(town, LONG_NAME)

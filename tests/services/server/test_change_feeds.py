@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 
 import pytest
 
@@ -20,6 +20,7 @@ GATHER_SECONDS = 0.01
 def _brisk(monkeypatch):
     monkeypatch.setattr(change_feeds, "_GATHER_SECONDS", GATHER_SECONDS)
     monkeypatch.setattr(change_feeds, "_GATHER_SECONDS_PER_ENTRANT", 0)
+    monkeypatch.setattr(change_feeds, "_GATHER_SECONDS_PER_LOBBY", 0)
     monkeypatch.setattr(change_feeds, "_LOBBY_LOOK_SECONDS", GATHER_SECONDS)
     monkeypatch.setattr(table_checks, "_REST", 0)
 
@@ -140,6 +141,24 @@ async def test_changes_wait_while_a_burst_is_gathered(web, monkeypatch):
             penalty = {"name": "Ann", "points": 1, "reason": "phone"}
             await web.post(f"{cup}/penalties", json=penalty, headers=OPERATOR)
         assert await latest(web, f"{cup}/events") == first
+
+
+async def test_a_feeds_work_ends_with_its_last_reader_though_nats_swallows_that(server):
+    ended = asyncio.Event()
+
+    async def changes():
+        try:
+            yield
+            with suppress(asyncio.CancelledError):
+                await asyncio.Future()
+            await asyncio.Future()
+        finally:
+            ended.set()
+
+    async with aclosing(server.service.change_feeds._frames("stubborn", changes)) as frames:
+        while b"data:" not in await anext(frames):
+            pass
+    await asyncio.wait_for(ended.wait(), 30)
 
 
 async def test_the_lobby_hears_of_moves_but_not_of_a_private_game(server, web):

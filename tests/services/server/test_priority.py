@@ -1,5 +1,7 @@
 import asyncio
 
+import pytest
+
 from littletown.services.server import priority
 from littletown.services.server.priority import NEVER_REFUSED, Priority, Queue
 from tests.services.server.fronts import OverHttp
@@ -32,7 +34,8 @@ async def test_a_queue_rests_only_while_a_move_is_in_hand(monkeypatch):
     assert [round(rest, 6) for rest in rests] == [0.003, 0.003]
 
 
-async def test_under_overload_spectators_are_refused_and_players_go_on(server, web):
+@pytest.mark.parametrize("path", ["/v1/games/{}/scene?at=0", "/v1/games"])
+async def test_under_overload_spectators_are_refused_and_players_go_on(server, web, path):
     front = OverHttp(web)
     seated = await front.new_game("Red", "Blue")
     game, red = seated["game"], seated["seats"][0]["token"]
@@ -40,7 +43,7 @@ async def test_under_overload_spectators_are_refused_and_players_go_on(server, w
     ahead.requests = ahead.looking_back = queue = Queue(ahead, patience_seconds=-1)
     queue._idle = False  # As if a turn never ended.
 
-    watching = asyncio.create_task(web.get(f"/v1/games/{game}/scene?at=0"))
+    watching = asyncio.create_task(web.get(path.format(game)))
     async with asyncio.timeout(60):
         while not queue._waiting:
             await asyncio.sleep(0.001)
