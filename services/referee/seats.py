@@ -14,7 +14,8 @@ from littletown.events.records import is_game_id
 from littletown.services.referee.retries import check_repeats
 from littletown.services.store.broker import Entry, Journal, Overtaken
 
-GAMES_KEPT = 1024
+GAMES_KEPT = 16_384
+"""More than the default cache of games holds. The tokens of each take under 1 kB."""
 TRUSTED_SECONDS = 5.0
 """How long a token is trusted from the cache, in case the notice of its replacement is missed."""
 _ADDS = "Littletown-Adds"
