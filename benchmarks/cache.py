@@ -1,4 +1,7 @@
-"""A move with 10,000 games under way and taken in turn, and what the cache of them holds."""
+"""A move with 10,000 games under way and taken in turn, and what the cache of them holds.
+
+Moves go straight to the referee, so HTTP and the check of a token are no part of it.
+"""
 
 import asyncio
 import gc
@@ -67,6 +70,7 @@ async def compare(referee: Referee, few: int, many: int) -> list[Figure]:
     cache, games = referee.store.cache, await under_way(referee, many)
     some = dict(list(games.items())[-few:])
     await load_all(referee, some)
+    first_few = await in_turn(referee, some, 1)
     with_few = await in_turn(referee, some, 8)
     cache.resize(cache.size_bytes * 9 // 10)
     await in_turn(referee, some, 1)
@@ -78,7 +82,8 @@ async def compare(referee: Referee, few: int, many: int) -> list[Figure]:
 
     real, estimate = peak_bytes(), cache.size_bytes
     await load_all(referee, games)
-    with_many = await in_turn(referee, games, 1)
+    first_many = await in_turn(referee, games, 1)
+    with_many = await in_turn(referee, games, 2)
     real, estimate = peak_bytes() - real, cache.size_bytes - estimate
     held = f"{len(cache):,} games, estimated at {cache.size_bytes / 1e6:.0f} MB"
     start = time.process_time()
@@ -89,7 +94,8 @@ async def compare(referee: Referee, few: int, many: int) -> list[Figure]:
         Figure(
             f"A move with {many:,} games under way, taken in turn, over {few:,}",
             with_many / with_few,
-            f"{with_many:.0f} and {with_few:.0f} µs",
+            f"{with_many:.0f} and {with_few:.0f} µs; {first_many:.0f} and {first_few:.0f} µs for "
+            "each game's first move after it is loaded",
             at_most=1.5,
         ),
         Figure(
