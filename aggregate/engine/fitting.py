@@ -201,10 +201,15 @@ def _check_turn(view: View, box: Box) -> None:
         workers = [n for n in range(1, box.seating.workers + 1) if n not in mover.free_workers]
     _one_of("turn.worker", turn.worker, workers, now)
     if mover and turn.worker and mover.row:
-        cards += [slot for slot in (turn.worker, turn.worker + 1) if mover.row[slot - 1]]
-    _one_of("turn.card", turn.card, cards, "a card beside the worker")
-    if turn.action == "gather":
-        cells = [worker.cell for worker in view.board.workers if worker.owner == view.to_move]
+        beside = {slot: mover.row[slot - 1] for slot in (turn.worker, turn.worker + 1)}
+        cards += [slot for slot, card in beside.items() if card and card.kind == turn.action]
+    _one_of("turn.card", turn.card, cards, "a card beside the worker that fits its action")
+    working = [worker.cell for worker in view.board.workers if worker.owner == view.to_move]
+    if turn.action == "build":
+        cause = f"all the workers that {view.to_move} has placed are gathering"
+        _need("turn.action", len(working) < len(workers), cause)
+    elif turn.action == "gather":
+        cells = [*working]
     elif phase == "visit":
         own = [lot for lot in lots.values() if lot.owner == view.to_move]
         cells = [lot.cell for lot in own if box.tiles[lot.tile].building.visit]

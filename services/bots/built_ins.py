@@ -69,7 +69,7 @@ class ExpertBot:
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
         if len(moves) == 1:
             return moves[0]
-        # It looks at no secret, so any guess at them gives the same move.
+        # Its look ahead turns up cards. A fixed guess at them gives each view one move.
         return expert_move(sample_state(view, self.pack, Random(0)))
 
 

@@ -117,6 +117,7 @@ def edited(place, value):
         ("decks.0.top.id", "b2a", "decks[0].top.id: 'b2a' is not a card of the gather 1 deck"),
         ("decks.0.top", None, "decks[0].top: only an empty deck has no top card"),
         ("decks.0.size", 99, "decks[0].size: it is 99, and the rest makes it"),
+        ("turn.action", "build", "turn.action: all the workers that Blue has placed are gathering"),
         ("turn.cell", "E3", "turn.cell: 'E3' is not possible in this action phase"),
         ("turn.used", ["C2", "C2"], "turn.used: 'C2' is not a building within reach"),
         ("turn.card", 1, "turn.card: 1 is not a card beside the worker"),
@@ -127,6 +128,17 @@ def test_an_edited_view_is_refused_with_the_place_and_the_cause(place, value, me
         Game.from_view(edited(place, value))
     assert refusal.value.code == "bad-view"
     assert message in refusal.value.message
+
+
+def test_a_build_card_cannot_have_been_used_in_a_gathering():
+    def has_a_build_card(seen):
+        mover = next(player for player in seen.players if player.name == seen.to_move)
+        card = seen.turn.action == "gather" and mover.row[seen.turn.worker - 1]
+        return card and card.kind == "build"
+
+    seen = next(filter(has_a_build_card, (game.view() for game in positions(2, "standard", 1))))
+    with pytest.raises(InvalidInput, match=r"turn\.card: . is not a card beside the worker that"):
+        Game.from_view(replace(seen, turn=replace(seen.turn, card=seen.turn.worker)))
 
 
 def test_an_edit_that_fits_is_played():
