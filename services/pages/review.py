@@ -30,11 +30,22 @@ class ShownReview(Struct, frozen=True):
 
 def shown_review(log: Log, review: Review) -> ShownReview:
     chances = [[(each.at, each.chance) for each in player.chances] for player in review.players]
+    for seat, moves in _resignations(log).items():
+        chances[seat].append((moves, 0.0))
     end = log.table.state
     if end and end.phase == "over":
         for seat, line in enumerate(chances):
             line.append((end.moves, win_chance(end, seat)))
     return ShownReview(chances, [_shown(log, turn) for turn in review.costliest])
+
+
+def _resignations(log: Log) -> dict[int, int]:
+    """For each seat that resigned or forfeited, how many moves had been made."""
+    found: dict[int, int] = {}
+    for _, table in log.steps():
+        for seat in table.state.withdrawn if table.state else ():
+            found.setdefault(seat, table.moves)
+    return found
 
 
 def _shown(log: Log, turn: CostlyTurn) -> ShownTurn:

@@ -2,9 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 from playwright.sync_api import expect
 
+from littletown.aggregate.game import procedure
+from littletown.aggregate.rules import default_move
 from littletown.services.analysis.review import Options, review
 from littletown.services.files.exports import write_export
 from littletown.services.pages import review_api
+from littletown.services.pages.review import shown_review
 from littletown.services.pages.review_api import Work, work_on
 from tests.games import random_log
 from tests.services.analysis.review.planting import short_pack
@@ -48,6 +51,16 @@ def test_only_who_may_see_a_games_secrets_gets_its_review(site):
         answers = list(pool.map(ask, tokens.values()))
     assert [answer.json()["review"]["costliest"] for answer in answers] == [[], []]
     assert ask(None).status_code == 404
+
+
+def test_a_players_chance_is_gone_as_they_resign_and_not_only_at_the_end():
+    log = random_log(71, players=3, moves=8, pack=BRIEF)
+    log.write(procedure.resigning(log.table, log.table.state.players[0].name))
+    log.settle()
+    while log.table.status == "playing":
+        log.play(default_move(log.table.state))
+    found = review(log, Options(playouts=2, top=0), released=True)
+    assert shown_review(log, found).chances[0][-2:] == [(8, 0), (log.table.moves, 0)]
 
 
 def test_step_by_step_it_is_the_commands_review_unless_the_budget_runs_out(monkeypatch):
