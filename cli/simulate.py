@@ -148,10 +148,16 @@ def _start(game: str, at: int | None, *, for_logs: bool) -> "Start":
                 "--out would write this game's deal, which is secret until it, and every game "
                 "that shares it, has ended",
             )
-    at = log.table.moves if at is None else at
-    if log.prefix(log.length_at(at)).table.status == "finished":
-        raise InvalidInput("bad-position", f"the game is over at move {at}; give an earlier --at")
-    return Start(write_export(log), at)
+    start = Start(write_export(log), log.table.moves if at is None else at)
+    state = start.state
+    if state.phase == "over":
+        cause = f"the game is over at move {start.at}; give an earlier --at"
+        raise InvalidInput("bad-position", cause)
+    if at is None and log.table.state:
+        for seat in log.table.state.withdrawn[len(state.withdrawn) :]:
+            name = state.players[seat].name
+            tell(f"Note: {name} resigned after move {start.at}, and plays on in these games.")
+    return start
 
 
 def _in_every_seat(specs: list[str], seats: int) -> list[str]:

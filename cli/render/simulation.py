@@ -20,10 +20,12 @@ def print_simulation(summary: Simulation) -> None:
     seats = [row(f"seat {number}", seat) for number, seat in enumerate(summary.seats, 1)]
     if origin := summary.origin:
         about = f"from move {origin.at} of {origin.game}, seed {summary.seed}"
-        seats = [row(*each) for each in zip(origin.players, summary.seats, strict=True)]
+        seats = []
+        for name, seat, bot in zip(origin.players, summary.seats, summary.bots, strict=True):
+            note = "resigned" if name in origin.resigned else "" if summary.mirror else bot.bot
+            seats.append(row(f"{name} ({note})" if note else name, seat))
         if not summary.mirror:
-            played = zip(origin.players, summary.bots, strict=True)
-            bots, seats = [row(f"{name} ({bot.bot})", bot) for name, bot in played], []
+            bots, seats = seats, []
     page.paragraph([(f"{games}, {summary.moves} moves", "bold"), (f" ({about})", "")])
     page.add()
     page.table(
@@ -37,7 +39,9 @@ def print_simulation(summary: Simulation) -> None:
     if origin and origin.distinct < summary.games:
         page.add()
         ways = f"The games went only {counted(origin.distinct, 'way')}"
-        page.paragraph([(f"{ways}, which the intervals allow for. Try a higher --vary.", "")])
+        page.paragraph(
+            [(f"{ways}, which the intervals allow for. A higher --vary gives more.", "")]
+        )
     for bot in summary.bots:
         if bot.faults:
             page.add()

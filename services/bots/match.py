@@ -45,6 +45,13 @@ class Start(Struct, frozen=True):
     def log(self) -> Log:
         return _read_once(self.export)
 
+    @property
+    def state(self) -> State:
+        """Just after that move, so before any resignation that followed it."""
+        state = self.log.prefix(self.log.length_at(self.at)).table.state
+        assert state
+        return state
+
 
 _read_once = lru_cache(maxsize=1)(read_export)
 

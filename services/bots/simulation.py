@@ -36,12 +36,14 @@ class BotTally(WinRate, frozen=True):
 class Origin(Struct, frozen=True):
     """The position that all games were played from. `players` are in turn order.
 
-    `distinct` counts the games that differ. A repeat is no new evidence, so intervals rest on that.
+    The referee plays for those who had `resigned` by then. `distinct` counts the games that differ.
+    A repeat is no new evidence, so intervals rest on that.
     """
 
     game: str
     at: int
     players: list[str]
+    resigned: list[str]
     distinct: int
 
 
@@ -122,6 +124,7 @@ def summarise(plan: Plan, outcomes: Iterable[MatchResult]) -> Simulation:
 
 
 def _origin(start: Start, distinct: int) -> Origin:
-    table = start.log.at(start.at)
-    assert table.state
-    return Origin(table.game, table.moves, [each.name for each in table.state.players], distinct)
+    state = start.state
+    names = [player.name for player in state.players]
+    resigned = [names[seat] for seat in state.withdrawn]
+    return Origin(start.log.id, start.at, names, resigned, distinct)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from littletown.aggregate.game import procedure
+from littletown.aggregate.rules import default_move
 from littletown.cli.main import main
 from littletown.events.records import Dealt, Faulted, Moved
 from littletown.services.audit import audit
@@ -128,7 +130,8 @@ def test_games_from_a_position_are_its_forks_and_the_rates_are_theirs(tmp_path, 
     assert [fork.lines[: len(kept)] for fork in forks] == [kept] * 6
     assert {audit(fork).status for fork in forks} == {"finished"}
     players = [player.name for player in log.table.state.players]
-    assert summary["from"] == {"game": log.id, "at": 20, "players": players, "distinct": 6}
+    origin = {"game": log.id, "at": 20, "players": players, "resigned": [], "distinct": 6}
+    assert summary["from"] == origin
     assert summary["moves"] == sum(fork.table.moves - 20 for fork in forks)
     for seat, tally in enumerate(summary["seats"]):
         assert tally["mean_score"] == sum(f.table.sealed.results[seat].score for f in forks) / 6
@@ -141,6 +144,20 @@ def test_bots_keep_their_seats_in_forks_unless_mirrored(parent):
     assert run_json(*asked, "--seed", 1)["seats"][0]["wins"] == 12
     mirrored = run_json(*asked, "--seed", 1, "--mirror")
     assert mirrored["bots"][0]["wins"] == 12 > mirrored["seats"][0]["wins"]
+
+
+def test_it_says_who_has_resigned_and_who_plays_on_all_the_same(tmp_path):
+    log, file = random_log(3, players=4, moves=100), tmp_path / "parent.jsonl"
+    log.write(procedure.resigning(log.table, "Red"))
+    log.settle()
+    log.play(default_move(log.table.state))
+    log.write(procedure.resigning(log.table, "Blue"))
+    file.write_bytes(write_export(log))
+    result = run("simulate", "--from", file, "--games", 1)
+    assert "Red (resigned)" in result.stdout
+    assert "Blue (greedy)" in result.stdout
+    assert f"Blue resigned after move {log.table.moves}, and plays on" in result.stderr
+    assert "Red resigned" not in result.stderr
 
 
 def test_games_that_repeat_narrow_no_interval(parent):
