@@ -1,5 +1,6 @@
-"""Games of every kind between bots, and how often the turns that a review rated alike were won."""
+"""Games of every kind between bots, and how far a review's chances and losses come true."""
 
+import sys
 from collections.abc import Iterable
 from random import Random
 from statistics import fmean
@@ -7,9 +8,13 @@ from typing import NamedTuple
 
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.packs.layers import default_pack
+from littletown.aggregate.packs.model import Pack
 from littletown.aggregate.position.setup import set_up
 from littletown.events.records import VARIANTS
+from littletown.services.analysis.review.estimates import Gap, gap
+from littletown.services.analysis.review.playouts import endings
 from littletown.services.analysis.review.reviewer import Options, Reviewer
+from littletown.services.analysis.review.turns import Moves, SeenTurn
 from littletown.services.bots.built_ins import built_in
 from littletown.services.bots.match import play_table
 
@@ -47,6 +52,14 @@ def bots_game(series: str, number: int) -> Log:
         assert not isinstance(move, tuple), move
         log.play(move)
     return log
+
+
+def played_out(turn: SeenTurn, better: Moves, pack: Pack, count: int) -> Gap:
+    """What a turn costs in final scores, with other luck than a review's of the default seed."""
+    ways = (turn.played, better)
+    return gap(
+        *(endings(turn, way, pack, horizon=sys.maxsize, count=count, seed=1) for way in ways)
+    )
 
 
 def forecasts(log: Log) -> list[Forecast]:

@@ -1,15 +1,19 @@
-"""Whether a review finds the one blunder planted in a game, and whether its chances come true.
+"""Whether a review finds the one blunder planted in a game, and whether its figures come true.
 
-`python -m benchmarks.review SEED` plays other games.
+`python -m benchmarks.review SEED` plays other games. `--only=search`, `--only=expert` or
+`--only=chances` runs one part, and `--games=N` plants each kind of blunder in N games.
 """
 
 import sys
 import time
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from statistics import fmean, stdev
+from typing import NamedTuple
 
 from benchmarks.blunders import KINDS, planted
-from benchmarks.calibration import Forecast, bots_game, fifths, forecasts, widest_swing
+from benchmarks.calibration import Forecast, bots_game, fifths, forecasts, played_out, widest_swing
 from benchmarks.figures import Figure, report
 from littletown.services.analysis.review import Options, review
 from littletown.services.analysis.review.losses import first_look
@@ -20,16 +24,37 @@ from littletown.services.runtime.workers import cores, in_order
 GAMES = 9
 """Of each kind of blunder: every variant at every size of table."""
 FORECAST_GAMES = 200
+PARTS = ("search", "expert", "chances")
 TIMED = Path(__file__).parents[1] / "tests" / "data" / "games" / "standard-4a.txt"
 
 
-def rank(series: str, bot: str, options: Options, task: tuple[str, int]) -> list[int | None]:
-    """The blunder's place among the three costliest turns. The chart has no say, so is not made."""
+class Found(NamedTuple):
+    """The blunder's `place` among the three costliest turns, and some losses.
+
+    The review `claimed` one for its first turn. `first` and `blunder` are played to the game's end.
+    """
+
+    place: int | None
+    claimed: float
+    first: float
+    blunder: float
+
+
+def rank(series: str, bot: str, options: Options, task: tuple[str, int]) -> list[Found]:
+    """The chart has no say, so is not made."""
     log, at = planted(*task, series, bot)
     reviewer = Reviewer(log, options, released=True)
-    looks = [Look(turn.at, None, first_look(turn, log.pack)) for turn in reviewer.turns.values()]
-    found = reviewer.report(looks, map(reviewer.measure, reviewer.suspects(looks)))
-    return [next((place for place, turn in enumerate(found.costliest, 1) if turn.at == at), None)]
+    losses = {turn.at: first_look(turn, log.pack) for turn in reviewer.turns.values()}
+    looks = [Look(each, None, loss) for each, loss in losses.items()]
+    costliest = reviewer.report(looks, map(reviewer.measure, reviewer.suspects(looks))).costliest
+    place = next((place for place, turn in enumerate(costliest, 1) if turn.at == at), None)
+    first, claimed = (costliest[0].at, costliest[0].loss) if costliest else (at, 0.0)
+    count = max(options.playouts // 4, 2)
+    costs = {
+        each: played_out(reviewer.turns[each], losses[each].better, log.pack, count).points
+        for each in {first, at}
+    }
+    return [Found(place, claimed, costs[first], costs[at])]
 
 
 def blunders(series: str, bot: str, games: int, options: Options) -> list[Figure]:
@@ -37,13 +62,22 @@ def blunders(series: str, bot: str, games: int, options: Options) -> list[Figure
     ranks = list(in_order(cores(), partial(rank, series, bot, options), tasks, ahead=len(tasks)))
 
     def found(name: str, places: set[int], at_least: float | None) -> Figure:
-        hits = [kind for (kind, _), place in zip(tasks, ranks, strict=True) if place in places]
+        hits = [kind for (kind, _), each in zip(tasks, ranks, strict=True) if each.place in places]
         detail = ", ".join(f"{kind} {hits.count(kind)} of {games}" for kind in KINDS)
         return Figure(name, 100 * len(hits) / len(tasks), detail, at_least=at_least, unit="%")
 
+    _, claims, firsts, planted_costs = zip(*ranks, strict=True)
+    error = stdev(each.claimed - each.first for each in ranks) / len(ranks) ** 0.5
     return [
         found(f"A blunder planted among `{bot}` bots tops the review", {1}, 75),
         found(f"A blunder planted among `{bot}` bots is in the top three", {1, 2, 3}, None),
+        Figure(
+            f"The top turn's loss among `{bot}` bots, less its cost when played to the end",
+            fmean(claims) - fmean(firsts),
+            f"{fmean(claims):.1f} and {fmean(firsts):.1f}, standard error {error:.1f}; "
+            f"the blunder costs {fmean(planted_costs):.1f}",
+            unit=" points",
+        ),
     ]
 
 
@@ -71,17 +105,27 @@ def chances(series: str, games: int) -> list[Figure]:
     ]
 
 
-def measure(quick: bool) -> list[Figure]:
-    series = next((word for word in sys.argv[1:] if not word.startswith("--")), "benchmark")
-    games, options = (1, Options(playouts=2)) if quick else (GAMES, Options())
+def cpu_time(options: Options) -> Figure:
     log, start = read_game(TIMED), time.process_time()
     review(log, options, released=True)
     took = time.process_time() - start
-    return [
-        *(row for bot in ("search", "expert") for row in blunders(series, bot, games, options)),
-        *chances(series, 2 if quick else FORECAST_GAMES),
-        Figure("A review of four players with Artisans", took, "CPU time", at_most=13, unit=" s"),
-    ]
+    return Figure("A review of four players with Artisans", took, "CPU time", at_most=13, unit=" s")
+
+
+def measure(quick: bool) -> Iterator[Figure]:
+    series = next((word for word in sys.argv[1:] if not word.startswith("--")), "benchmark")
+    flags = dict(word.split("=", 1) for word in sys.argv[1:] if "=" in word)
+    parts = [part for part in PARTS if flags.get("--only", part) == part]
+    if not parts:
+        sys.exit(f"--only takes one of {', '.join(PARTS)}")
+    games = int(flags.get("--games", 1 if quick else GAMES))
+    options = Options(playouts=2) if quick else Options()
+    for part in parts:
+        if part == "chances":
+            yield cpu_time(options)
+            yield from chances(series, 2 if quick else FORECAST_GAMES)
+        else:
+            yield from blunders(series, part, games, options)
 
 
 if __name__ == "__main__":

@@ -1,20 +1,25 @@
-"""Fits `curve.json` of the review: the curve under which wins were likeliest."""
+"""Fits the review's `curve.json` to wins, and its `trust.json` to playouts to the game's end."""
 
 import json
 import sys
 from collections.abc import Sequence
 from itertools import product
+from math import ceil, sqrt
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.calibration import bots_game
+from benchmarks.calibration import bots_game, played_out
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.rules import advance
 from littletown.events.notation import parse_move
 from littletown.services.analysis.review import chances
+from littletown.services.analysis.review.estimates import Gap, faded, gap
+from littletown.services.analysis.review.losses import Loss, first_look
+from littletown.services.analysis.review.playouts import endings
+from littletown.services.analysis.review.reviewer import HORIZON, SPARES, Options
 from littletown.services.analysis.review.turns import seen_turns
 from littletown.services.runtime.workers import cores, in_order
 
@@ -22,6 +27,9 @@ SERIES = "fitting"
 """The benchmark plays other games."""
 GUESSES = 4
 STEP = 0.05
+GAMES_PER_COSTED = 10
+"""Playing a game's worst turns to the end is slow, so only one game in so many gets that."""
+FULL_PLAYOUTS = 8
 _MOST_RIVALS = 3
 
 
@@ -31,6 +39,14 @@ class Sample(NamedTuple):
     leads: list[list[float]]
     turns_left: float
     win: float
+
+
+class Costed(NamedTuple):
+    """A turn's loss at first look, as a review measures it, and at the game's end."""
+
+    first: Loss
+    measured: Gap
+    final: Gap
 
 
 def samples_of(log: Log) -> list[Sample]:
@@ -72,11 +88,53 @@ def fit(samples: Sequence[Sample]) -> dict[str, float]:
     return dict(zip(chances.Curve.__struct_fields__, curve, strict=True))
 
 
+def costed(number: int) -> list[Costed]:
+    """The turns of a game that a review would measure."""
+    log, options, found = bots_game(SERIES, number), Options(), []
+    looks = [(turn, first_look(turn, log.pack)) for turn in seen_turns(log)]
+    looks = sorted((look for look in looks if look[1].ahead), key=lambda look: -look[1].points)
+    for turn, loss in looks[: options.top + SPARES]:
+        ends = [
+            endings(turn, way, log.pack, horizon=HORIZON, count=options.playouts // 2, seed=0)
+            for way in (turn.played, loss.better)
+        ]
+        final = played_out(turn, loss.better, log.pack, FULL_PLAYOUTS)
+        found.append(Costed(loss, gap(*ends), final))
+    return found
+
+
+def fit_trust(turns: Sequence[Costed]) -> dict[str, float]:
+    """The fades by least squares. The doubt is the error that is left, less the playouts' luck."""
+
+    def squared_error(seen: Sequence[tuple[float, float]], fade: float) -> float:
+        pairs = zip(seen, turns, strict=True)
+        return sum((faded(*each, fade) - turn.final.points) ** 2 for each, turn in pairs)
+
+    def best_fade(seen: Sequence[tuple[float, float]]) -> float:
+        return min((n / 100 for n in range(100)), key=lambda fade: squared_error(seen, fade))
+
+    gaps = [turn.measured for turn in turns]
+    measured = [(each.points, each.turns_left) for each in gaps]
+    fade = best_fade(measured)
+    luck = sum(faded(each.luck, each.turns_left, fade) ** 2 for each in gaps)
+    error = squared_error(measured, fade) - luck - sum(turn.final.luck**2 for turn in turns)
+    return {
+        "first_fade": best_fade([(turn.first.ahead, turn.first.turns_left) for turn in turns]),
+        "fade": fade,
+        "doubt": round(sqrt(max(error, 0) / sum(each.promise**2 for each in gaps)), 2),
+    }
+
+
+def write(name: str, fitted: dict[str, float], turns: int) -> None:
+    Path(chances.__file__).with_name(name).write_text(json.dumps(fitted) + "\n")
+    print(f"{name}, from {turns:,} turns: {fitted}")
+
+
 def main(games: int = 300) -> None:
     samples = list(in_order(cores(), play, range(games), ahead=32))
-    curve = json.dumps(fit(samples))
-    Path(chances.__file__).with_name("curve.json").write_text(curve + "\n")
-    print(f"{len(samples):,} turns: {curve}")
+    write("curve.json", fit(samples), len(samples))
+    turns = list(in_order(cores(), costed, range(ceil(games / GAMES_PER_COSTED)), ahead=32))
+    write("trust.json", fit_trust(turns), len(turns))
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def print_review(review: Review, program: str, source: str) -> None:
         page.add()
         caveat = (
             "These are the expert bot's estimates, from what the player could see. "
-            "The intervals cover only the playouts' luck, and not the bot's errors."
+            "A loss's interval allows for the bot's usual error, and a chance's only for luck."
         )
         page.paragraph([(caveat, "dim")])
     else:

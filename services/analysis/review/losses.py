@@ -10,6 +10,8 @@ from littletown.aggregate.position.state import State
 from littletown.aggregate.rules import advance
 from littletown.events.moves import Cycle, End, Feed, Move
 from littletown.events.notation import parse_move
+from littletown.services.analysis.review.chances import turns_left
+from littletown.services.analysis.review.estimates import faded, trust
 from littletown.services.analysis.review.turns import Moves, SeenTurn
 from littletown.services.bots.expert.judgement import as_seen, expected_lead
 from littletown.services.bots.expert.lookahead import expert_move, lead_ahead, quick_policy
@@ -18,11 +20,17 @@ from littletown.services.bots.playout import play_out
 
 
 class Loss(NamedTuple):
-    """The `points` of expected lead that the `better` turn would have gained. Never below 0."""
+    """The `better` turn is `ahead` by 0 or more points of lead, judged with `turns_left` to go."""
 
-    points: float
+    ahead: float
+    turns_left: float
     better: Moves
     bot_choice: bool
+
+    @property
+    def points(self) -> float:
+        """What the turn is likely to have cost by the game's end."""
+        return faded(self.ahead, self.turns_left, trust().first_fade)
 
 
 def first_look(turn: SeenTurn, pack: Pack) -> Loss:
@@ -34,8 +42,10 @@ def first_look(turn: SeenTurn, pack: Pack) -> Loss:
     state = turn.guess(pack, Random(0))
     played = tuple(parse_move(move) for move in turn.played)
     outcome, chosen = _outcome(state, played), _finished(state, ())
+    # This turn and the player's next are played before a line is judged.
+    left = max(turns_left(state) - 2, 0)
     if _outcome(state, chosen) == outcome:
-        return Loss(0.0, turn.played, bot_choice=True)
+        return Loss(0.0, left, turn.played, bot_choice=True)
     kept = tuple(takewhile(lambda move: not isinstance(move, Cycle), played[:-1]))
     # Of two turns with one result, keep the one that is more like the played turn.
     lines: dict[Hashable, tuple[Move, ...]] = {outcome: played}
@@ -43,7 +53,7 @@ def first_look(turn: SeenTurn, pack: Pack) -> Loss:
         lines.setdefault(_outcome(state, line), line)
     leads = {line: _lead(state, line) for line in lines.values()}
     best = max(leads, key=leads.__getitem__)
-    return Loss(leads[best] - leads[played], tuple(map(str, best)), bot_choice=False)
+    return Loss(leads[best] - leads[played], left, tuple(map(str, best)), bot_choice=False)
 
 
 def _after(state: State, moves: Iterable[Move]) -> State:

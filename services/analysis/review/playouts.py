@@ -20,10 +20,12 @@ would play nearly the same game every time, and its accidents would pass for cer
 
 
 class Ending(NamedTuple):
-    """The player's chance of a win and expected lead, where a playout stops."""
+    """Where a playout stops. `promise` is the part of the expected `lead` not yet scored."""
 
     chance: float
     lead: float
+    promise: float
+    turns_left: float
 
 
 def endings(
@@ -45,8 +47,15 @@ def endings(
         if horizon or not turns_left(state):
             advance(state, parsed[-1])
             play_out(state, _varied_policy(seat, horizon, chance.getrandbits(48)))
-        found.append(Ending(win_chance(state, seat), expected_lead(state, seat)))
+        found.append(_ending(state, seat))
     return found
+
+
+def _ending(state: State, seat: int) -> Ending:
+    lead, scores = expected_lead(state, seat), [player.score for player in state.players]
+    scored = scores.pop(seat) - sum(scores) / len(scores)
+    left = 0 if state.phase == "over" else turns_left(state)
+    return Ending(win_chance(state, seat), lead, lead - scored, left)
 
 
 def _varied_policy(seat: int, turns: int, luck: int) -> Policy:

@@ -9,6 +9,7 @@ from littletown.aggregate.game.log import Log
 from littletown.aggregate.views.view import PlayerView, view
 from littletown.events.errors import Forbidden, InvalidInput
 from littletown.projections.intervals import student
+from littletown.services.analysis.review.estimates import estimate
 from littletown.services.analysis.review.losses import Loss, first_look
 from littletown.services.analysis.review.playouts import Ending, endings
 from littletown.services.analysis.review.report import (
@@ -25,9 +26,9 @@ from littletown.services.runtime.workers import Result, Task, open_workers
 Progress = Callable[[str, int, int], None]
 """Called with the stage, its finished turns and its total."""
 
-HORIZON = 2
-"""How many more workers a player places before a costly turn is measured. Over a whole game the
-noise is several times as large."""
+HORIZON = 4
+"""How many more workers a player places before a costly turn is measured. With fewer the expert
+errs more, and with more the playouts are slower and noisier."""
 SPARES = 2
 """How many more turns are measured than were asked for."""
 
@@ -91,7 +92,8 @@ class Reviewer:
         """By playouts, since the first look is biased in favour of the turns that it picked."""
         turn, better = self.turns[suspect[0]], suspect[1]
         ours, theirs = (self._endings(turn, moves, HORIZON) for moves in (turn.played, better))
-        loss, low, high = _mean([b.lead - a.lead for a, b in zip(ours, theirs, strict=True)])
+        loss, low, high = estimate(ours, theirs)
+        lead = fmean(ending.lead for ending in ours)
         return CostlyTurn(
             player=turn.player,
             at=turn.at,
@@ -101,8 +103,8 @@ class Reviewer:
             interval=(round(low, 2), round(high, 2)),
             clear=round(low, 2) > 0,
             playouts=len(ours),
-            played=_rated(turn.played, ours),
-            better=_rated(better, theirs),
+            played=RatedTurn(*_chance(ours), turn.played, round(lead, 2)),
+            better=RatedTurn(*_chance(theirs), better, round(lead + loss, 2)),
         )
 
     def report(self, looks: Sequence[Look], measured: Iterable[CostlyTurn]) -> Review:
@@ -166,16 +168,8 @@ def _judged(turn: SeenTurn, loss: Loss) -> JudgedTurn:
     return JudgedTurn(turn.at, turn.view.round, turn.kind, round(loss.points, 2), loss.bot_choice)
 
 
-def _rated(moves: Moves, ends: Sequence[Ending]) -> RatedTurn:
-    return RatedTurn(*_chance(ends), moves, round(fmean(ending.lead for ending in ends), 2))
-
-
 def _chance(ends: Sequence[Ending]) -> tuple[float, tuple[float, float]]:
-    chance, low, high = _mean([ending.chance for ending in ends])
-    return round(chance, 4), (round(max(low, 0.0), 4), round(min(high, 1.0), 4))
-
-
-def _mean(values: Sequence[float]) -> tuple[float, float, float]:
-    """With the ends of its 95% interval."""
-    mean, reach = fmean(values), student(len(values) - 1) * stdev(values) / sqrt(len(values))
-    return mean, mean - reach, mean + reach
+    """With its 95% interval."""
+    chances = [ending.chance for ending in ends]
+    mean, reach = fmean(chances), student(len(ends) - 1) * stdev(chances) / sqrt(len(ends))
+    return round(mean, 4), (round(max(mean - reach, 0.0), 4), round(min(mean + reach, 1.0), 4))

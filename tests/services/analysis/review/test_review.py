@@ -44,7 +44,7 @@ def short_game(seed=0, variant="base", players=2, moves=None):
 )
 def test_a_planted_blunder_tops_the_review(variant, players, rounds):
     log, at = next(planted(variant, players, rounds))
-    worst = quick(log, playouts=12).costliest[0]
+    worst = quick(log, playouts=24).costliest[0]
     assert (worst.at, worst.player) == (at, log.at(at).state.player.name)
     assert worst.clear
     assert 0 < worst.interval[0] <= worst.loss <= worst.interval[1]
@@ -124,9 +124,8 @@ def dealt(like, hands=None, decks=None):
 
 def test_what_a_player_cannot_know_changes_none_of_their_figures():
     log = short_game(3, "standard", moves=0)
-    for cell in ("B2", "C2", "E2", "H2"):
-        log.play(f"gather {cell}")
-        log.play("end")
+    for _ in range(4):
+        waste_turn(log)
     deal = log.records[1].body.deal
     own, rival = deal.objectives
     spare = [id for id in log.table.box.objectives if id not in own + rival]
@@ -183,7 +182,7 @@ def test_played_turns_fit_any_guess_and_other_turns_fit_the_real_game(path):
                 advance(state, parse_move(move))
 
 
-@pytest.mark.parametrize(("moves", "cause"), [(9, "this game"), (None, "shares its deal")])
+@pytest.mark.parametrize(("moves", "cause"), [(15, "this game"), (None, "shares its deal")])
 def test_a_game_with_secrets_is_reviewed_for_one_seat_only(moves, cause):
     log = short_game(moves=moves)
     with pytest.raises(Forbidden, match=f"{cause} has not ended.*--as NAME"):
