@@ -16,14 +16,14 @@ from littletown.events.formats import check_version
 from littletown.events.goods import Goods
 
 
-class Chance(Protocol):
+class Shuffler(Protocol):
     """A source of chance that the caller brings, such as a `random.Random`."""
 
     def shuffle(self, items: list[str], /) -> None: ...
 
 
 class KeyedChance:
-    """Chance that follows from a key, and is the same in every process and Python."""
+    """Shuffler that follows from a key, and is the same in every process and Python."""
 
     def __init__(self, key: str) -> None:
         self._draws = (sha256(f"{key}:{number}".encode()).digest() for number in count())
@@ -32,7 +32,7 @@ class KeyedChance:
         items.sort(key=lambda _: next(self._draws))
 
 
-def sample_state(view: View, pack: Pack, chance: Chance) -> State:
+def sample_state(view: View, pack: Pack, chance: Shuffler) -> State:
     """A state that gives this view. Hidden objectives and the order of decks come from `chance`."""
     if view.pack != pack.hash:
         raise InvalidInput("wrong-pack", f"the game uses the pack {view.pack}, not {pack.hash}")
@@ -106,7 +106,7 @@ def _turn(view: View) -> Turn:
     )
 
 
-def _decks(view: View, box: Box, chance: Chance) -> dict[Deck, tuple[str, ...]]:
+def _decks(view: View, box: Box, chance: Shuffler) -> dict[Deck, tuple[str, ...]]:
     decks = fresh_decks(box)
     held = [card.id for player in view.players for card in player.row if card]
     for seen in view.decks:
@@ -119,7 +119,7 @@ def _decks(view: View, box: Box, chance: Chance) -> dict[Deck, tuple[str, ...]]:
     return decks
 
 
-def _deal_hidden(state: State, view: View, chance: Chance) -> None:
+def _deal_hidden(state: State, view: View, chance: Shuffler) -> None:
     box = state.box
     tiles = [lot.tile for lot in state.lots.values()]
     tiles += [tile for tile, left in state.market.items() for _ in range(left)]

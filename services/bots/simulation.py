@@ -33,7 +33,7 @@ class BotTally(WinRate, frozen=True):
     faults: dict[str, int]
 
 
-class Origin(Struct, frozen=True):
+class ForkPoint(Struct, frozen=True):
     """The position that all games were played from. `players` are in turn order.
 
     The referee plays for those who had `resigned` by then. `distinct` counts the games that differ.
@@ -61,7 +61,7 @@ class Simulation(Struct, frozen=True):
     bots: list[BotTally]
     seats: list[WinRate]
     vary: int = 0
-    origin: Origin | None = field(default=None, name="from")
+    origin: ForkPoint | None = field(default=None, name="from")
 
 
 def simulate(plan: Plan, games: int, jobs: int) -> Generator[MatchResult, None, None]:
@@ -97,7 +97,7 @@ def summarise(plan: Plan, outcomes: Iterable[MatchResult]) -> Simulation:
         for name, reason in outcome.faults:
             faults[name][reason] += 1
 
-    origin = _origin(plan.start, len(courses)) if plan.start else None
+    origin = _fork_point(plan.start, len(courses)) if plan.start else None
     trials = origin.distinct if origin else games
 
     def tally(key: str | int) -> tuple[float, float, tuple[float, float], float]:
@@ -123,8 +123,8 @@ def summarise(plan: Plan, outcomes: Iterable[MatchResult]) -> Simulation:
     )
 
 
-def _origin(start: Start, distinct: int) -> Origin:
+def _fork_point(start: Start, distinct: int) -> ForkPoint:
     state = start.state
     names = [player.name for player in state.players]
     resigned = [names[seat] for seat in state.withdrawn]
-    return Origin(start.log.id, start.at, names, resigned, distinct)
+    return ForkPoint(start.log.id, start.at, names, resigned, distinct)

@@ -19,7 +19,7 @@ from littletown.events.goods import listed
 from littletown.events.moves import Move
 from littletown.services.files.packs import load_pack
 from littletown.services.rl.actions import Draft, vocabulary
-from littletown.services.rl.observations import Layout, Numbers
+from littletown.services.rl.observations import Numbers, ObservationLayout
 
 Observation = dict[str, Any]
 
@@ -45,7 +45,7 @@ class Encoder:
         self._box = box_for(pack, set_up(pack, agent_names(players), variant))
         self.actions = vocabulary(pack)
         self._numbers = {word: number for number, word in enumerate(self.actions)}
-        self._layout = Layout(self._box, self.actions)
+        self._layout = ObservationLayout(self._box, self.actions)
         self.size = self._layout.size
 
     def encode(self, view: View) -> Numbers:

@@ -29,7 +29,7 @@ def _numbered(ids: Iterable[str]) -> dict[str, int]:
 _CELL = _numbered(CELLS)
 
 
-class Layout:
+class ObservationLayout:
     """`shapes` are the parts of the one flat vector, in order. The viewer is always player 0."""
 
     def __init__(self, box: Box, words: Iterable[str]) -> None:

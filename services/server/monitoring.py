@@ -5,13 +5,15 @@ import time
 from littletown.events.errors import Unreachable
 from littletown.services.server.metrics import text_of_workers
 from littletown.services.server.service import Service
-from littletown.services.server.siblings import Report
+from littletown.services.server.siblings import WorkerReport
 
 _SILENT_SECONDS = 15
 
 
 def post_report(service: Service) -> None:
-    service.quotas.siblings.post(Report(service.metrics.families(), bool(service.failing_jobs)))
+    service.quotas.siblings.post(
+        WorkerReport(service.metrics.families(), bool(service.failing_jobs))
+    )
 
 
 def metrics_text(service: Service) -> bytes:

@@ -16,7 +16,7 @@ _REPORT_BYTES = 1024 * 1024
 REPORT_SECONDS = 1.0
 
 
-class Tally:
+class SharedCounts:
     """A number for each key, which is 0 until it is set. A full row forgets its lowest number.
 
     Processes that are forked later share it. Of two writes in the same instant, one can be lost.
@@ -59,7 +59,7 @@ class Family(msgspec.Struct, array_like=True):
     samples: list[tuple[str, dict[str, str], float]]
 
 
-class Report(msgspec.Struct):
+class WorkerReport(msgspec.Struct):
     metrics: list[Family] = []
     job_failing: bool = False
     made: float = msgspec.field(default_factory=time.monotonic)
@@ -81,14 +81,14 @@ class Siblings:
         self.count = count
         self.number = 0
         self.buckets = {
-            kind: Tally() for kind in ("requests", "forks", "players", "games", "guesses")
+            kind: SharedCounts() for kind in ("requests", "forks", "players", "games", "guesses")
         }
-        self._held = [Tally() for _ in range(count)]
+        self._held = [SharedCounts() for _ in range(count)]
         self._others = self._held[1:]
         self.inboxes = [Inbox() for _ in range(count)] if count > 1 else []
         self._posted = memoryview(mmap.mmap(-1, 8 * count)).cast("d")
         self._boards = [mmap.mmap(-1, _REPORT_BYTES) for _ in range(count)]
-        self._reports = [Report() for _ in range(count)]
+        self._reports = [WorkerReport() for _ in range(count)]
 
     def become(self, number: int) -> None:
         self.number = number
@@ -102,7 +102,7 @@ class Siblings:
     def held_elsewhere(self, key: str) -> int:
         return int(sum(held[key] for held in self._others)) if self._others else 0
 
-    def post(self, report: Report) -> None:
+    def post(self, report: WorkerReport) -> None:
         data = msgspec.msgpack.encode(report)
         posted = len(data).to_bytes(4) + zlib.crc32(data).to_bytes(4) + data
         self._boards[self.number][: len(posted)] = posted
@@ -114,10 +114,10 @@ class Siblings:
     def note_down(self, number: int) -> None:
         self._posted[number] = 0
 
-    def reports(self) -> list[Report]:
+    def reports(self) -> list[WorkerReport]:
         """Each worker's last. For one that is being written, it is the last that was read."""
         for number, board in enumerate(self._boards):
             data = board[8 : 8 + int.from_bytes(board[:4])]
             if data and zlib.crc32(data).to_bytes(4) == board[4:8]:
-                self._reports[number] = msgspec.msgpack.decode(data, type=Report)
+                self._reports[number] = msgspec.msgpack.decode(data, type=WorkerReport)
         return self._reports

@@ -57,7 +57,7 @@ class Ack(Reply):
     seq: int = 0
 
 
-class Stored(msgspec.Struct):
+class RawMessage(msgspec.Struct):
     subject: str
     seq: int
     data: bytes = b""
@@ -68,7 +68,7 @@ class Stored(msgspec.Struct):
 
 
 class _Got(Reply):
-    message: Stored | None = None
+    message: RawMessage | None = None
 
 
 class _Limits(msgspec.Struct):
@@ -151,7 +151,7 @@ async def get(link: NatsLink, **query: str | int) -> Entry | None:
     return message.entry() if message else None
 
 
-async def stored(link: NatsLink, **query: str | int) -> Stored | None:
+async def stored(link: NatsLink, **query: str | int) -> RawMessage | None:
     """One message. Only the stream's leader answers this request, unlike a direct get."""
     reply = await ask(link, f"STREAM.MSG.GET.{STREAM}", query, _Got)
     if reply.error and reply.error.err_code != NO_MESSAGE:

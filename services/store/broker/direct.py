@@ -11,7 +11,7 @@ import msgspec
 from nats import errors
 
 from littletown.events.errors import Unreachable
-from littletown.services.store.broker.api import Stored
+from littletown.services.store.broker.api import RawMessage
 from littletown.services.store.broker.cursor import BATCH_BYTES, BATCH_MESSAGES, Mailbox
 from littletown.services.store.broker.entry import STREAM, Entry
 from littletown.services.store.broker.link import NatsLink, NoAnswer, NoListener
@@ -57,7 +57,7 @@ class DirectReader:
                     yield message.entry()
                     after = message.seq
 
-    async def at_each(self, sequences: list[int]) -> list[Stored]:
+    async def at_each(self, sequences: list[int]) -> list[RawMessage]:
         """Those of these messages that the replicas have."""
         mailbox, found = Mailbox(), []
         async with AsyncExitStack() as stack:
@@ -74,11 +74,11 @@ class DirectReader:
         stack.enter_context(self._link.on_loss(mailbox.interrupt))
         return await stack.enter_async_context(self._link.client.inbox(mailbox.deliver))
 
-    async def _answer(self, mailbox: Mailbox) -> Stored | None:
+    async def _answer(self, mailbox: Mailbox) -> RawMessage | None:
         """None at the end of a batch, and where there is no such message."""
         message = await mailbox.next()
         if message and (place := _PLACE.search(message.head)):
-            return Stored(place[1].decode(), int(place[2]), message.data, message.head)
+            return RawMessage(place[1].decode(), int(place[2]), message.data, message.head)
         if message is None or message.status.startswith("503"):
             # The permissions or the stream may have been changed.
             self._tried_at = -1

@@ -36,7 +36,7 @@ async def back_from(
     The trail breaks at a message that is lost, and at one that was restored or mended.
     """
     entries: list[Entry] = []
-    fetched: dict[int, api.Stored] = {}
+    fetched: dict[int, api.RawMessage] = {}
     sequence, one_by_one = last.sequence, 0
     while sequence > after and one_by_one < _MOST_ONE_BY_ONE:
         if not (message := fetched.pop(sequence, None)):
@@ -55,7 +55,9 @@ async def back_from(
     return entries[::-1] if sequence == after and entries[:1] == [last] else None
 
 
-async def _at_each(link: NatsLink, direct: DirectReader, sequences: list[int]) -> list[api.Stored]:
+async def _at_each(
+    link: NatsLink, direct: DirectReader, sequences: list[int]
+) -> list[api.RawMessage]:
     if await direct.works():
         return await direct.at_each(sequences)
     found = await asyncio.gather(*(api.stored(link, seq=each) for each in sequences))

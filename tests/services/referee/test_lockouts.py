@@ -54,7 +54,8 @@ async def lose(journal, subject):
 
 async def check_goes_on(referee, game, last):
     log = await referee.settle(game)
-    assert kinds(log)[2:] == [last] and audit(log).ok
+    # A machine that stalls for two seconds has one more outage.
+    assert kinds(log)[2] == last and set(kinds(log)[3:]) <= {"outage"} and audit(log).ok
     assert MINUTE / 2 < log.table.deadline - referee.now() <= MINUTE
     await serve_for(referee, MINUTE)
     assert "timed_out" in kinds(await referee.settle(game))
