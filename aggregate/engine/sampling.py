@@ -23,7 +23,7 @@ class Shuffler(Protocol):
 
 
 class KeyedChance:
-    """Shuffler that follows from a key, and is the same in every process and Python."""
+    """Chance that follows from a key, and is the same in every process and Python."""
 
     def __init__(self, key: str) -> None:
         self._draws = (sha256(f"{key}:{number}".encode()).digest() for number in count())
