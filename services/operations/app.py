@@ -5,7 +5,7 @@ from typing import Any
 from litestar import Litestar, Request, Response
 from litestar.datastructures import URL
 from litestar.exceptions import NotFoundException
-from litestar.types import ControllerRouterHandler
+from litestar.types import ASGIApp, ControllerRouterHandler
 
 from littletown.events import limits
 from littletown.services.pages import api as page_api
@@ -17,9 +17,7 @@ from littletown.services.server.http import about, games, packs, players, tourna
 from littletown.services.server.http.callers import service_of
 from littletown.services.server.http.direct import DirectMoves
 from littletown.services.server.http.document import document
-from littletown.services.server.http.gate import Gate
 from littletown.services.server.http.problems import refuse
-from littletown.services.server.service import Service
 
 ROUTERS: list[ControllerRouterHandler] = [
     about.router,
@@ -59,7 +57,7 @@ def _refuse_address(request: Request[Any, Any, Any], error: Exception) -> Respon
     return refuse(request, error)
 
 
-def make_app(service: Service) -> Gate:
+def make_app() -> ASGIApp:
     app = Litestar(
         ROUTERS,
         request_class=_Request,
@@ -69,4 +67,4 @@ def make_app(service: Service) -> Gate:
         openapi_config=document(),
         debug=False,
     )
-    return Gate(DirectMoves(app), service)
+    return DirectMoves(app)

@@ -17,6 +17,7 @@ from littletown.services.operations.app import make_app
 from littletown.services.referee import open_referee
 from littletown.services.runtime.settings import Settings
 from littletown.services.runtime.tasks import stop_all
+from littletown.services.server.http.gate import Gate
 from littletown.services.server.http.handover import taking_over
 from littletown.services.server.http.protocol import BoundedProtocol
 from littletown.services.server.jobs import running
@@ -77,6 +78,8 @@ async def serving(
     """
     logging.getLogger("uvicorn.error").setLevel(logging.WARNING)
     with listener or listen(host, port) as listener:
+        # Made first, since it takes a while, and clocks run from the referee's first heartbeat.
+        app = make_app()
         async with (
             open_referee(settings, lasting=True) as referee,
             running(referee, limits, operator_token, settings.data_dir, site) as service,
@@ -87,7 +90,7 @@ async def serving(
                 lambda: service.quotas.open_connections,
             )
             config = uvicorn.Config(
-                make_app(service),
+                Gate(app, service),
                 interface="asgi3",
                 lifespan="off",
                 http=partial(BoundedProtocol, service),  # type: ignore[arg-type]

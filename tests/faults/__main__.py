@@ -82,6 +82,7 @@ def report(outcome):
     print(f"{outcome.faults.total()} faults: {kinds}")
     print(f"{outcome.strays} stray messages, which readers skip")
     print(f"{outcome.outages} outage records, and {outcome.time_outs} time-outs")
+    print(f"{outcome.refills} damaged replicas kept a gap, and were filled again")
     for kind, stops in sorted(outcome.stops.items()):
         first, last = (
             f"{median(times):.1f} s (at most {max(times):.1f})"

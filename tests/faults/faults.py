@@ -18,12 +18,12 @@ class Faults:
     """`stops` has, for each kind of loss of the leader, the seconds until play went on.
 
     `outages` has the start and end, by the monotonic clock, of spans in which surely nobody could
-    move.
+    move. `refills` counts the damaged replicas that NATS did not mend by itself.
     """
 
     def __init__(self, site, players, chance):
         self.site, self.players, self.chance = site, players, chance
-        self.stops, self.outages = {}, []
+        self.stops, self.outages, self.refills = {}, [], 0
 
     def kill_leader(self):
         leader = self.site.leader()
@@ -204,6 +204,11 @@ class Faults:
         yield (data := bytearray(block.read_bytes()))
         block.write_bytes(data)
         server.start()
+        self.site.wait_until_whole()
+        self._play_on()
+        if self.site.has_gap(server):
+            self.refills += 1
+            self.site.refill(server)
 
     def _reload(self, old, new):
         self.site.rewrite("server.conf", old, new)

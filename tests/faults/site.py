@@ -2,11 +2,15 @@
 
 import asyncio
 import json
+import shutil
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
+
+import httpx
 
 from tests.deployed import Deployed, monitor, replica
 from tests.faults.proxy import Proxy, Trap
@@ -34,14 +38,16 @@ def wait_for(what, condition, seconds=PATIENCE):
 class Site:
     """With `splittable` the servers' routes have proxies too. `without` is a safeguard."""
 
-    def __init__(self, folder, program=None, *, without=None, splittable=False, workers=1):
+    def __init__(
+        self, folder, program=None, *, without=None, splittable=False, workers=1, referees=2
+    ):
         self.folder = Path(folder)
         self.cluster = Deployed(folder, program=program)
         self.operator = self.cluster.secrets["LITTLETOWN_OPERATOR_TOKEN"]
         self.publishes = Trap(b"HPUB littletown.log.game.")
         self.moves = Trap(b"/moves HTTP/1.1")
         self._without, self._splittable = without, splittable
-        self._workers = workers
+        self._workers, self._count = workers, referees
         self.routes = {}
 
     def __enter__(self):
@@ -54,7 +60,7 @@ class Site:
                 stack.enter_context(Proxy(server.port, self.publishes)).port
                 for server in self.cluster.servers
             ]
-            self.referees = [self._referee(number, ports) for number in range(2)]
+            self.referees = [self._referee(number, ports) for number in range(self._count)]
             stack.callback(self._end_referees)
             self.start_referees()
             self.urls = [
@@ -111,17 +117,42 @@ class Site:
     def start_referees(self):
         """As a supervisor would: one that finds NATS away exits, and is started again.
 
-        It gives the time at which the first of them was serving.
+        It gives the time of their first answer. A worker answers before the others have started.
         """
 
         def started(referee):
             with suppress(RuntimeError):
-                return referee.start() and time.monotonic()
+                return referee.start()
+
+        def answered(referee):
+            with suppress(httpx.TransportError):
+                url = f"http://127.0.0.1:{referee.port}/v1/about"
+                httpx.get(url, timeout=PATIENCE, verify=False, trust_env=False)
+                return time.monotonic()
 
         dead = [each for each in self.referees if not _alive(each)]
-        with ThreadPoolExecutor() as pool:
-            times = pool.map(lambda each: wait_for("a referee", lambda: started(each)), dead)
-            return min(times, default=None)
+        with ThreadPoolExecutor(4) as pool:
+            starts = [pool.submit(wait_for, "a referee", partial(started, each)) for each in dead]
+            times = [pool.submit(wait_for, "an answer", partial(answered, each)) for each in dead]
+            for start in starts:
+                start.result()
+            return min((each.result() for each in times), default=None)
+
+    def has_gap(self, server):
+        """NATS doesn't fetch again what a replica lost from before its last snapshot."""
+        state = wait_for("a replica", lambda: replica(server))["state"]
+        return state["messages"] < state["last_seq"]
+
+    def refill(self, server):
+        """As docs/recovery.md says: it starts with an empty store, and copies the others'."""
+        server.stop()
+        shutil.rmtree(server.folder / "jetstream")
+        server.start()
+        end = replica(self.leader())["state"]["last_seq"]
+        wait_for(
+            "a copy", lambda: (replica(server) or {}).get("state", {}).get("messages", 0) >= end
+        )
+        self.wait_until_whole()
 
     def mend(self):
         """Undoes a fault that was broken off."""

@@ -36,7 +36,7 @@ def test_a_leader_that_is_cut_off_answers_no_read(tmp_path):
                 await asyncio.wait([reading], timeout=0.5)
             return await reading
 
-    with Site(tmp_path, current_server(), splittable=True) as site:
+    with Site(tmp_path, current_server(), splittable=True, referees=0) as site:
         assert asyncio.run(read_across_the_split(site)).data == b"stored"
 
 

@@ -28,6 +28,7 @@ class Outcome:
     strays: int = 0
     outages: int = 0
     time_outs: int = 0
+    refills: int = 0
     seconds: float = 0
     faults: Counter = field(default_factory=Counter)
     stops: dict = field(default_factory=dict)
@@ -81,6 +82,7 @@ def trial(
                 tell(f"Stuck: {error}")
                 site.mend()
         outcome.seconds, outcome.stops = time.monotonic() - began, breaker.stops
+        outcome.refills = breaker.refills
         asyncio.run(_check(site, players, breaker, outcome))
     return outcome
 

@@ -251,9 +251,11 @@ class Journal:
         """Takes the quickest way, which depends on how far apart they lie."""
         name, end = full_subject(subject), last.sequence if last else 0
         entries: list[Entry] = []
-        if end > _FAR_MESSAGES and not after and (first := await self._next(name, 0)):
+        # A trail is also the one quick way that notices a gap in the replica that answers.
+        far = _FAR_MESSAGES if self.replicas == 1 else _FEW_MESSAGES
+        if end > far and not after and (first := await self._next(name, 0)):
             entries, after = [first], first.sequence
-        near = end - after <= _FAR_MESSAGES
+        near = end - after <= far
         if last and entries and not near and (rest := await self._by_trail(last, after)):
             return entries + rest
         # A batch holds up all else on this connection while NATS looks, so it mustn't look far.
@@ -377,7 +379,7 @@ class Journal:
         while not last and (entry := await self._next(pattern, after)):
             yield entry
             after = entry.sequence
-        steps = self._steps(after)
+        steps = self._steps(pattern, after)
         while last and after < last.sequence:
             for _ in range(steps):
                 entry = last if last.sequence == after + 1 else await self._next(pattern, after)
@@ -400,6 +402,8 @@ class Journal:
                         return
                     if entry.sequence <= after:
                         continue
+                    if self.replicas > 1 and entry.sequence != after + 1:
+                        break
                     yield entry
                     after = entry.sequence
                     if after == last.sequence:
@@ -420,10 +424,13 @@ class Journal:
                 low = middle
         return entry
 
-    def _steps(self, after: int) -> int:
+    def _steps(self, pattern: str, after: int) -> int:
         """How many messages to get from the leader, one by one, before a consumer is tried."""
         if self.on_old_cluster():
             # A former leader there may hold writes of its own in place of acknowledged ones.
+            return sys.maxsize
+        if self.replicas > 1 and pattern != f"{PREFIX}>":
+            # A damaged replica keeps its gap, which shows only among all subjects' sequences.
             return sys.maxsize
         if self.replicas > 1 and self.link.unsettled:
             return _MANY_MESSAGES
