@@ -38,8 +38,8 @@ def check_moves(logs, attempts, problems):
         for record, line in zip(log.records, log.lines, strict=True):
             if isinstance(record.body, Moved) and record.actor.startswith(PLAYER):
                 stored[log.id, record.command].append((record.seq, digest(line), record.body.move))
-    asked = {(a.game, command_id(a.player, a.key)): a for a in attempts}
-    for name, attempt in asked.items():
+    asked = [((a.game, command_id(a.player, a.key)), a) for a in attempts]
+    for name, attempt in asked:
         found, receipt = stored.get(name, []), attempt.receipt
         if len(found) > 1:
             problems["doubled"].append(f"{attempt}: {found}")
@@ -47,7 +47,7 @@ def check_moves(logs, attempts, problems):
             problems["lost"].append(f"{attempt}: {found}")
         elif found and not receipt:
             problems["refused but stored"].append(f"{attempt}: {found}")
-    for name in stored.keys() - asked.keys():
+    for name in stored.keys() - dict(asked).keys():
         problems["never asked for"].append(f"{name}: {stored[name]}")
 
 

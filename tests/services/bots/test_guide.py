@@ -22,6 +22,7 @@ def test_every_command_in_the_guide_works(tmp_path, served):
     said = ""
     for line in "".join(blocks("sh")).splitlines():
         _, *words = shlex.split(line.replace("$URL", served.url).replace("$TOKEN", tokens["Red"]))
+        words = [next(tmp_path.glob(word)) if "*" in word else word for word in words]
         done = run(*words, cwd=tmp_path, input="")
         said += done.stdout + done.stderr
     assert "the bot " not in said, "a bot lost a turn"

@@ -4,7 +4,8 @@ export async function everyClick(offered) {
   const sent = [];
   const lone = [];
   const unpriced = [];
-  const refusal = { ok: false, status: 422, json: async () => ({ detail: "only a trial" }) };
+  const json = async () => ({ detail: "only a trial" });
+  const refusal = { ok: false, status: 422, headers: new Headers(), json };
   const realFetch = window.fetch;
   window.fetch = async (path, options) => {
     if (options.method !== "POST") return realFetch(path, options);

@@ -1,8 +1,10 @@
 """A whole game by clicks, while a spectator watches."""
 
+import gzip
 import json
 import random
 import re
+from base64 import b64decode
 
 from playwright.sync_api import expect
 
@@ -114,9 +116,17 @@ def check_nothing_secret(log, replies):
         secrets[record.seq] = hidden if table.status != "finished" else set()
     checked = 0
     for reply in replies:
-        for message in reply.split("\n\n"):
+        for message in map(unpacked, reply.split("\n\n")):
             seq = max(map(int, re.findall(r'"seq":(\d+)', message)), default=0)
             words = {*re.findall(r'"[\w-]+"|<b>.*?</b>', message), *re.findall(r"\w+", message)}
             assert words & secrets[seq] == set(), (seq, message[:200])
-            checked += len(secrets[seq]) > 1
-    assert checked > log.table.moves
+            checked += len(secrets[seq]) > 1 and "<svg" in message
+    # Moves that come together are drawn as one scene, but Red's turns come one by one.
+    assert checked >= 10
+
+
+def unpacked(message):
+    """A feed brings each scene as gzip in base64."""
+    return re.sub(
+        r'"drawn":"([^"]+)"', lambda m: gzip.decompress(b64decode(m[1])).decode(), message
+    )

@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+import structlog
 from structlog.testing import capture_logs
 
 from littletown.events import limits
@@ -72,7 +74,16 @@ async def answers(server):
     return heard, [(line.get("route"), line.get("status"), line.get("code")) for line in logged]
 
 
-async def test_it_answers_as_the_route_does(settings, monkeypatch):
+@pytest.fixture
+def logs_of_requests():
+    """A command that an earlier test ran in this process may have raised the level."""
+    before = structlog.get_config()
+    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("info"))
+    yield
+    structlog.configure(**before)
+
+
+async def test_it_answers_as_the_route_does(settings, monkeypatch, logs_of_requests):
     site, taken, send_json = Site(origins=frozenset({"https://app.example"})), [], direct.send_json
     monkeypatch.setattr(direct, "send_json", lambda *given: taken.append(1) or send_json(*given))
     async with serving(settings, operator_token=OPERATOR_TOKEN, site=site) as server:

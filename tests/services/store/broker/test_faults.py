@@ -92,6 +92,8 @@ async def test_where_a_replica_is_in_doubt_only_the_leader_is_read(journal, monk
     with pytest.raises(link.NoListener):
         await journal.link.request("nobody", b"")
     assert [entry.sequence for entry in await journal.read("game.a")] == sequences
+    assert not consumers
+    assert [entry.sequence async for entry in journal.scan(">")] == sequences
     assert len(consumers) == (0 if doubt else 1)
 
 
