@@ -3,6 +3,7 @@
     LITTLETOWN_OPERATOR_TOKEN=… python league.py http://127.0.0.1:8000 Ada Bo Cy
 
 The members here move at random. Real ones would get `member.link`, and sign on their own devices.
+Each member's key is kept in the current folder.
 """
 
 import asyncio
@@ -58,4 +59,6 @@ async def league(url, names):
 
 
 if __name__ == "__main__":
+    if len(sys.argv) < 4 or "LITTLETOWN_OPERATOR_TOKEN" not in os.environ:
+        sys.exit("usage: LITTLETOWN_OPERATOR_TOKEN=… python league.py URL NAME NAME…")
     asyncio.run(league(sys.argv[1], sys.argv[2:]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from os import PathLike
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -54,7 +55,7 @@ class Evidence(NamedTuple):
 
     @staticmethod
     def of(receipts: Iterable[Receipt], keys: Iterable[str], players: Pins | None) -> "Evidence":
-        pinned = {key.strip().lower() for key in keys}
+        pinned = {key.strip().lower() for key in ([keys] if isinstance(keys, str) else keys)}
         return Evidence(tuple(receipts), pinned, by_name_key(players or {}))
 
 
@@ -72,6 +73,9 @@ def audit(
     several, for each seat whose every act must be signed by it. A pin is by the player's id or the
     seat's name, and fails if it has no seat.
     """
+    if isinstance(data, str | PathLike):
+        cause = "audit takes an export's bytes, as from Path.read_bytes(), and not a path or text"
+        raise InvalidInput("bad-file", cause)
     report, _ = examine(data, Evidence.of(receipts, keys, players))
     seated = {each for seat in report.seats for each in pin_labels(seat.name, seat.player)}
     if report.ok and (absent := [name for name in players or () if name_key(name) not in seated]):

@@ -17,6 +17,7 @@ from littletown.aggregate.views.view import View
 from littletown.events.errors import IllegalMove, InvalidInput, quoted
 from littletown.events.goods import listed
 from littletown.events.moves import Move
+from littletown.events.notation import parse_move
 from littletown.services.files.packs import load_pack
 from littletown.services.rl.actions import Draft, vocabulary
 from littletown.services.rl.observations import Numbers, ObservationLayout
@@ -58,12 +59,16 @@ class Encoder:
         return self._layout.seen_from(game._state, game.players.index(viewer))
 
     def choose(
-        self, view: View, moves: Sequence[Move], policy: Callable[[Observation], int]
+        self, view: View, moves: Sequence[Move | str], policy: Callable[[Observation], int]
     ) -> Move:
-        """The move that `policy` spells. It gets the observations of the environment."""
+        """The move that `policy` spells. It gets the observations of the environment.
+
+        `moves` may be in notation, as a server sends them.
+        """
         if not moves:
             raise InvalidInput("no-moves", "there is no move to choose")
-        seen, draft = self.encode(view), Draft(moves)
+        seen = self.encode(view)
+        draft = Draft(parse_move(move) if isinstance(move, str) else move for move in moves)
         while True:
             action = policy(self._observation(seen, draft))
             if move := draft.choose(self._word(draft, action, "the policy")):

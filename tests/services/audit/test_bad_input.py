@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from pathlib import Path
 from typing import get_args
 
 import msgspec
@@ -21,7 +22,7 @@ from littletown.projections.feed import events
 from littletown.services.audit import audit
 from littletown.services.audit.receipts import receipts_in
 from littletown.services.files.exports import is_export, read_export, write_export
-from tests.services.audit.forging import STORED, forged, opened, receipt_for, stored
+from tests.services.audit.forging import KEY, STORED, forged, opened, receipt_for, stored
 
 DATA = stored("clocked")
 TEXT = DATA.decode()
@@ -232,3 +233,14 @@ def test_no_well_chained_records_crash_a_reader(name, length, acts):
     ]
     report = read_in_every_way(forged(pack, records))
     assert str(report.failure).isprintable()
+
+
+@pytest.mark.parametrize("kind", [str, Path])
+def test_a_path_in_place_of_bytes_is_refused(kind):
+    with pytest.raises(InvalidInput, match="takes an export's bytes"):
+        audit(kind("game.jsonl"))
+
+
+def test_one_key_needs_no_list():
+    assert audit(stored("standard"), keys=KEY.public).ok
+    assert audit(stored("standard"), keys="ab" * 32).failure.code == "wrong-key"

@@ -47,6 +47,28 @@ def test_a_wrong_name_or_pack_is_refused():
         built_in_bot("expert").choose(game.view(game.to_move), game.legal_moves)
 
 
+def test_a_game_for_a_view_or_a_wrong_seed_is_refused():
+    game = Game.new(["A", "B"], seed=1)
+    with pytest.raises(InvalidInput, match=r"takes a View.*not Game"):
+        built_in_bot("greedy").choose(game, game.legal_moves)
+    with pytest.raises(InvalidInput, match="a whole number, not NoneType"):
+        built_in_bot("random", seed=None)
+
+
+@pytest.mark.parametrize("form", [lambda move: move, str], ids=["moves", "notation"])
+@pytest.mark.parametrize("name", ["greedy", "search:20", "expert"])
+def test_a_bot_never_answers_with_a_move_that_it_was_not_given(name, form):
+    bot, game = built_in_bot(name), Game.new(["A", "B"], "standard", seed=1)
+    while game.round == 1:
+        view, moves = game.view(game.to_move), [form(move) for move in game.legal_moves]
+        move = bot.choose(view, moves)
+        moves.remove(form(move))
+        if game.move == 0:
+            with pytest.raises(InvalidInput, match="needs all the legal moves"):
+                bot.choose(view, moves)
+        game = game.play(move)
+
+
 def test_the_tree_search_uses_only_public_names():
     source = EXAMPLE.read_text()
     modules = set(re.findall(r"^from (littletown\S*)", source, re.M))

@@ -28,3 +28,15 @@ def test_the_league_is_played_audited_and_rated(shared, tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
     assert len(re.findall(r"(?m)^[0-9a-f]{12}  ", done.stdout)) == 3
     assert sorted(re.findall(r"(\w+): rated .* of 2\n", done.stdout)) == ["Ada", "Bo", "Cy"]
+
+
+def test_a_league_of_one_gets_the_usage(shared, tmp_path):
+    done = subprocess.run(
+        [sys.executable, LEAGUE, shared.url, "Ada"],
+        cwd=tmp_path,
+        env=os.environ | {"LITTLETOWN_OPERATOR_TOKEN": shared.operator},
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert (done.returncode, done.stderr[:6]) == (1, "usage:")

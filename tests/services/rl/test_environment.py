@@ -219,6 +219,12 @@ def test_opponents_play_their_own_seats(tmp_path):
     assert load_game(tmp_path / "episode.jsonl").winners == ["player_0"]
 
 
+def test_a_policy_chooses_among_moves_in_notation_as_a_server_sends_them():
+    game = Game.new(["A", "B"], seed=3)
+    view, moves = game.view(game.to_move), [str(move) for move in game.legal_moves]
+    assert str(Encoder().choose(view, moves, lambda seen: seen["action_mask"].argmax())) == moves[0]
+
+
 def test_a_policy_meets_the_same_observations_as_a_bot_as_in_training():
     town, encoder, chance = env(2, "advanced"), Encoder(2, "advanced"), random.Random(1)
     game = Game.new(["A", "B"], "advanced", seed=3)
