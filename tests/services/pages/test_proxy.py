@@ -6,6 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -69,6 +70,8 @@ def test_a_game_is_played_and_watched_through_nginx(proxied, visit):
         seated = operator.create(["Red", "Blue"], fixed_order=True)
         assert operator.create_player("Ada").link.startswith(f"{url}/me#token=")
     game, (red, blue) = seated.game, seated.seats
+    paths = ("healthz", "metrics", "metrics/")
+    assert [httpx.get(f"{with_login}/{path}").status_code for path in paths] == [200, 404, 404]
 
     login = {"username": "club", "password": "open sesame"}
     visitor = visit(f"{url}/", http_credentials=login, ignore_https_errors=True)
