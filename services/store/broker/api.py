@@ -91,10 +91,16 @@ R = TypeVar("R", bound=Reply)
 
 async def ask_once(link: NatsLink, operation: str, request: dict[str, Any], kind: type[R]) -> R:
     payload = msgspec.json.encode(request) if request else b""
-    # Only a read of one message is cheap enough to resend while an election goes on.
-    insist = kind is _Got and link.unsettled
+    insist = link.unsettled and _is_cheap(operation, request)
     reply = await link.request(link.api_prefix + operation, payload, insist=insist)
     return msgspec.json.decode(reply, type=kind)
+
+
+def _is_cheap(operation: str, request: dict[str, Any]) -> bool:
+    """Whether it may be resent while an election goes on. Counting subjects takes too long."""
+    return operation.startswith("STREAM.MSG.GET.") or (
+        operation.startswith("STREAM.INFO.") and not request
+    )
 
 
 async def ask(link: NatsLink, operation: str, request: dict[str, Any], kind: type[R]) -> R:

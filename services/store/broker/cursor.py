@@ -19,6 +19,7 @@ from littletown.services.store.broker.link import TIMEOUT, NatsLink, NoAnswer, N
 BATCH_MESSAGES = 512
 BATCH_BYTES = 8 * 1024 * 1024
 _PULL_SECONDS = 1
+SILENCE_SECONDS = _PULL_SECONDS + TIMEOUT
 # After this long the server removes the consumer of a reader that was killed.
 _ABANDONED_SECONDS = 30
 _NANOSECONDS = 10**9
@@ -45,7 +46,8 @@ class Sieve(NamedTuple):
 class Mailbox:
     """What the server sent, in order. None stands for silence or a lost connection."""
 
-    def __init__(self) -> None:
+    def __init__(self, silence_seconds: float = SILENCE_SECONDS) -> None:
+        self._silence_seconds = silence_seconds
         self.messages: deque[Delivery | None] = deque()
         self._filled = asyncio.Event()
 
@@ -64,7 +66,7 @@ class Mailbox:
 
     async def _wait(self) -> None:
         self._filled.clear()
-        timer = asyncio.get_running_loop().call_later(_PULL_SECONDS + TIMEOUT, self.interrupt)
+        timer = asyncio.get_running_loop().call_later(self._silence_seconds, self.interrupt)
         try:
             await self._filled.wait()
         finally:

@@ -64,7 +64,7 @@ class Journal:
         self.replicas = replicas
         self.link = link
         self.health = WriteHealth(link)
-        self.direct = DirectReader(link)
+        self.direct = DirectReader(link, replicas)
         self._leader = Leader(link, replicas)
         self.losses = Losses(self, data_dir)
         self.writes = 0

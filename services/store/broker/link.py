@@ -97,6 +97,8 @@ class NatsLink:
         # Set only now, since the client would apply them to the first connection too, and hang.
         self.client.options["max_reconnect_attempts"] = -1 if lasting else _COMMAND_RECONNECTS
         self.client.options["reconnect_time_wait"] = _RECONNECT_SECONDS
+        # The servers are shuffled by now. Shuffled again, the one that we leave could come next.
+        self.client.options["dont_randomize"] = True
         self._inbox = self.client.new_inbox()
         await self.client.listen(f"{self._inbox}.*", self._on_reply)
 

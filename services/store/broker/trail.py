@@ -58,7 +58,7 @@ async def back_from(
 async def _at_each(
     link: NatsLink, direct: DirectReader, sequences: list[int]
 ) -> list[api.RawMessage]:
-    if await direct.works():
-        return await direct.at_each(sequences)
-    found = await asyncio.gather(*(api.stored(link, seq=each) for each in sequences))
-    return list(filter(None, found))
+    found = await direct.at_each(sequences) if await direct.works() else []
+    missing = set(sequences).difference(each.seq for each in found)
+    rest = await asyncio.gather(*(api.stored(link, seq=each) for each in missing))
+    return [*found, *filter(None, rest)]
