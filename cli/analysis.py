@@ -20,7 +20,7 @@ FromOption = Annotated[
         "--from",
         metavar="PATH",
         readable=False,
-        help="A folder or file of games, a tournament archive or Parquet, not the store.",
+        help="A folder or file of games, an archive or Parquet. By default, the stored games.",
     ),
 ]
 

@@ -43,7 +43,9 @@ def export(
     ] = "jsonl",
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Not stdout. For Parquet, a folder."),
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Write this file, or for Parquet this folder."
+        ),
     ] = None,
     source: FromOption = None,
     server: ServerOption = None,

@@ -93,7 +93,7 @@ def check(source: PackOrGame, as_json: JsonOption = False) -> None:
 def show(
     source: PackOrGame = "artisans",
     variant: Annotated[
-        str | None, typer.Option(help="Only what base, standard or advanced uses.")
+        str | None, typer.Option(metavar="V", help="Only what base, standard or advanced uses.")
     ] = None,
 ) -> None:
     """Print a pack as reference cards."""

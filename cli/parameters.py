@@ -1,4 +1,4 @@
-"""Two adjustments to Typer's parameters: a quicker start, and no `<bool>` after a flag in the help.
+"""Two adjustments to Typer's parameters: a quicker start, and no Python types in the help.
 
 Both use Typer's insides, so pyproject.toml bounds its version. Where the insides differ, as they
 do before 0.29.5, Typer's own behaviour stays.
@@ -44,6 +44,9 @@ def adjust_parameters(command: Any) -> None:
 def _adjusted(param: Any) -> Any:
     if getattr(param, "is_flag", False):
         param.metavar = ""
+    with suppress(AttributeError):
+        if param.param_type_name == "argument" and not param.type_descriptor.is_choice:
+            param.display_type_rich = lambda ctx: None
     if hasattr(param, "get_runtime_param") and "get_runtime_param" not in vars(param):
         converter = _PlainConverter(param.get_runtime_param)
         param.get_runtime_param = lambda: converter

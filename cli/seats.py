@@ -34,7 +34,8 @@ def join(
     game: StoredGame,
     name: SeatOption = None,
     nonce: Annotated[
-        str | None, typer.Option(help="Your share of the deal's chance. Random by default.")
+        str | None,
+        typer.Option(metavar="TEXT", help="Your addition to the shuffle. Random by default."),
     ] = None,
     server: ServerOption = None,
     token: TokenOption = None,
@@ -77,7 +78,9 @@ def resign(
 
 def abort(
     game: StoredGame,
-    reason: Annotated[str, typer.Option(help="Why. It stands in the log, for all to read.")],
+    reason: Annotated[
+        str, typer.Option(metavar="TEXT", help="Why. It stands in the log, for all to read.")
+    ],
     server: ServerOption = None,
     token: TokenOption = None,
 ) -> None:

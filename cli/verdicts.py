@@ -76,7 +76,7 @@ class Verdicts:
             size = f"{counted(report.games, 'game')} in {counted(report.rounds, 'round')}"
             _say(f"Tournament {report.name}: {report.status}, {size}.")
             _say_findings(report)
-            _say_list("The director's decisions", report.rulings)
+            _say_list("The director's rulings", report.rulings)
 
     def receipts_agree(self, receipts: Sequence[Receipt]) -> None:
         """For receipts that came with no log."""

@@ -32,7 +32,7 @@ def verify(
     games: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="GAME...", help="Ids, logs, scoresheets, folders of them, tournament archives."
+            metavar="GAME", help="Ids, logs, scoresheets, folders of them, tournament archives."
         ),
     ] = None,
     receipt_files: Annotated[
@@ -59,7 +59,7 @@ def verify(
         ),
     ] = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, help="How many cores to use. By default, all.")
+        int | None, typer.Option(metavar="N", min=1, help="How many cores to use. By default, all.")
     ] = None,
     json: JsonOption = False,
 ) -> None:

@@ -66,7 +66,7 @@ def print_tables(view: TournamentView, *, rulings: bool = False) -> None:
     if view.byes:
         page.paragraph([("Sitting out: ", "bold"), (", ".join(view.byes), "")], indent=2)
     if rulings and view.rulings:
-        page.heading([("The director's decisions", "bold")])
+        page.heading([("The director's rulings", "bold")])
         for ruling in view.rulings:
             page.paragraph([(ruling.text, "")], indent=2, hang=2)
     page.print()

@@ -48,7 +48,9 @@ def sheet(
 
 def links(
     name: Name,
-    players: Annotated[list[str] | None, typer.Argument(metavar="[PLAYER]...")] = None,
+    players: Annotated[
+        list[str] | None, typer.Argument(metavar="PLAYER", help="Who needs a new link.")
+    ] = None,
     everyone: Annotated[bool, typer.Option("--all", help="For every open table.")] = False,
     url: BaseUrl = LOCAL_URL,
     as_json: JsonOption = False,

@@ -42,7 +42,7 @@ def show(
     round: Annotated[int | None, typer.Option(metavar="N", help="Instead of the latest.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show a round's tables and results, and the director's decisions."""
+    """Show a round's tables and results, and the director's rulings."""
     from littletown.cli.render.tournament import print_tables
     from littletown.projections.tournament_view import tournament_view, with_live
 

@@ -29,7 +29,7 @@ Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It is public, an
 Scores = Annotated[
     list[str],
     typer.Argument(
-        metavar="PLAYER=SCORE...",
+        metavar="PLAYER=SCORE",
         help="Places follow from the scores, unless each is given: Ann=31:2 Bob=28:1.",
     ),
 ]
@@ -40,7 +40,9 @@ _SCORE = re.compile(r"(.+)=\s*([+-]?[0-9]{1,9})\s*(?::\s*([0-9]{1,2})\s*)?,?")
 def enter(
     name: Name,
     player: Player,
-    bot: Annotated[str | None, typer.Option("--bot", help="The bot that plays for it.")] = None,
+    bot: Annotated[
+        str | None, typer.Option("--bot", metavar="BOT", help="The bot that plays for it.")
+    ] = None,
     ref: Annotated[
         str | None, typer.Option(metavar="TEXT", help="The player's id in your own system.")
     ] = None,
@@ -69,7 +71,9 @@ def enter(
 
 
 def rename(
-    name: Name, player: Player, to: Annotated[str, typer.Argument(metavar="NEW_NAME")]
+    name: Name,
+    player: Player,
+    to: Annotated[str, typer.Argument(metavar="NEW_NAME", help="The corrected name.")],
 ) -> None:
     """Correct an entrant's name, on the whole server. For a substitute, `withdraw` and `enter`."""
     entrant = _report(name, lambda director, id: director.rename(id, player, to)).find(to)

@@ -67,7 +67,7 @@ def _proved(report: ArchiveReport, tournament: Tournament) -> Iterator[Note]:
         yield Note("games", f"the audit of {games}, each made for the table that counts it")
     by_rule = counted(sum(not round.by_hand for round in tournament.rounds), "round")
     yield Note("pairings", f"the pairing of {by_rule}, by the rules")
-    yield Note("standings", "the standings, from the results and the director's decisions")
+    yield Note("standings", "the standings, from the results and the director's rulings")
     whose = "the key that you pinned" if report.pinned else f"the key {report.key}"
     yield Note("signed", f"nothing was changed or cut off since it was signed by {whose}")
     if report.receipts:
@@ -81,13 +81,13 @@ def _not_proved(report: ArchiveReport, games: Sequence[Report]) -> Iterator[Note
     if report.status == "unfinished":
         yield Note("unfinished", "the final standings: the tournament had not ended")
     if not report.pinned:
-        yield Note("key-not-pinned", "who signed it: pin the organiser's key with --key")
+        yield Note("key-not-pinned", "who signed it: pin the operator's key with --key")
         if others := sum(game.key != report.key for game in games):
             signed = f"another key signed {counted(others, 'game')}"
             yield Note("other-key", f"that one referee made all of it: {signed}")
     if report.rulings:
-        decisions = counted(len(report.rulings), "decision")
-        yield Note("rulings", f"the facts behind {decisions} of the director")
+        rulings = counted(len(report.rulings), "ruling")
+        yield Note("rulings", f"the facts behind {rulings} of the director")
     if bare := sum(not game.nonces for game in games):
         where = "" if bare == report.games else f" in {counted(bare, 'game')}"
         cause = f"no player added a nonce{where}"
