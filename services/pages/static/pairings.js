@@ -9,6 +9,10 @@ const STATES = { corrected: "Corrected", paused: "Paused" };
 export const hasWon = (table, seat) =>
   table.goes_on ? table.goes_on === seat.name : seat.place === 1;
 
+/** A shared first place is a tie, except in a knockout, where only one player goes on. */
+const firstPlace = ({ goes_on: goesOn, players }) =>
+  !goesOn && players.filter(({ place }) => place === 1).length > 1 ? "tied" : "won";
+
 export const liveSeat = ({ live }, { name }) => live?.players.find((seat) => seat.name === name);
 
 /** Null unless the table is waiting for its players. */
@@ -24,7 +28,14 @@ export function seatLine(table, seat, extra = checkInNote(table, seat)) {
   return html(
     "span",
     { class: won ? "seat won" : "seat" },
-    html("span", {}, named(seat.name), " ", won && note("won", "good"), left && note(left)),
+    html(
+      "span",
+      {},
+      named(seat.name),
+      " ",
+      won && note(firstPlace(table), "good"),
+      left && note(left),
+    ),
     extra ?? html("b", { class: "figure" }, seat.score === null ? "" : String(seat.score)),
   );
 }

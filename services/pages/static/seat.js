@@ -71,23 +71,30 @@ export async function checkIn(view, joined) {
 export function openJoin(view, joined) {
   const nonce = html("input", { name: "nonce", value: randomHex(), maxlength: 128 });
   const why =
-    "Your nonce goes into the shuffle, so that the server can't pick the deal. " +
-    "Keep this random one, or type your own.";
+    "This random text, called a nonce, goes into the shuffle so that the server can't pick the " +
+    "deal. Keep it, or type your own.";
   const commitment = html(
     "small",
     { class: "commitment" },
     "The server's own part is already fixed, by this hash: ",
     html("code", {}, view.commitment),
   );
-  openDialog(
+  const shuffle = html(
+    "details",
+    {},
+    html("summary", {}, "Why the shuffle is fair"),
+    html("div", { class: "stack" }, html("p", {}, why), field("Nonce", nonce), commitment),
+  );
+  const form = openDialog(
     `Join as ${view.viewer}`,
-    [html("p", {}, why), field("Nonce", nonce), commitment],
+    [html("p", {}, "The game starts once everyone has joined."), shuffle],
     "Join",
     async () => {
       await act(view, "join", nonce.value);
       joined();
     },
   );
+  form.querySelector(".primary").focus();
 }
 
 export function openResign(view, resigned) {

@@ -14,7 +14,7 @@ export const beingSent = () => sending;
 export function turnSoFar({ view, released, previewed: drafted = [] }) {
   if (released) return { drafted, caution: "Only a trial: nothing is stored unless you fork." };
   if (drafted.length && view.decks.some(({ size, top }) => size > 0 && !top)) {
-    const caution = "Either turns the card up, and can't be taken back.";
+    const caution = "Both buttons turn the card up. You can't undo that.";
     return { drafted, caution, toConfirm: "Confirm to see the next card, or end your turn" };
   }
   if (drafted.length && drafted.at(-1).startsWith("feed")) {

@@ -138,6 +138,10 @@ def test_cardboard_results_by_keyboard_outlast_a_refresh(site, visit, axe):
     results = [[(s["score"], s["place"]) for s in t["players"]] for t in event.view()["tables"]]
     assert results == [[(7, 2), (19, 1)], [(31, 1), (28, 2)], [(1, 2), (2, 1)], [(25, 2), (25, 1)]]
 
+    event.post("/corrections", round=1, scores=dict.fromkeys(tables[0], 7), reason="a recount")
+    firsts = page.locator("#tables .seat.won")
+    expect(firsts).to_contain_text(["tied", "tied", "won", "won", "won"])
+
 
 def test_every_ruling_is_made_once_even_if_its_reply_is_lost(site, visit):
     event = Event(site, "Rulings", ["Ann", "Bob", "Cy", "Dee"], rounds=3, check_in=600_000)

@@ -99,7 +99,7 @@ def test_a_turn_outlives_a_reload_and_a_pause_but_not_the_clock(site, visit):
     red.pick("cell:B2")
     red.press("Cycle a deck")
     red.press("Gather I:")
-    red.sees("#caution", "turns the card up, and can't be taken back")
+    red.sees("#caution", "turn the card up. You can't undo that")
     # A new tab has neither the link nor the first tab's memory.
     red.page.evaluate("sessionStorage.clear()")
     red.page.goto("about:blank")

@@ -46,6 +46,8 @@ def test_a_person_plays_two_bots_while_a_spectator_watches(site, visit, tmp_path
     spectator.sees("#headline", "Waiting for Red to join")
     red = visit(link(site, game, tokens["Red"]), confirms=True, **PHONE)
     red.press("Join the game")
+    expect(red.page.get_by_label("Nonce")).to_be_hidden()
+    red.page.get_by_text("Why the shuffle is fair").click()
     with site.client() as client:
         red.sees("dialog", client.view(game).commitment)
     red.page.get_by_label("Nonce").fill("my own nonce")
