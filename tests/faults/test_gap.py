@@ -2,6 +2,7 @@
 
 import asyncio
 
+from littletown.services.operations.doctor.checklist import examine
 from littletown.services.store.broker import open_journal
 from tests.deployed import replica
 from tests.faults.site import Site, wait_for
@@ -31,9 +32,18 @@ async def read_every_way(settings):
                 yield [e.data async for e in journal.scan(pattern) if e.subject.startswith("game.")]
 
 
-def test_no_read_misses_what_one_replica_lacks_and_it_can_be_filled_again(tmp_path):
+async def said_of_gaps(settings):
+    """Nothing, until every replica could be asked."""
+    said = {each.code: each.text async for each in examine(settings)}
+    return "replica-unchecked" not in said and [said[code] for code in said if "gap" in code]
+
+
+def test_a_gap_in_one_replica_spoils_no_read_and_is_named_by_doctor_until_it_is_filled(tmp_path):
     async def reads():
         return [each async for each in read_every_way(site.cluster.settings)]
+
+    def doctor():
+        return wait_for("all replicas", lambda: asyncio.run(said_of_gaps(site.cluster.settings)))
 
     with Site(tmp_path, current_server(), referees=0) as site:
         asyncio.run(fill(site.cluster.settings))
@@ -51,5 +61,10 @@ def test_no_read_misses_what_one_replica_lacks_and_it_can_be_filled_again(tmp_pa
         site.wait_until_whole()
         assert site.has_gap(damaged)
         assert asyncio.run(reads()) == [RECORDS] * 32
+        state = replica(damaged)["state"]
+        gap = state["last_seq"] - state["messages"]
+        [said] = doctor()
+        assert said.startswith(f"the replica on {damaged.folder.name} lacks at least {gap} ")
         site.refill(damaged)
         assert not site.has_gap(damaged)
+        assert doctor() == ["no replica shows a gap"]

@@ -10,7 +10,7 @@ from littletown.services.operations.doctor.finding import Finding, finding_of
 from littletown.services.operations.doctor.losses import check_losses
 from littletown.services.operations.doctor.machine import check_data_dir, check_key, check_privacy
 from littletown.services.operations.doctor.records import check_games, check_recent
-from littletown.services.operations.doctor.servers import check_ports, check_servers
+from littletown.services.operations.doctor.servers import check_gaps, check_ports, check_servers
 from littletown.services.operations.doctor.trials import try_play
 from littletown.services.operations.losses import present_receipts
 from littletown.services.runtime.settings import Settings
@@ -35,8 +35,10 @@ async def examine(
             return
     try:
         async with open_journal(settings) as journal:
+            condition = await journal.condition()
             for finding in (
-                *check_servers(await journal.condition()),
+                *check_servers(condition),
+                *await check_gaps(journal, condition),
                 *check_privacy(settings),
                 *await _check_each_server(settings),
                 *await check_recent(journal, existing_public_keys(settings.data_dir)),

@@ -5,8 +5,11 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
 from littletown.events import limits
+from littletown.events.goods import counted
 from littletown.services.operations.doctor.finding import Finding, size_text
+from littletown.services.store.broker import Journal
 from littletown.services.store.broker.condition import Condition
+from littletown.services.store.broker.replicas import find_gaps
 from littletown.services.store.broker.versions import known_fault, version_text
 
 _NEARLY_FULL = 0.8
@@ -83,6 +86,34 @@ def _check_replicas(condition: Condition) -> Iterator[Finding]:
         )
     elif condition.clustered:
         yield Finding("ok", "replicas", f"all {condition.replicas} replicas answer")
+
+
+async def check_gaps(journal: Journal, condition: Condition) -> list[Finding]:
+    if condition.replicas == 1 or condition.absent or journal.on_old_cluster():
+        return []
+    return list(gap_findings(await find_gaps(journal.link, condition.replicas), condition))
+
+
+def gap_findings(gaps: dict[str, int], condition: Condition) -> Iterator[Finding]:
+    """What the leader has lost too is reported as `entries-lost`, and no copy would mend it."""
+    damaged = {server: gap for server, gap in sorted(gaps.items()) if gap > condition.lost}
+    for server, gap in damaged.items():
+        yield Finding(
+            "problem",
+            "replica-gap",
+            f"the replica on {server} lacks at least {counted(gap, 'message')}, and won't fetch "
+            "what it lacks; while all other servers are up, stop that one, empty its JetStream "
+            "folder and start it again, and let it catch up before you stop another",
+        )
+    if len(gaps) < condition.replicas:
+        yield Finding(
+            "warning",
+            "replica-unchecked",
+            f"only {len(gaps)} of the {condition.replicas} replicas could be checked for gaps; "
+            "try again, and see that the account has room for one more consumer",
+        )
+    elif not damaged and not condition.lost:
+        yield Finding("ok", "replica-gaps", "no replica shows a gap")
 
 
 def _check_room(condition: Condition) -> Iterator[Finding]:

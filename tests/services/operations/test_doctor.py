@@ -7,7 +7,7 @@ from littletown.events.errors import Unreachable
 from littletown.services.audit.keys import Key, key_file, load_key
 from littletown.services.operations.doctor import examine
 from littletown.services.operations.doctor.machine import check_privacy
-from littletown.services.operations.doctor.servers import check_servers
+from littletown.services.operations.doctor.servers import check_servers, gap_findings
 from littletown.services.referee import Referee
 from littletown.services.referee.referee import wall_clock
 from littletown.services.runtime.settings import load_settings
@@ -56,6 +56,19 @@ async def test_a_new_set_up_is_sound_and_is_left_as_it_was(settings, journal):
 )
 def test_what_is_wrong_with_a_server(change, expected):
     assert troubles(check_servers(replace(SOUND, **change))) == expected
+
+
+@pytest.mark.parametrize(
+    ("gaps", "lost", "expected"),
+    [
+        ({"n0": 0, "n1": 0, "n2": 0}, 0, {}),
+        ({"n0": 0, "n1": 1, "n2": 0}, 0, {"replica-gap": "problem"}),
+        ({"n0": 5, "n1": 5, "n2": 3}, 5, {}),
+        ({"n0": 0, "n1": 0}, 0, {"replica-unchecked": "warning"}),
+    ],
+)
+def test_a_gap_is_a_replicas_own_if_the_leader_has_lost_less(gaps, lost, expected):
+    assert troubles(gap_findings(gaps, replace(SOUND, lost=lost))) == expected
 
 
 @pytest.mark.parametrize(
