@@ -34,11 +34,14 @@ def shaped(value: object, shape: Any) -> Any:
     try:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:
-        refusal = misshapen(str(error))
-        field = _NO_SUCH_CHOICE.fullmatch(str(error))
-        if field and (choices := _choices(get_type_hints(shape).get(field[1]))):
-            refusal.message += f"; the choices are {listed(choices)}"
-        raise refusal from None
+        raise _with_choices(str(error), shape) from None
+
+
+def _with_choices(cause: str, shape: Any) -> Malformed:
+    refusal, field = misshapen(cause), _NO_SUCH_CHOICE.fullmatch(cause)
+    if field and (choices := _choices(get_type_hints(shape).get(field[1]))):
+        refusal.message += f"; the choices are {listed(choices)}"
+    return refusal
 
 
 def _choices(hint: object) -> list[str]:

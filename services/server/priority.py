@@ -42,7 +42,7 @@ class Queue:
         self._priority = priority
         self._patience_seconds = patience_seconds
         self._at_once = at_once
-        self._waiting: deque[tuple[float, asyncio.Future[None]]] = deque()
+        self._waiting: deque[tuple[float, asyncio.Future[bool]]] = deque()
         self._idle = True
         self._began = 0.0
 
@@ -53,7 +53,10 @@ class Queue:
         if self._idle:
             self._idle = False
             loop.call_soon(self._call_next)
-        await called
+        # An error set on the future would form a cycle with this frame. That keeps the request and
+        # its game in memory until a full garbage collection, which can be many minutes away.
+        if not await called:
+            raise busy()
 
     def _call_next(self) -> None:
         loop = asyncio.get_running_loop()
@@ -67,10 +70,10 @@ class Queue:
         while refusals and len(self._waiting) > NEVER_REFUSED and self._waiting[0][0] < late:
             refusals -= 1
             if not (called := self._waiting.popleft()[1]).cancelled():
-                called.set_exception(busy())
+                called.set_result(False)
         for _ in range(min(self._at_once, len(self._waiting))):
             if not (called := self._waiting.popleft()[1]).cancelled():
-                called.set_result(None)
+                called.set_result(True)
         loop.call_soon(self._end)
 
     def _begin(self) -> None:
