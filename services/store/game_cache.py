@@ -10,6 +10,7 @@ from littletown.services.runtime.settings import CACHE_MB
 from littletown.services.store.game_chain import GameChain
 
 _PASSING_SHARE = 32
+_ENDED_SHARE = 4 * _PASSING_SHARE
 # One dropped game is remembered for each so many bytes, which adds under 1% to the size.
 _BYTES_PER_DROPPED = 32_000
 
@@ -50,26 +51,30 @@ class GameCache:
     Here, as in LIRS, a game takes a resident's place only if it was dropped and is back before
     that resident has been used again. So of games in turn the same ones stay, and one that nobody
     plays gives way. Other games, and all finished ones, pass through a small LRU queue.
+
+    A game is asked for just after its end, or often never again. So a resident that ends waits in
+    a quarter of that queue's room, and joins the queue only when it is next used.
     """
 
     def __init__(self) -> None:
-        self._residents, self._passing = _Queue(), _Queue()
+        self._queues = self._residents, self._passing, self._ended = _Queue(), _Queue(), _Queue()
         self._uses = count(1)
         self.resize(CACHE_MB * 1000**2)
 
     def __len__(self) -> int:
-        return len(self._residents.games) + len(self._passing.games)
+        return sum(len(queue.games) for queue in self._queues)
 
     def __contains__(self, id: str) -> bool:
-        return id in self._residents.games or id in self._passing.games
+        return any(id in queue.games for queue in self._queues)
 
     @property
     def size_bytes(self) -> int:
-        return self._residents.size_bytes + self._passing.size_bytes
+        return sum(queue.size_bytes for queue in self._queues)
 
     def resize(self, most_bytes: int) -> None:
         """The game that was used last is kept even if it is larger than that."""
         self._passing_bytes = most_bytes // _PASSING_SHARE
+        self._ended_bytes = most_bytes // _ENDED_SHARE
         self._resident_bytes = most_bytes - self._passing_bytes
         self._dropped = LRUCache[str, int](most_bytes // _BYTES_PER_DROPPED + 1)
         self._trim()
@@ -80,8 +85,12 @@ class GameCache:
         was_resident = self._residents.remove(chain.id)
         if not was_resident:
             self._passing.remove(chain.id)
-        stays = not chain.log.table.sealed and (was_resident or self._earns_place(game))
-        (self._residents if stays else self._passing).add(game)
+            self._ended.remove(chain.id)
+        if chain.log.table.sealed:
+            queue = self._ended if was_resident else self._passing
+        else:
+            queue = self._residents if was_resident or self._earns_place(game) else self._passing
+        queue.add(game)
         self._trim()
 
     def _earns_place(self, game: _Cached) -> bool:
@@ -92,10 +101,13 @@ class GameCache:
         return idlest.used < last_used
 
     def _trim(self) -> None:
-        residents, passing = self._residents, self._passing
+        residents, passing, ended = self._queues
         while residents.size_bytes > self._resident_bytes:
             passing.add(residents.remove_oldest())
-        while passing.size_bytes > self._passing_bytes and len(passing.games) > 1:
+        while ended.size_bytes > self._ended_bytes and len(ended.games) > 1:
+            ended.remove_oldest()
+        room = self._passing_bytes - ended.size_bytes
+        while passing.size_bytes > room and len(passing.games) > 1:
             game = passing.remove_oldest()
             if not game.chain.sealed:
                 self._dropped[game.chain.id] = game.used

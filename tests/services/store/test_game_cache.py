@@ -61,6 +61,28 @@ def test_games_that_are_seen_once_or_finished_push_out_none_that_is_played(cache
     assert missed(cache, playing) == 0
 
 
+def end(cache, playing):
+    for game in playing:
+        cache.keep(game)
+        game.sealed = True
+        cache.keep(game)
+
+
+def test_games_that_end_unwatched_take_little_room_and_push_out_no_replay(cache):
+    replayed, ended = games("replayed", 24, sealed=True), games("ended", 500)
+    missed(cache, replayed)
+    end(cache, ended)
+    assert [game for game in ended if game.id in cache] == ended[-7:]
+    assert missed(cache, replayed) == 0
+
+
+def test_a_game_that_is_asked_for_after_its_end_outlasts_those_that_are_not(cache):
+    end(cache, watched := games("watched", 5))
+    assert missed(cache, watched) == 0
+    end(cache, games("unwatched", 500))
+    assert missed(cache, watched) == 0
+
+
 def test_games_that_grow_or_end_are_counted_again(cache):
     playing = games("a", 1000)
     missed(cache, playing)
