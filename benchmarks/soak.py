@@ -15,6 +15,7 @@ from statistics import median, quantiles
 from benchmarks.crowd_load import Page, Served, Visitor, move, served, sit
 from benchmarks.figures import HEADER, Figure
 from benchmarks.service_load import Sitting, script
+from littletown.services.runtime.settings import CACHE_MB
 from littletown.services.runtime.tasks import stop_all
 
 _SCRIPTS = 50
@@ -23,8 +24,6 @@ _PATIENCE_SECONDS = 60
 """A page has this long from its game's end to hear all of it, and from the soak's for its audit."""
 _SCRUB_SECONDS = 0.1
 _MOST_GROWTH = 1.05
-# Finished games fill their share of this in two minutes. With the default they would take eight.
-_CACHE_MB = 200
 
 
 @dataclass
@@ -220,7 +219,7 @@ def main() -> int:
     parser.add_argument("--pages", type=int, default=1000, help="pages, spread over the tables")
     parser.add_argument("--scrubbers", type=int, default=100, help="each takes ten steps a second")
     parser.add_argument("--workers", type=int, default=1, help="as for `littletown serve`")
-    parser.add_argument("--cache-mb", type=int, default=_CACHE_MB, help="likewise")
+    parser.add_argument("--cache-mb", type=int, default=CACHE_MB, help="likewise")
     options = parser.parse_args()
     if options.warm_up >= options.seconds:
         parser.error("memory is judged after the warm-up, so --warm-up must be below --seconds")
