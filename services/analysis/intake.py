@@ -38,14 +38,18 @@ class Intake:
             if name not in stamps or (item.stamp and item.stamp != stamps[name]):
                 cache.set_item(name, None)
         new = [name for name in stamps if name not in cache.items or not cache.items[name].stamp]
-        await self._take_new(new, stamps, track)
+        while new:
+            new = await self._take_new(new, stamps, track)
         while not await self._reconcile(stamps):
             pass
         cache.commit()
 
-    async def _take_new(self, names: list[str], stamps: dict[str, str], track: Track) -> None:
-        """Reads the new logs. Only copies, forks and mirrors are read again, by `_reconcile`."""
-        cache = self.cache
+    async def _take_new(self, names: list[str], stamps: dict[str, str], track: Track) -> list[str]:
+        """Reads the new logs, and returns the items that it found inside others.
+
+        Only copies, forks and mirrors are read again, by `_reconcile`.
+        """
+        cache, inner = self.cache, []
         kept = {item.game for item in cache.items.values() if item.stamp}
         files = [(self.source.file(name), stamps[name]) for name in names]
         with closing(read_ahead(files)) as ahead:
@@ -58,11 +62,16 @@ class Intake:
                     if item.game not in kept and cache.loaded.get(item.game) != wanted:
                         cache.put_game(item.game, wanted, lines)
                     kept.add(item.game)
-                    continue
-                log = await self._read(name, stamps[name])
-                if log and log.id not in kept and not cache.items[name].relatives:
-                    kept.add(log.id)
-                    self._load(name, log)
+                elif (parts := self.source.split(name)) != [name]:
+                    cache.set_item(name, None)
+                    stamps |= dict.fromkeys(parts, stamps[name])
+                    inner += parts
+                else:
+                    log = await self._read(name, stamps[name])
+                    if log and log.id not in kept and not cache.items[name].relatives:
+                        kept.add(log.id)
+                        self._load(name, log)
+        return inner
 
     async def _reconcile(self, stamps: dict[str, str]) -> bool:
         """Makes each game's rows those of its longest log. False if a log changed meanwhile."""

@@ -15,7 +15,6 @@ from littletown.services.files.archive import Archive, is_archive, open_archive
 from littletown.services.files.decoding import decode_text
 from littletown.services.files.disk import Span, naming, read_span
 from littletown.services.files.games import FoundGame, games_in_file, only_game
-from littletown.services.files.scoresheets.sheet import read_sheet
 from littletown.services.files.walk import game_files, game_in_archive
 
 
@@ -25,6 +24,9 @@ class Source(Protocol):
 
     async def stamps(self) -> dict[str, str]:
         """Each item's name, and a text that changes whenever the item does."""
+
+    def split(self, item: str) -> list[str]:
+        """Before an item is read: its name, or those of its games if it is an archive or joined."""
 
     async def read(self, item: str) -> Log | None:
         """None if it is no game yet. An error names the item."""
@@ -41,7 +43,8 @@ class Source(Protocol):
 class Files(ExitStack):
     """A folder with all beneath it, one file, or an archive. It keeps one archive open at most.
 
-    A file that is `cached` as one game, and is unchanged, is not opened.
+    A file counts as one item until it is split. So one that is `cached` as a game is not opened,
+    and a plain log that a worker reads is never searched for joined ones.
     """
 
     def __init__(self, root: Path, cached: Mapping[str, Item]) -> None:
@@ -49,6 +52,7 @@ class Files(ExitStack):
         self._root, self._cached = str(root), cached
         self.warnings: dict[str, list[str]] = {}
         self._places: dict[str, tuple[str, str]] = {}
+        self._unopened: dict[str, Span] = {}
         self._spans: dict[str, Span] = {}
         self._faults: dict[str, LittleTownError] = {}
         self._with_pack_files: set[str] = set()
@@ -58,24 +62,35 @@ class Files(ExitStack):
         return True, ""
 
     async def stamps(self) -> dict[str, str]:
-        stamps = {}
+        stamps, known = {}, {item.stamp for item in self._cached.values()}
         for path in game_files(self._root):
             name = _as_text(f"/{path}" if self._root == "." else path.removeprefix(self._root))
-            stamp, parts = "", [""]
+            self._places[name] = path, ""
             try:
                 found = os.stat(path)  # noqa: PTH116 (pathlib would triple the cost of a look)
-                stamp = f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns} {found.st_ino}"
-                cached = self._cached.get(name)
-                if stat.S_ISREG(found.st_mode) and not (cached and cached.stamp == stamp):
-                    parts = self._parts(name, path)
             except OSError:
-                pass  # Reading the item says why.
-            except LittleTownError as error:
-                self._faults[name] = error
-            for part in parts:
-                item = name + _as_text(part)
-                stamps[item], self._places[item] = stamp, (path, part)
+                stamps[name] = ""  # Reading the item says why.
+                continue
+            stamp = f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns} {found.st_ino}"
+            if stat.S_ISREG(found.st_mode):
+                self._unopened[name] = Span(path, 0, found.st_size)
+            if stamp in known and name not in self._cached:
+                # Its games are cached under their own names, which must stay among the stamps.
+                stamps |= dict.fromkeys(self.split(name), stamp)
+            else:
+                stamps[name] = stamp
         return stamps
+
+    def split(self, item: str) -> list[str]:
+        if not (whole := self._unopened.pop(item, None)):
+            return [item]
+        try:
+            places = {item + _as_text(p): (whole.path, p) for p in self._parts(item, whole.path)}
+        except LittleTownError as error:
+            self._faults[item] = error
+            return [item]
+        self._places |= places
+        return list(places)
 
     def _parts(self, name: str, path: str) -> list[str]:
         if is_archive(path):
@@ -93,6 +108,8 @@ class Files(ExitStack):
         with naming(self.label(item)):
             game = self._game(item)
             if game.is_scoresheet:
+                from littletown.services.files.scoresheets.sheet import read_sheet
+
                 pack = read_sheet(decode_text(game.data)).headers.get("pack")
                 if pack and pack.value.strip() not in BUILT_IN:
                     self._with_pack_files.add(item)
@@ -114,7 +131,7 @@ class Files(ExitStack):
         return item not in self._with_pack_files and item not in self.warnings
 
     def file(self, item: str) -> Span | None:
-        return self._spans.get(item)
+        return self._unopened.get(item) or self._spans.get(item)
 
     def label(self, item: str) -> str:
         return _as_text("".join(self._places[item]))

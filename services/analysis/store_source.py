@@ -26,6 +26,9 @@ class StoreSource:
         counts = await self._journal.subjects("game.*")
         return {subject.removeprefix("game."): str(count) for subject, count in counts.items()}
 
+    def split(self, item: str) -> list[str]:
+        return [item]
+
     async def read(self, item: str) -> Log | None:
         log, whole = await self._store.read(item)
         return log if whole else None

@@ -165,6 +165,23 @@ def test_damaged_logs_are_named_on_every_run_until_they_are_mended(settings, fol
         assert (tables.games, len(tables.left_out)) == (2, 3)
 
 
+def test_a_file_is_followed_as_logs_are_joined_in_it_and_taken_out(settings, folder, tmp_path):
+    a, b, c = (write_export(random_log(seed, moves=9)) for seed in range(3))
+    (folder / "box.toml").write_text(pack_text(default_pack("base")))
+    sheet = b"players: A, B\npack: box.toml\nA: gather B2"
+    file = folder / "all.txt"
+    steps = [(a, 1, 0), (a + b, 2, 0), (c + a[:-9] + b, 2, 1), (sheet, 1, 0), (b + c, 2, 0)]
+    for step, (data, games, damaged) in enumerate([*steps, steps[0]]):
+        file.write_bytes(data)
+        for read in (games + damaged, damaged + (data == sheet)):
+            with open_tables(settings, folder) as tables:
+                assert (tables.games, tables.read) == (games, read)
+                named = [message.split(": ")[0] for message in tables.left_out]
+                assert named == [f"{file} (game 2)"] * damaged
+                found = rows(tables, "FROM moves ORDER BY ALL")
+        assert found == rebuilt(folder, tmp_path / str(step))["moves"]
+
+
 def test_a_scoresheet_follows_its_packs_file(settings, folder):
     pack = folder / "box.toml"
     pack.write_text(pack_text(default_pack("base")))
@@ -251,6 +268,8 @@ def test_workers_make_the_same_tables(settings, folder, tmp_path, monkeypatch):
     save(folder, parent)
     save(folder, finish(parent.fork(10, "f" * 12)))
     (folder / "damaged.jsonl").write_bytes(write_export(random_log(3))[:-9])
+    joined = (write_export(random_log(seed, moves=5)) for seed in (4, 5))
+    (folder / "joined.jsonl").write_bytes(b"".join(joined))
     shutil.copy(REFERENCE[0], folder)
     alone = rebuilt(folder, tmp_path / "alone")
 
@@ -261,7 +280,7 @@ def test_workers_make_the_same_tables(settings, folder, tmp_path, monkeypatch):
     )
     assert sum(map(bool, ready)) == 4
     with open_tables(settings, folder) as tables:
-        assert (dump(tables), tables.games) == (alone, 4)
+        assert (dump(tables), tables.games) == (alone, 6)
         assert ["damaged.jsonl" in message for message in tables.left_out] == [True]
     with open_tables(settings, folder) as tables:
         assert dump(tables) == alone
