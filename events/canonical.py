@@ -11,7 +11,8 @@ from littletown.events.errors import DamagedLog, quoted
 from littletown.events.formats import check_version, newer
 from littletown.events.records import GAME_FORMATS, Record, Sealed
 
-encode = msgspec.json.Encoder(order="sorted").encode
+_encoder = msgspec.json.Encoder(order="sorted")
+encode = _encoder.encode
 """Canonical bytes: UTF-8, keys sorted, no spaces, and only the escapes that JSON requires."""
 
 _decode = msgspec.json.Decoder(Record).decode
@@ -59,7 +60,7 @@ def canonical_records(lines: list[bytes]) -> list[Record] | None:
         records = list(map(_decode, lines))
     except UNREADABLE:
         return None
-    return records if list(map(encode, records)) == lines else None
+    return records if _encoder.encode_lines(records) == b"\n".join([*lines, b""]) else None
 
 
 def canonical_json(text: bytes) -> bytes:

@@ -1,6 +1,6 @@
 """A game's records in memory, chained and folded."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -109,6 +109,14 @@ class Log:
         self.records.append(record)
         self.lines.append(line)
 
+    def extend(self, records: Sequence[Record], lines: Sequence[bytes]) -> None:
+        """As `append` for each, and faster. `DamagedLog` leaves the log unfit for use."""
+        add = self.table.add
+        for record, hash in zip(records, list(map(digest, lines)), strict=True):
+            add(record, hash)
+        self.records += records
+        self.lines += lines
+
     def draft(
         self,
         act: Act,
@@ -190,8 +198,7 @@ class Log:
     def prefix(self, length: int) -> "Log":
         """A log of its own with the first `length` records."""
         log = Log(self.pack, self.records[0], self.lines[0])
-        for record, line in zip(self.records[1:length], self.lines[1:length], strict=True):
-            log.append(record, line)
+        log.extend(self.records[1:length], self.lines[1:length])
         return log
 
     def fork(

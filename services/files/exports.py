@@ -55,9 +55,14 @@ def write_export(log: Log) -> bytes:
 
 def read_export(data: bytes) -> Log:
     """Checks the chain and folds it. Whether the moves were legal is for the audit to say."""
-    pack, records, _ = open_export(data)
-    log = Log(pack, *next(records))
-    for record, line in records:
+    if untouched := _as_written(data):
+        pack, records, lines = untouched
+        log = Log(pack, records[0], lines[0])
+        log.extend(records[1:], lines[1:])
+        return log
+    pack, entries, _ = _as_saved(data)
+    log = Log(pack, *next(entries))
+    for record, line in entries:
         log.append(record, line)
     return log
 
@@ -79,10 +84,16 @@ def is_export(data: bytes) -> bool:
 
 
 def open_export(data: bytes) -> Export:
+    if untouched := _as_written(data):
+        pack, records, lines = untouched
+        return Export(pack, zip(records, lines, strict=True), range(2, len(lines) + 2))
+    return _as_saved(data)
+
+
+def _as_saved(data: bytes) -> Export:
+    """However an editor left it. It also finds the cause in a file that is damaged."""
     if len(data) > limits.GAME_FILE_BYTES:
         raise DamagedLog("too-large", f"it is over the limit of {limits.GAME_FILE_BYTES >> 20} MiB")
-    if untouched := _as_written(data):
-        return untouched
     data = _plain(data)
     # `Table.add` enforces this limit too, but only after 10,000 records were parsed.
     if data.count(b'"prev":') > limits.RECORDS:
@@ -123,9 +134,9 @@ def _format_of(records: Sequence[Record]) -> int:
     return first.format if type(first) is Created else 1
 
 
-def _as_written(data: bytes) -> Export | None:
+def _as_written(data: bytes) -> tuple[Pack, list[Record], list[bytes]] | None:
     """Nearly every file is as `write_export` left it, and can be read in bulk."""
-    if not data.startswith(b'{"format":'):
+    if len(data) > limits.GAME_FILE_BYTES or not data.startswith(b'{"format":'):
         return None
     first, *lines = data.split(b"\n", limits.RECORDS + 1)
     if len(lines) < 2 or lines.pop() or max(map(len, lines)) > _SAVED_RECORD_BYTES:
@@ -133,9 +144,7 @@ def _as_written(data: bytes) -> Export | None:
     if (records := canonical_records(lines)) is None:
         return None
     pack, format = _read_pack(_utf8(first))
-    if format != _format_of(records):
-        return None
-    return Export(pack, zip(records, lines, strict=True), range(2, len(lines) + 2))
+    return (pack, records, lines) if format == _format_of(records) else None
 
 
 def _read_record(text: bytes, seq: int) -> tuple[Record, bytes]:
