@@ -3,6 +3,7 @@
 `seat` counts from 1 in turn order, and `move` from 1, so that `--at move` shows its result.
 """
 
+from collections import defaultdict
 from typing import Annotated, Literal
 
 from msgspec import Struct
@@ -13,6 +14,9 @@ Time = Annotated[int | None, "time"]
 Shown = Literal["all", "public", "masked"]
 """`all` has the objectives that never scored too. `public` has what a spectator saw. `masked` also
 leaves out the ids of objectives and cards, because another game may still be playing that deal."""
+
+_SHORT_KEYS: defaultdict[str, str] = defaultdict(lambda: f"{len(_SHORT_KEYS):x}")
+"""Numbers the columns of the two long tables, whose names would be a fifth of a game's JSON."""
 
 
 class Row(Struct, gc=False, omit_defaults=True):
@@ -64,7 +68,8 @@ class PlayerRow(Row):
     player: str | None = None
 
 
-class MoveRow(Row):
+class MoveRow(Row, rename=_SHORT_KEYS.__getitem__):
+    game: str
     move: int
     round: int
     turn: int
@@ -83,7 +88,8 @@ class MoveRow(Row):
     thinking_ms: int | None = None
 
 
-class FactRow(Row):
+class FactRow(Row, rename=_SHORT_KEYS.__getitem__):
+    game: str
     fact: int
     move: int | None
     round: int

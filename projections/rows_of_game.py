@@ -32,7 +32,7 @@ def game_rows(log: Log, *, relatives_ended: bool) -> Rows:
     table, state, rows = log.table, log.table.state, Rows()
     complete = state is not None and bool(state.places)
     shown: Shown = "masked" if not relatives_ended else "all" if complete else "public"
-    own = next((r.seq for r in reversed(log.records) if type(r.body) is Forked), 0)
+    own = max(r.seq for r in log.records if type(r.body) is Forked) if table.forked else 0
     if state is None:
         rows.players = [PlayerRow(log.id, None, name) for name in table.created.setup.players]
     else:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from typing import Any, get_args
 
 from littletown.events import facts as f
-from littletown.events.goods import Goods
 from littletown.events.records import REFEREE, Moved, Record
 from littletown.projections.rows import (
     ArtisanRow,
@@ -174,7 +173,7 @@ class Play:
 
     def _cube_placed(self, fact: f.CubePlaced, row: FactRow) -> None:
         row.seat = fact.seat + 1
-        row.wood, row.stone, row.fish, row.wheat = (Goods.of([fact.cube]) * -1).counts
+        setattr(row, fact.cube, -1)
 
     def _of_a_seat(self, fact: f.Withdrew, row: FactRow) -> None:
         row.seat = fact.seat + 1

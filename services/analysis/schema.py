@@ -41,13 +41,14 @@ def _sql_type(hint: Any) -> str:
     return "TIMESTAMP" if hint is Time else _TYPES[(get_args(hint) or (hint,))[0]]
 
 
-TABLES = {table.name: _columns(get_args(table.type)[0]) for table in fields(Rows)}
-"""The tables that games fill."""
 PROFILES = "profiles"
 ATTACHED: dict[str, type[Row]] = {"reviews": ReviewRow}
 """The tables that other commands fill, with `attached.attach`."""
-COLUMNS = TABLES | {PROFILES: _columns(ProfileRow)}
-COLUMNS |= {table: _columns(row) for table, row in ATTACHED.items()}
+_ROWS = {table.name: get_args(table.type)[0] for table in fields(Rows)}
+_ROWS |= {PROFILES: ProfileRow, **ATTACHED}
+COLUMNS = {table: _columns(row) for table, row in _ROWS.items()}
+TABLES = {table: COLUMNS[table] for table in Rows.__struct_fields__}
+"""The tables that games fill."""
 
 
 def connect(scratch: Path) -> Database:
@@ -71,9 +72,10 @@ def no_rows(table: str) -> str:
 def from_json(table: str, *paths: Path) -> str:
     """A query for the rows in files that have one row's JSON on each line."""
     stored, values = [], []
-    for name, type, default in COLUMNS[table]:
-        stored.append(f"'{name}': '{'BIGINT' if type == 'TIMESTAMP' else type}'")
-        value = f"t.{name}" if default is None else f"coalesce(t.{name}, {default})"
+    keys = _ROWS[table].__struct_encode_fields__
+    for (name, type, default), key in zip(COLUMNS[table], keys, strict=True):
+        stored.append(f"'{key}': '{'BIGINT' if type == 'TIMESTAMP' else type}'")
+        value = f't."{key}"' if default is None else f'coalesce(t."{key}", {default})'
         values.append(f"{f'epoch_ms({value})' if type == 'TIMESTAMP' else value} AS {name}")
     return (
         f"SELECT {', '.join(values)} FROM read_ndjson([{', '.join(map(_one_file, paths))}], "
