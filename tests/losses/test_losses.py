@@ -159,6 +159,22 @@ async def test_a_damaged_newest_record_is_a_loss_even_with_no_mark(site):
     assert any(log.id in text for text in await site.problems(site.elsewhere))
 
 
+async def test_doctor_passes_again_once_a_gap_is_accepted(site):
+    async def problems():
+        return {each.code async for each in examine(site.settings) if each.level == "problem"}
+
+    async with site.referee() as referee:
+        log = await played(referee, 6)
+    # After a clean stop, a recent server remembers its last sequence, and so keeps a gap.
+    site.server.stop()
+    disk.cut(site.server.folder, disk.offset_of(site.server.folder, log.lines[4]))
+    site.server.start()
+    assert "lost-records" in await problems()
+    async with site.referee() as referee:
+        await losses.accept_losses(referee.journal, "the disk failed")
+    assert await problems() == set()
+
+
 async def test_an_accepted_loss_is_a_record_and_holds_no_referee(site):
     async with site.referee() as referee:
         log, gone = await played(referee, 6), await played(referee, 1)

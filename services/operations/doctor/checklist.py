@@ -1,6 +1,7 @@
 """All the checks, in the order in which one depends on another."""
 
 from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from littletown.events.errors import LittleTownError, Unreachable
@@ -36,8 +37,11 @@ async def examine(
     try:
         async with open_journal(settings) as journal:
             condition = await journal.condition()
+            # It says which gaps are dealt with. If it fails, `check_losses` says why.
+            with suppress(LittleTownError):
+                await journal.losses.survey()
             for finding in (
-                *check_servers(condition),
+                *check_servers(condition, journal.losses.gaps_dealt_with),
                 *await check_gaps(journal, condition),
                 *check_privacy(settings),
                 *await _check_each_server(settings),

@@ -38,7 +38,8 @@ async def _listens(url: str) -> bool:
     return True
 
 
-def check_servers(condition: Condition) -> Iterator[Finding]:
+def check_servers(condition: Condition, gaps_dealt_with: int = 0) -> Iterator[Finding]:
+    """A stream keeps its gaps for ever, even those that the operator has mended or accepted."""
     version = version_text(condition.version)
     if fault := known_fault(condition.version, condition.replicas):
         yield Finding("problem", *fault)
@@ -60,6 +61,13 @@ def check_servers(condition: Condition) -> Iterator[Finding]:
         )
     yield from _check_replicas(condition)
     yield from _check_room(condition)
+    if (lost := condition.lost - gaps_dealt_with) > 0:
+        yield Finding(
+            "problem",
+            "entries-lost",
+            f"the server has dropped {lost:,} of the stream's entries as damaged; "
+            "`littletown doctor --games` says which games had them",
+        )
 
 
 def _check_replicas(condition: Condition) -> Iterator[Finding]:
@@ -127,10 +135,3 @@ def _check_room(condition: Condition) -> Iterator[Finding]:
             yield Finding("warning", "store-nearly-full", text)
         else:
             yield Finding("problem", "store-full", text)
-    if condition.lost:
-        yield Finding(
-            "problem",
-            "entries-lost",
-            f"the server has dropped {condition.lost:,} of the stream's entries as damaged; "
-            "`littletown doctor --games` says which games had them",
-        )
