@@ -70,6 +70,9 @@ def simulate(
     mirror: Annotated[
         bool, typer.Option("--mirror", help="Play each deal once with each bot in each seat.")
     ] = False,
+    all_orders: Annotated[
+        bool, typer.Option("--all-orders", help="Also change who follows whom at the table.")
+    ] = False,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write each game's log into this folder.")
     ] = None,
@@ -94,6 +97,9 @@ def simulate(
         raise typer.BadParameter(
             "that game sets the variant, board, market and pack", param_hint="--from"
         )
+    rotating = parent is None or mirror
+    if all_orders and not rotating:
+        raise typer.BadParameter("with --from it needs --mirror", param_hint="--all-orders")
     usual = "greedy,random" if parent is None else "greedy"
     texts = split_list(usual if bots is None else bots, "--bots")
     specs = [check_bot(text, allow_code=True) for text in texts]
@@ -117,9 +123,14 @@ def simulate(
         StandInWarnings().warn(start.log)
     else:
         warn_of_stand_ins(values, setup.variant)
+    if rotating and not all_orders and len(specs) > 2 and len(set(specs)) > 1:
+        tell(
+            "Note: each bot always follows the same one, and a seat after a weak bot wins more "
+            "often. Add --all-orders for a fair comparison."
+        )
     seed = secrets.randbits(48) if seed is None else seed
-    logs = out is not None
-    plan = Plan(tuple(specs), setup, values, seed, mirror, logs, seconds or SECONDS, vary, start)
+    logs, seconds = out is not None, seconds or SECONDS
+    plan = Plan(tuple(specs), setup, values, seed, mirror, logs, seconds, vary, start, all_orders)
 
     began = time.monotonic()
     with closing(simulation.simulate(plan, games, jobs or cores())) as outcomes:

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from functools import lru_cache
+from itertools import permutations
 from pathlib import PurePath
 
 from msgspec import Struct
@@ -59,6 +60,8 @@ _read_once = lru_cache(maxsize=1)(read_export)
 class Plan(Struct, frozen=True):
     """`bots` are checked specs, and go with the set-up's players, who sit in a fixed order.
 
+    With `all_orders`, the bots change their order round the table after each full rotation.
+
     `vary` is how many workers are placed by lot. With a `start`, all games are its forks, in which
     its own players keep their names.
     """
@@ -72,6 +75,7 @@ class Plan(Struct, frozen=True):
     seconds: float = SECONDS
     vary: int = 0
     start: Start | None = None
+    all_orders: bool = False
 
 
 class MatchResult(Struct, frozen=True):
@@ -88,14 +92,18 @@ class MatchResult(Struct, frozen=True):
     course: str | None = None
 
 
-def play_match(plan: Plan, number: int) -> MatchResult:
-    """Seats rotate by one from game to game. When mirrored, a full rotation shares one deal.
+def seating(plan: Plan, number: int) -> list[int]:
+    """Which bot has each seat. They rotate by one from game to game, in forks only if mirrored."""
+    count = len(plan.bots)
+    laps, shift = divmod(number if plan.mirror or not plan.start else 0, count)
+    circles = [(0, *others) for others in permutations(range(1, count))]
+    circle = circles[laps % len(circles) if plan.all_orders else 0]
+    return [circle[(shift + seat) % count] for seat in range(count)]
 
-    In forks they rotate only when mirrored.
-    """
-    names, count = plan.setup.players, len(plan.bots)
-    shift = number if plan.mirror or not plan.start else 0
-    order = [(shift + seat) % count for seat in range(count)]
+
+def play_match(plan: Plan, number: int) -> MatchResult:
+    """When mirrored, a full rotation of the seats shares one deal."""
+    names, count, order = plan.setup.players, len(plan.bots), seating(plan, number)
     setup = replace(plan.setup, players=tuple(names[each] for each in order))
     rotation = number // count if plan.mirror else number
     seed = seed_from(plan.seed, "deal", rotation)

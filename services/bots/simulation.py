@@ -61,6 +61,7 @@ class Simulation(Struct, frozen=True):
     bots: list[BotTally]
     seats: list[WinRate]
     vary: int = 0
+    all_orders: bool = False
     origin: ForkPoint | None = field(default=None, name="from")
 
 
@@ -119,6 +120,7 @@ def summarise(plan: Plan, outcomes: Iterable[MatchResult]) -> Simulation:
         ],
         seats=[WinRate(*tally(seat)) for seat in range(len(plan.bots))],
         vary=plan.vary,
+        all_orders=plan.all_orders,
         origin=origin,
     )
 

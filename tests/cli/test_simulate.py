@@ -43,6 +43,17 @@ def test_a_seed_gives_the_same_results_and_files_with_any_jobs(tmp_path):
     assert list(starters.values()) == [{"greedy", "random-1", "random-2"}] * 2
 
 
+def test_all_orders_changes_who_follows_whom_and_its_absence_is_told(tmp_path):
+    def orders(folder, *flags):
+        asked = "--games", 6, "--bots", "greedy,random,random", "--jobs", 1, "--out", folder
+        told = run("simulate", *asked, *flags).stderr
+        logs = map(read_game, folder.iterdir())
+        return len({log.table.created.setup.players for log in logs}), "--all-orders" in told
+
+    assert orders(tmp_path / "rotated") == (3, True)
+    assert orders(tmp_path / "all", "--all-orders") == (6, False)
+
+
 def test_the_two_examples_play_alike_and_never_fault():
     bots = f"{EXAMPLES / 'builder.py'}:Builder,exec:node {EXAMPLES / 'builder.mjs'}"
     asked = "--games", 2, "--mirror", "--seed", 1, "--variant", "standard"
@@ -88,6 +99,7 @@ def test_no_bot_outlives_the_command(tmp_path, stop):
         (["--bots", "greedy,serch"], 1, "did you mean search"),
         (["--bots", "greedy"], 1, "2, 3 or 4 players"),
         (["--games", "3", "--mirror"], 2, "multiple of 2"),
+        (["--from", "x", "--all-orders"], 2, "it needs --mirror"),
         (["--out", __file__], 1, "it is a file"),
     ],
 )
