@@ -21,7 +21,7 @@ _POSITION = (
     "supply",
 )
 _NOT_COMPARED = {
-    *("text", "name", "options", "option_texts"),
+    *("text", "name", "options"),
     *("joined", "time_left", "player", "keys", "added_keys", "forfeited"),
     *("objectives", "hidden_objectives", "points"),
 }

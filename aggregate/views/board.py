@@ -53,7 +53,7 @@ class OfferView(Struct, frozen=True):
 class CardView(Struct, frozen=True):
     """`cubes` are on the card now. `takes_cubes` is how many it bears once it is in a row.
 
-    `option_texts` are for people. `options` say the same with `vp` for points, as programs expect.
+    `options` say `vp` for points, as programs expect.
     """
 
     id: str
@@ -66,7 +66,6 @@ class CardView(Struct, frozen=True):
     cubes: tuple[Resource, ...]
     takes_cubes: int
     name: str = ""
-    option_texts: tuple[str, ...] = ()
 
 
 class DeckView(Struct, frozen=True):
@@ -121,7 +120,7 @@ def _gather_first(deck: tuple[Deck, object]) -> tuple[bool, Deck]:
 @lru_cache(maxsize=4096)
 def card_view(box: Box, id: str, cubes: tuple[Resource, ...]) -> CardView:
     card = box.cards[id]
-    texts = tuple(describe_option(option, cubes) for option in card.options)
+    texts = (describe_option(option, cubes) for option in card.options)
     return CardView(
         id=id,
         kind=card.kind,
@@ -133,7 +132,6 @@ def card_view(box: Box, id: str, cubes: tuple[Resource, ...]) -> CardView:
         cubes=cubes,
         takes_cubes=card.cubes,
         name=card_name(box, id),
-        option_texts=texts,
     )
 
 

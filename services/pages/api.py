@@ -53,12 +53,7 @@ async def follow_scenes(request: Asking, id: GameId, after: After = -1) -> Strea
     return await game_feed(request, id, after, partial(scene_events, service_of(request)))
 
 
-@post(
-    "/{id:str}/previews/scene",
-    status_code=200,
-    responses=refusals(403, 404, 409, 413, 422),
-    summary="See a preview, drawn",
-)
+@post("/{id:str}/previews/scene", status_code=200, include_in_schema=False)
 async def draw_preview(request: Asking, id: GameId, data: JSONBody[wire.NewPreview]) -> Scene:
     """In a game that has ended, it is drawn for whoever is to move."""
     service, caller = service_of(request), caller_of(request)

@@ -36,7 +36,6 @@ GOOD = {
     "/v1/games/{id}/resign": {},
     "/v1/games/{id}/clock": {"action": "pause"},
     "/v1/games/{id}/previews": {"at": 0, "moves": ["gather B2"]},
-    "/v1/games/{id}/previews/scene": {"at": 0, "moves": ["gather B2"]},
     "/v1/players": {"name": "Ada"},
     "/v1/players/{id}/name": {"name": "Bo"},
     "/v1/me/keys": msgspec.to_builtins(vouched(Key(), Key().public)),
