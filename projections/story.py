@@ -33,7 +33,7 @@ def tell(record: r.Record, table: Table, by: str) -> str:
                 f"{setup.variant} variant, board {setup.board}.{wait}"
             )
         case r.Joined():
-            return f"{by} joins{' and adds a nonce to the deal' if body.nonce else ''}."
+            return f"{by} joins{' and adds to the shuffle' if body.nonce else ''}."
         case r.Dealt():
             return f"The game is dealt. The turn order is {', '.join(names)}."
         case r.TimedOut():

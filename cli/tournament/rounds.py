@@ -119,10 +119,12 @@ def new(
     bots = sum(bool(entrant.bot) for entrant in field)
     among = f", with {counted(bots, 'bot')}" if bots else ""
     length = f", for {counted(opened.terms.rounds, 'round')}" if opened.terms.rounds else ""
+    step = "run" if bots == len(field) else "next"
+    flags = ["--allow-code"] if allow_code and step == "run" else []
     tell(
         f"{tournament.name} has {len(field)} entrants, from {field[0].name} to {field[-1].name}"
         f"{among}{length}. "
-        f"Go on with {command_line('run' if bots == len(field) else 'next', tournament)}."
+        f"Go on with {command_line(step, tournament, *flags)}."
     )
     if bots < len(field):
         tell(f"{command_line('sheet', tournament)} prints one link each for the whole event.")
