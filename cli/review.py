@@ -49,7 +49,7 @@ def review(
     games: Annotated[
         list[str],
         typer.Argument(
-            metavar="GAME...",
+            metavar="GAME",
             help="A game's id or the start of one, or a file, folder or archive of games.",
             autocompletion=complete_game,
         ),

@@ -89,7 +89,7 @@ def fit(samples: Sequence[Sample]) -> dict[str, float]:
 
 
 def costed(number: int) -> list[Costed]:
-    """The turns of a game that a review would measure."""
+    """The turns of a game that lose most at first look."""
     log, options, found = bots_game(SERIES, number), Options(), []
     looks = [(turn, first_look(turn, log.pack)) for turn in seen_turns(log)]
     looks = sorted((look for look in looks if look[1].ahead), key=lambda look: -look[1].points)

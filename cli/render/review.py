@@ -43,6 +43,8 @@ def print_review(review: Review, program: str, source: str) -> None:
             "These are the expert bot's estimates, from what the player could see. "
             "A loss's interval allows for the bot's usual error, and a chance's only for luck."
         )
+        if any(turn.slip for turn in review.costliest):
+            caveat += " In this order, a slip counts for more than a missed plan."
         page.paragraph([(caveat, "dim")])
     else:
         page.paragraph([("There is no whole turn to review.", "")])
@@ -113,7 +115,7 @@ def _result(player: PlayerReview) -> str:
 def _costliest(
     page: Page, review: Review, colours: dict[str, str], program: str, source: str
 ) -> None:
-    page.heading([("Costliest turns, in points of expected lead", "bold")])
+    page.heading([("Worst turns, in points of expected lead", "bold")])
     if not review.costliest:
         page.paragraph([("None to show.", "")])
     for rank, turn in enumerate(review.costliest, 1):
@@ -121,8 +123,9 @@ def _costliest(
             page.add()
         name = (turn.player, f"bold {colours[turn.player]}")
         page.paragraph([(f"{rank}. ", "bold"), name, *_verdict(turn)], hang=3)
+        label = "better" if turn.clear or turn.slip else "or try"
         page.paragraph(_moves("played", turn.played), indent=3, hang=8)
-        page.paragraph(_moves("better" if turn.clear else "or try", turn.better), indent=3, hang=8)
+        page.paragraph(_moves(label, turn.better), indent=3, hang=8)
         chances = f"{_percent(turn.played)} as played, {_percent(turn.better)} the other way"
         page.paragraph([("chance  ", "dim"), (chances, "")], indent=3, hang=8)
         _command(page, [f"game=$({program}", "fork", source, f"--at {turn.at})"])
@@ -136,7 +139,8 @@ def _verdict(turn: CostlyTurn) -> Line:
         (what, ""),
         (glued(f"{turn.loss:.1f} points"), "bold"),
         (" " + glued(f"(95%: {low:.1f} to {high:.1f})"), ""),
-        ("" if turn.clear else ", which is within the noise", ""),
+        ("" if turn.clear or turn.slip else ", which is within the noise", ""),
+        (". It was a slip: even the greedy bot does better." if turn.slip else "", ""),
     ]
 
 

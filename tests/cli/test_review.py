@@ -72,16 +72,15 @@ def test_a_plain_terminal_gets_a_plain_chart_from_all_cores(saved):
     assert "?" not in out.stdout
 
 
-def test_a_loss_within_the_noise_is_said_to_be(capsys, files_only):
+def test_a_slip_and_a_loss_within_the_noise_are_said_to_be(capsys, files_only):
     found = review(next(planted())[0], Options(playouts=4, top=1), released=True)
-    for clear in (True, False):
-        turn = replace(found.costliest[0], clear=clear)
+    for clear, slip in ((True, 0), (False, 0), (False, 4)):
+        turn = replace(found.costliest[0], clear=clear, slip=slip)
         print_review(replace(found, costliest=[turn]), "littletown", "GAME")
         out = " ".join(capsys.readouterr().out.split())
-        assert ("within the noise" in out, "better gather" in out or "better build" in out) == (
-            not clear,
-            clear,
-        )
+        is_better = "better gather" in out or "better build" in out
+        assert is_better == ("within the noise" not in out) == (clear or slip > 0)
+        assert ("It was a slip" in out, "may have cost" in out) == (slip > 0, not clear)
 
 
 def test_an_unfinished_game_needs_a_seat(files_only, saved):

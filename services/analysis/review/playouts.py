@@ -9,6 +9,7 @@ from littletown.aggregate.rules import advance
 from littletown.events.moves import End, Move
 from littletown.events.notation import parse_move
 from littletown.services.analysis.review.chances import turns_left, win_chance
+from littletown.services.analysis.review.lines import scored_lead
 from littletown.services.analysis.review.turns import Moves, SeenTurn
 from littletown.services.bots.expert.judgement import expected_lead
 from littletown.services.bots.expert.planning import NARROW, best_feeding, best_lines
@@ -52,8 +53,7 @@ def endings(
 
 
 def _ending(state: State, seat: int) -> Ending:
-    lead, scores = expected_lead(state, seat), [player.score for player in state.players]
-    scored = scores.pop(seat) - sum(scores) / len(scores)
+    lead, scored = expected_lead(state, seat), scored_lead(state, seat)
     left = 0 if state.phase == "over" else turns_left(state)
     return Ending(win_chance(state, seat), lead, lead - scored, left)
 

@@ -51,7 +51,10 @@ class RatedTurn(Chance, frozen=True):
 
 
 class CostlyTurn(Struct, frozen=True):
-    """`loss` is in points of lead. It is `clear` if its `interval` lies wholly above zero."""
+    """`loss` is in points of lead. It is `clear` if its `interval` lies wholly above zero.
+
+    `slip` is the least by which a plain turn would have done better, or 0.
+    """
 
     player: str
     at: int
@@ -60,6 +63,7 @@ class CostlyTurn(Struct, frozen=True):
     loss: float
     interval: tuple[float, float]
     clear: bool
+    slip: float
     playouts: int
     played: RatedTurn
     better: RatedTurn

@@ -20,6 +20,7 @@ from littletown.services.analysis.review.report import (
     Review,
     TurnChance,
 )
+from littletown.services.analysis.review.slips import Slip, confirmed_points
 from littletown.services.analysis.review.turns import Moves, SeenTurn, seen_turns
 from littletown.services.runtime.workers import Result, Task, open_workers
 
@@ -31,6 +32,10 @@ HORIZON = 4
 errs more, and with more the playouts are slower and noisier."""
 SPARES = 2
 """How many more turns are measured than were asked for."""
+LOSS_WEIGHT = 0.25
+"""What a point of loss counts for in the order of the costly turns, where a point of slip is 1."""
+SEEMING_WEIGHT = 0.5
+"""What a point of slip counts for before its playouts, in which many vanish."""
 
 
 class Options(NamedTuple):
@@ -81,16 +86,15 @@ class Reviewer:
             return None
         return TurnChance(*_chance(self._endings(turn, turn.played, 0)), at, turn.view.round)
 
-    def suspects(self, looks: Iterable[Look]) -> list[tuple[int, Moves]]:
-        """The turns to measure, each with its better turn."""
-        losses = [(look.loss, look.at) for look in looks if look.loss and look.loss.points]
-        losses.sort(key=lambda each: -each[0].points)
-        most = self._options.top and self._options.top + SPARES
-        return [(at, loss.better) for loss, at in losses[:most]]
+    def suspects(self, looks: Iterable[Look]) -> list[tuple[int, Loss]]:
+        """The turns to measure, each with its first look."""
+        losses = [(look.at, look.loss) for look in looks if look.loss and look.loss.points]
+        losses.sort(key=lambda each: _suspicion(each[1]), reverse=True)
+        return losses[: self._options.top and self._options.top + SPARES]
 
-    def measure(self, suspect: tuple[int, Moves]) -> CostlyTurn:
+    def measure(self, suspect: tuple[int, Loss]) -> CostlyTurn:
         """By playouts, since the first look is biased in favour of the turns that it picked."""
-        turn, better = self.turns[suspect[0]], suspect[1]
+        turn, better = self.turns[suspect[0]], suspect[1].better
         ours, theirs = (self._endings(turn, moves, HORIZON) for moves in (turn.played, better))
         loss, low, high = estimate(ours, theirs)
         lead = fmean(ending.lead for ending in ours)
@@ -102,6 +106,7 @@ class Reviewer:
             loss=round(loss, 2),
             interval=(round(low, 2), round(high, 2)),
             clear=round(low, 2) > 0,
+            slip=round(self._slip(turn, suspect[1].slip), 2),
             playouts=len(ours),
             played=RatedTurn(*_chance(ours), turn.played, round(lead, 2)),
             better=RatedTurn(*_chance(theirs), better, round(lead + loss, 2)),
@@ -109,7 +114,7 @@ class Reviewer:
 
     def report(self, looks: Sequence[Look], measured: Iterable[CostlyTurn]) -> Review:
         costly = [turn for turn in measured if turn.loss > 0]
-        costly.sort(key=lambda turn: (not turn.clear, -turn.loss))
+        costly.sort(key=_gravity, reverse=True)
         return Review(
             game=self._table.game,
             status=self._table.status if self._table.aborted is None else "aborted",
@@ -125,6 +130,10 @@ class Reviewer:
         playouts, seed = self._options.playouts, self._options.seed
         count = max(playouts // 2, 2) if horizon else playouts
         return endings(turn, moves, self._pack, horizon=horizon, count=count, seed=seed)
+
+    def _slip(self, turn: SeenTurn, slip: Slip | None) -> float:
+        playouts, seed = self._options.playouts, self._options.seed
+        return confirmed_points(turn, slip, self._pack, count=playouts, seed=seed) if slip else 0.0
 
     def _player(self, seen: PlayerView, looks: Sequence[Look]) -> PlayerReview:
         own = [look for look in looks if self.turns[look.at].player == seen.name]
@@ -162,6 +171,14 @@ def _spread(step: Callable[[Task], Result], tasks: Sequence[Task], jobs: int) ->
         return
     with open_workers(jobs, step) as submit:
         yield from (future.result() for future in list(map(submit, tasks)))
+
+
+def _suspicion(loss: Loss) -> float:
+    return SEEMING_WEIGHT * (loss.slip.points if loss.slip else 0) + LOSS_WEIGHT * loss.points
+
+
+def _gravity(turn: CostlyTurn) -> tuple[bool, float]:
+    return turn.clear or turn.slip > 0, turn.slip + LOSS_WEIGHT * turn.loss
 
 
 def _judged(turn: SeenTurn, loss: Loss) -> JudgedTurn:

@@ -55,27 +55,32 @@ async function fetchReview() {
   showReview(scene);
   const caveat =
     "These are the computer's estimates, from what each player could see. It can be wrong.";
+  const order =
+    review.costliest.some(({ turn }) => turn.slip) &&
+    " A slip, where a simple move was better, counts for more than a missed plan.";
   refill(
     byId("costly"),
-    html("h3", {}, "Costliest turns"),
+    html("h3", {}, "Worst turns"),
     review.costliest.length
       ? html("ol", {}, review.costliest.map(costlyTurn))
       : html("p", {}, "The computer found no turn to improve."),
-    html("p", { class: "caveat" }, caveat),
+    html("p", { class: "caveat" }, caveat, order || ""),
   );
 }
 
 const tellInstead = (...words) => refill(byId("costly"), html("p", {}, words));
 
 function costlyTurn({ turn, played, better }) {
-  const { player, kind, round, clear, at } = turn;
+  const { player, kind, round, clear, slip, at } = turn;
   const points =
     turn.loss < 1 ? "under a point" : `about ${counted(Math.round(turn.loss), "point")}`;
-  const way = (label, words, { chance }, action, click) =>
+  // In a game that was already decided, the two chances say nothing.
+  const matters = percent(turn.played) !== percent(turn.better);
+  const way = (label, words, rated, action, click) =>
     html(
       "div",
       { class: "way" },
-      html("p", {}, html("b", {}, `${label}, ${Math.round(100 * chance)}% to win: `), words),
+      html("p", {}, html("b", {}, label, matters ? `, ${percent(rated)}% to win: ` : ": "), words),
       html("button", { click }, action),
     );
   return html(
@@ -85,18 +90,20 @@ function costlyTurn({ turn, played, better }) {
       "p",
       {},
       html("bdi", {}, player),
-      `'s ${kind} in round ${round} ${clear ? "cost" : "may have cost"} `,
+      `'s ${kind} in round ${round} ${slip ? "was a slip that " : ""}${clear ? "cost" : "may have cost"} `,
       html("b", {}, points),
       ".",
     ),
     way("Played", played, turn.played, "See it", () =>
       showLine(at + Math.max(stepsOf(turn.played).length, 1), null),
     ),
-    way(clear ? "Better" : "Or", better, turn.better, "Try it", () =>
+    way(clear || slip ? "Better" : "Or", better, turn.better, "Try it", () =>
       showLine(at, stepsOf(turn.better)),
     ),
   );
 }
+
+const percent = ({ chance }) => Math.round(100 * chance);
 
 /** Without `end`, so that the board still shows the turn. */
 const stepsOf = ({ moves }) => moves.filter((move) => move !== "end");

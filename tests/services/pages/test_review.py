@@ -25,7 +25,8 @@ def test_a_costly_turn_can_be_seen_and_its_better_line_tried(site, visit, axe, t
     with site.http() as http:
         worst = http.get(f"/v1/games/{log.id}/review").json()["review"]["costliest"][0]
     turn, first = worst["turn"], visitor.page.locator("#costly li").first
-    expect(first).to_contain_text(f"{turn['player']}'s {turn['kind']} in round 1 cost about")
+    slip = "was a slip that " if turn["slip"] else ""
+    expect(first).to_contain_text(f"{turn['player']}'s {turn['kind']} in round 1 {slip}cost about")
     expect(first).to_contain_text(worst["better"])
     assert violations(visitor.page) == []
 

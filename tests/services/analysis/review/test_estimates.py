@@ -54,7 +54,7 @@ def test_only_the_losses_of_turns_that_are_judged_before_the_end_are_reduced():
     rows = {t.at: t.loss for player in reviewer.report(looks, []).players for t in player.turns}
     assert rows[early.at] == round(early.loss.points, 2)
     final = played_out(reviewer.turns[late.at], late.loss.better, log.pack, 2)
-    assert reviewer.measure((late.at, late.loss.better)).loss == final.points
+    assert reviewer.measure((late.at, late.loss)).loss == final.points
 
 
 def test_the_fit_finds_the_fades_and_the_doubt_that_made_its_turns():
