@@ -164,7 +164,8 @@ class NatsLink:
             self._unsettled_until = time.monotonic() + _ELECTION_SECONDS
             raise
         finally:
-            del self._waiting[inbox]
+            # A failed reply would form a cycle with this frame, and keep its callers in memory.
+            del self._waiting[inbox], reply
         return message.data
 
     def _expire(self) -> None:

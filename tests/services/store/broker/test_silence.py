@@ -1,7 +1,9 @@
 """A server that is paused or cut off refuses nothing: what is sent to it gets no answer."""
 
 import asyncio
+import gc
 import math
+import weakref
 from contextlib import ExitStack, suppress
 
 import pytest
@@ -71,3 +73,23 @@ async def test_a_server_that_was_left_is_tried_again_only_after_all_others(
                 await until(lambda: client.is_connected and not journal.link.lost.is_set())
     assert sorted(visited[:3]) == sorted(ports)
     assert visited == visited[:3] * 3
+
+
+async def test_an_unanswered_request_frees_its_caller_without_the_collector(journal, monkeypatch):
+    async def ask(held):
+        with suppress(link.NoAnswer):
+            await journal.link.request("silent", b"")
+
+    monkeypatch.setattr(link, "TIMEOUT", 0)
+    monkeypatch.setattr(journal.link, "_timer", None)
+    await journal.connection.listen("silent", lambda message: None)
+    held = asyncio.Event()
+    freed = weakref.ref(held)
+    gc.disable()
+    try:
+        await ask(held)
+        del held
+        await asyncio.sleep(0)
+        assert freed() is None
+    finally:
+        gc.enable()
