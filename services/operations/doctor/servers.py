@@ -99,12 +99,20 @@ def _check_replicas(condition: Condition) -> Iterator[Finding]:
 async def check_gaps(journal: Journal, condition: Condition) -> list[Finding]:
     if condition.replicas == 1 or condition.absent or journal.on_old_cluster():
         return []
-    return list(gap_findings(await find_gaps(journal.link, condition.replicas), condition))
+    gaps = await find_gaps(journal.link, condition.replicas)
+    written = await journal.end() - condition.entries - condition.lost
+    return list(gap_findings(gaps, condition, written))
 
 
-def gap_findings(gaps: dict[str, int], condition: Condition) -> Iterator[Finding]:
-    """What the leader has lost too is reported as `entries-lost`, and no copy would mend it."""
-    damaged = {server: gap for server, gap in sorted(gaps.items()) if gap > condition.lost}
+def gap_findings(gaps: dict[str, int], condition: Condition, written: int) -> Iterator[Finding]:
+    """A gap that every replica may have is left to `entries-lost`, since no copy would mend it.
+
+    The leader's gap is its own if another replica surely has a smaller one. But the messages
+    `written` during the check can hide as much of a gap, and a replica that is behind all of it.
+    """
+    current = (gap + written for server, gap in gaps.items() if server not in condition.behind)
+    shared = min([condition.lost, *current])
+    damaged = {server: gap for server, gap in sorted(gaps.items()) if gap > shared}
     for server, gap in damaged.items():
         yield Finding(
             "problem",

@@ -64,11 +64,14 @@ def test_what_is_wrong_with_a_server(change, expected):
         ({"n0": 0, "n1": 0, "n2": 0}, 0, {}),
         ({"n0": 0, "n1": 1, "n2": 0}, 0, {"replica-gap": "problem"}),
         ({"n0": 5, "n1": 5, "n2": 3}, 5, {}),
+        ({"n0": 5, "n1": 0, "n2": 0}, 5, {"replica-gap": "problem"}),
+        ({"n0": 5, "n1": 5, "behind": 0}, 5, {}),
         ({"n0": 0, "n1": 0}, 0, {"replica-unchecked": "warning"}),
     ],
 )
-def test_a_gap_is_a_replicas_own_if_the_leader_has_lost_less(gaps, lost, expected):
-    assert troubles(gap_findings(gaps, replace(SOUND, lost=lost))) == expected
+def test_a_gap_is_a_replicas_own_if_another_has_surely_lost_less(gaps, lost, expected):
+    condition = replace(SOUND, lost=lost, behind=["behind"])
+    assert troubles(gap_findings(gaps, condition, written=2)) == expected
 
 
 @pytest.mark.parametrize(
