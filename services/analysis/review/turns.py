@@ -1,5 +1,6 @@
 """A game cut into turns, each with only what its player knew. A review reads nothing else."""
 
+from collections import Counter
 from collections.abc import Iterator
 from random import Random
 
@@ -9,11 +10,10 @@ from littletown.aggregate.engine.sampling import sample_state
 from littletown.aggregate.game.log import Log
 from littletown.aggregate.game.table import Table
 from littletown.aggregate.packs.model import Pack
-from littletown.aggregate.position.box import DECKS
 from littletown.aggregate.position.state import State
 from littletown.aggregate.views.view import View, view
-from littletown.events.facts import Deck
-from littletown.events.moves import Cycle, End, Feed
+from littletown.events.facts import Cycled, Deck, TurnedUp
+from littletown.events.moves import End, Feed
 from littletown.events.notation import parse_move
 from littletown.events.records import REFEREE, Moved
 from littletown.services.analysis.review.report import TurnKind
@@ -25,7 +25,7 @@ Moves = tuple[str, ...]
 class SeenTurn(Struct, frozen=True):
     """`view` is the player's as the turn began. It is `lost` if the referee finished it.
 
-    `turned_up` has the cards that came to the top of each deck that the player cycled.
+    `turned_up` has the top cards of each deck that the player cycled, as far down as they saw.
     """
 
     player: str
@@ -48,20 +48,23 @@ class SeenTurn(Struct, frozen=True):
         state = sample_state(self.view, pack, chance)
         # What was played after a `cycle` fits only the cards that really came up.
         for deck, seen in self.turned_up.items():
-            cards = state.decks[deck]
-            ranks = {card: rank for rank, card in enumerate(dict.fromkeys(seen))}
-            ordered = sorted(cards, key=lambda card: ranks.get(card, len(ranks)))
-            state.decks = {**state.decks, deck: tuple(ordered)}
+            below = list(state.decks[deck])
+            for card in seen:
+                below.remove(card)
+            # Taking out a card's first copies has left its others too far down.
+            if len(set(below)) > 1 and not set(below).isdisjoint(seen):
+                chance.shuffle(below)
+            state.decks = {**state.decks, deck: (*seen, *below)}
         return state
 
 
 def seen_turns(log: Log) -> Iterator[SeenTurn]:
     """Every turn, visit and feeding that was closed, but none of a player who had resigned."""
-    steps: list[tuple[Table, str]] = []
+    steps: list[tuple[Table, Moved]] = []
     before = None
     for record, table in log.steps():
         if isinstance(record.body, Moved) and before and before.state:
-            steps.append((before, record.body.move))
+            steps.append((before, record.body))
             if isinstance(parse_move(record.body.move), End | Feed):
                 if before.state.seat not in before.state.withdrawn:
                     yield _seen(before.state.player.name, steps, lost=record.actor == REFEREE)
@@ -69,9 +72,11 @@ def seen_turns(log: Log) -> Iterator[SeenTurn]:
         before = table.copy()
 
 
-def _seen(player: str, steps: list[tuple[Table, str]], *, lost: bool) -> SeenTurn:
-    played = tuple(move for _, move in steps)
-    states = [table.state for table, _ in steps if table.state]
-    cycled = [DECKS[m.kind, m.level] for m in map(parse_move, played) if isinstance(m, Cycle)]
-    tops = {deck: tuple(s.decks[deck][0] for s in states if s.decks[deck]) for deck in cycled}
-    return SeenTurn(player, view(steps[0][0], player), played, tops, lost)
+def _seen(player: str, steps: list[tuple[Table, Moved]], *, lost: bool) -> SeenTurn:
+    start, facts = steps[0][0], [fact for _, moved in steps for fact in moved.facts]
+    assert start.state
+    shown = Counter(fact.deck for fact in facts if isinstance(fact, TurnedUp))
+    cycled = [fact.deck for fact in facts if isinstance(fact, Cycled)]
+    tops = {deck: start.state.decks[deck][: 1 + shown[deck]] for deck in cycled}
+    played = tuple(moved.move for _, moved in steps)
+    return SeenTurn(player, view(start, player), played, tops, lost)

@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from littletown.aggregate.game import procedure
 from littletown.aggregate.game.log import Log
-from littletown.aggregate.rules import advance
+from littletown.aggregate.rules import advance, legal_moves
 from littletown.events.errors import Forbidden, NotFound
+from littletown.events.moves import Hire
 from littletown.events.notation import parse_move
 from littletown.services.analysis.review import Options, review
 from littletown.services.analysis.review.chances import win_chance
@@ -27,6 +28,7 @@ from tests.services.analysis.review.planting import (
 )
 
 SHORT = short_pack(1)
+COPIES = "starting_coins = 30\n[standard.cards]\ng1a = { copies = 4 }\ng1b = { copies = 4 }"
 
 
 def quick(log, *, released=True, jobs=1, **options):
@@ -180,6 +182,25 @@ def test_played_turns_fit_any_guess_and_other_turns_fit_the_real_game(path):
             assert (loss.better != turn.played) == (loss.points > 0)
             for move in loss.better:
                 advance(state, parse_move(move))
+
+
+@pytest.mark.parametrize("cycles", [1, 3, 20])
+def test_a_guess_turns_up_the_real_cards_of_a_deck_with_copies(cycles):
+    pack = short_pack(1, COPIES)
+    for seed in range(6):
+        log = random_log(seed, "standard", moves=0, pack=pack)
+        log.play("gather B2")
+        for _ in range(cycles):
+            log.play("cycle gather 1")
+        log.play(next(move for move in legal_moves(log.table.state) if isinstance(move, Hire)))
+        log.play("end")
+        [turn] = seen_turns(log)
+        guess, real = turn.guess(pack, Random(0)), log.table.state
+        for move in turn.played:
+            advance(guess, parse_move(move))
+        assert guess.players[0].row == real.players[0].row
+        assert guess.decks["gather 1"][0] == real.decks["gather 1"][0]
+        assert len(turn.turned_up["gather 1"]) <= cycles + 2
 
 
 @pytest.mark.parametrize(("moves", "cause"), [(15, "this game"), (None, "shares its deal")])
