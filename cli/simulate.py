@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from math import factorial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -128,6 +129,8 @@ def simulate(
             "Note: each bot always follows the same one, and a seat after a weak bot wins more "
             "often. Add --all-orders for a fair comparison."
         )
+    if all_orders and games % (orders := factorial(len(specs))):
+        tell(f"Note: every order comes up equally often only if --games is a multiple of {orders}.")
     seed = secrets.randbits(48) if seed is None else seed
     logs, seconds = out is not None, seconds or SECONDS
     plan = Plan(tuple(specs), setup, values, seed, mirror, logs, seconds, vary, start, all_orders)

@@ -54,6 +54,12 @@ def test_all_orders_changes_who_follows_whom_and_its_absence_is_told(tmp_path):
     assert orders(tmp_path / "all", "--all-orders") == (6, False)
 
 
+@pytest.mark.parametrize(("games", "told"), [(3, True), (6, False)])
+def test_games_that_leave_out_an_order_are_told(files_only, games, told):
+    asked = "--games", games, "--bots", "greedy,random,random", "--jobs", 1, "--all-orders"
+    assert ("a multiple of 6" in files_only("simulate", *asked).err) == told
+
+
 def test_the_two_examples_play_alike_and_never_fault():
     bots = f"{EXAMPLES / 'builder.py'}:Builder,exec:node {EXAMPLES / 'builder.mjs'}"
     asked = "--games", 2, "--mirror", "--seed", 1, "--variant", "standard"
