@@ -53,7 +53,7 @@ class RatedTurn(Chance, frozen=True):
 class CostlyTurn(Struct, frozen=True):
     """`loss` is in points of lead. It is `clear` if its `interval` lies wholly above zero.
 
-    `slip` is the least by which a plain turn would have done better, or 0.
+    `slip` is how many points better one of `greedy`'s turns is, as `slips.py` measures it, or 0.
     """
 
     player: str
