@@ -23,7 +23,7 @@ MOST_WORKERS = 4
 """More would only wait for the one process that writes the tables."""
 _CHUNK_GAMES = 32
 # Enough to keep them busy while a segment is written. With the limit on a log, it bounds memory.
-_CHUNKS_AHEAD = 24
+_CHUNKS_AHEAD = 48
 _LOG_BYTES = 256 * 1024
 
 
