@@ -1,6 +1,7 @@
 """JetStream's request API, with what its errors mean for us."""
 
 import asyncio
+import secrets
 import time
 from typing import Any, TypeVar
 
@@ -13,6 +14,8 @@ from littletown.services.store.broker.link import NatsLink, NoAnswer, NoListener
 # How long to keep trying, in seconds. A cluster needs four to nine to replace a dead leader.
 PATIENCE = 10.0
 PAUSE = 0.1
+# After this long the server removes the consumer of a reader that was killed.
+_ABANDONED_NS = 30 * 10**9
 
 NO_MESSAGE = 10037
 NO_STREAM = 10059
@@ -87,6 +90,20 @@ class Account(Reply):
 
 
 R = TypeVar("R", bound=Reply)
+
+
+def new_reader(stream: str, **start: str | int) -> tuple[str, dict[str, Any]]:
+    """A short-lived consumer's `STREAM.NAME`, and the request that creates it."""
+    name = f"reader-{secrets.token_hex(8)}"
+    config = {
+        "name": name,
+        **start,
+        "ack_policy": "none",
+        "mem_storage": True,
+        "num_replicas": 1,
+        "inactive_threshold": _ABANDONED_NS,
+    }
+    return f"{stream}.{name}", {"stream_name": stream, "config": config}
 
 
 async def ask_once(link: NatsLink, operation: str, request: dict[str, Any], kind: type[R]) -> R:

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import secrets
 from collections import deque
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from typing import NamedTuple
@@ -20,8 +19,6 @@ BATCH_MESSAGES = 512
 BATCH_BYTES = 8 * 1024 * 1024
 _PULL_SECONDS = 1
 SILENCE_SECONDS = _PULL_SECONDS + TIMEOUT
-# After this long the server removes the consumer of a reader that was killed.
-_ABANDONED_SECONDS = 30
 _NANOSECONDS = 10**9
 _BATCH = {
     "batch": BATCH_MESSAGES,
@@ -81,15 +78,17 @@ async def pull(
     It ends at any sign of trouble, and, unless told to `wait`, when nothing more comes.
     """
     client, mailbox = link.client, Mailbox()
-    name = f"reader-{secrets.token_hex(8)}"
+    consumer, request = api.new_reader(
+        STREAM, filter_subject=pattern, deliver_policy="by_start_sequence", opt_start_seq=after + 1
+    )
     async with contextlib.AsyncExitStack() as stack:
         stack.enter_context(contextlib.suppress(NoAnswer, NoListener, errors.Error))
         stack.enter_context(link.on_loss(mailbox.interrupt))
         inbox = await stack.enter_async_context(client.inbox(mailbox.deliver))
-        if not await _create(link, name, pattern, after):
+        if (await api.ask_once(link, f"CONSUMER.CREATE.{consumer}", request, api.Reply)).error:
             return
-        stack.push_async_callback(_delete, link, name)
-        next_batch = f"{link.api_prefix}CONSUMER.MSG.NEXT.{STREAM}.{name}"
+        stack.push_async_callback(_delete, link, consumer)
+        next_batch = f"{link.api_prefix}CONSUMER.MSG.NEXT.{consumer}"
         delivered = asked = 0
         while True:
             if not mailbox.messages and not asked:
@@ -130,22 +129,6 @@ def _batch_ended(message: Delivery, wait: bool) -> bool:
     return "MaxBytes" in message.status and not too_large
 
 
-async def _create(link: NatsLink, name: str, pattern: str, after: int) -> bool:
-    config = {
-        "name": name,
-        "filter_subject": pattern,
-        "deliver_policy": "by_start_sequence",
-        "opt_start_seq": after + 1,
-        "ack_policy": "none",
-        "mem_storage": True,
-        "num_replicas": 1,
-        "inactive_threshold": _ABANDONED_SECONDS * _NANOSECONDS,
-    }
-    request = {"stream_name": STREAM, "config": config}
-    reply = await api.ask_once(link, f"CONSUMER.CREATE.{STREAM}.{name}", request, api.Reply)
-    return reply.error is None
-
-
-async def _delete(link: NatsLink, name: str) -> None:
+async def _delete(link: NatsLink, consumer: str) -> None:
     if link.client.is_connected:
-        await api.ask_once(link, f"CONSUMER.DELETE.{STREAM}.{name}", {}, api.Reply)
+        await api.ask_once(link, f"CONSUMER.DELETE.{consumer}", {}, api.Reply)

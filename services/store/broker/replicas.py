@@ -6,7 +6,6 @@ replica never has fewer, however far behind it is. What it stores between the tw
 a gap of that size.
 """
 
-import secrets
 from contextlib import suppress
 
 import msgspec
@@ -19,7 +18,6 @@ from littletown.services.store.broker.stream import Cluster
 
 # Enough that one of five replicas is missed less than once in a million times.
 _MOST_ROUNDS = 80
-_ABANDONED_NS = 30 * 10**9
 
 
 class _Delivered(msgspec.Struct):
@@ -48,18 +46,9 @@ async def find_gaps(link: NatsLink, replicas: int) -> dict[str, int]:
 
 
 async def _visit(link: NatsLink, deliver_policy: str) -> _Consumer:
-    name = f"reader-{secrets.token_hex(8)}"
-    config = {
-        "name": name,
-        "deliver_policy": deliver_policy,
-        "ack_policy": "none",
-        "mem_storage": True,
-        "num_replicas": 1,
-        "inactive_threshold": _ABANDONED_NS,
-    }
-    request = {"stream_name": STREAM, "config": config}
-    made = await api.ask(link, f"CONSUMER.CREATE.{STREAM}.{name}", request, _Consumer)
+    consumer, request = api.new_reader(STREAM, deliver_policy=deliver_policy)
+    made = await api.ask(link, f"CONSUMER.CREATE.{consumer}", request, _Consumer)
     if made.error:
         raise api.refusal(link, made.error)
-    await api.ask(link, f"CONSUMER.DELETE.{STREAM}.{name}", {}, api.Reply)
+    await api.ask(link, f"CONSUMER.DELETE.{consumer}", {}, api.Reply)
     return made

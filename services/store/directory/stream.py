@@ -18,7 +18,6 @@ _PREFIX = f"littletown.directory.{EDITION}."
 _OLDER_STREAMS = ["LITTLETOWN_LOBBY", *(f"LITTLETOWN_DIRECTORY_{n}" for n in range(1, EDITION))]
 # Up to this many messages are quicker to get one by one than through a consumer.
 _FEW = 8
-_ABANDONED_NS = 30 * 10**9
 
 
 class Revision(msgspec.Struct):
@@ -96,19 +95,11 @@ class RowStream:
 
     async def _read_many(self, after: int) -> list[Revision]:
         """The next messages, through a short-lived consumer. None at all if that fails."""
-        name = f"reader-{secrets.token_hex(8)}"
-        config = {
-            "name": name,
-            "deliver_policy": "by_start_sequence",
-            "opt_start_seq": after + 1,
-            "ack_policy": "none",
-            "mem_storage": True,
-            "num_replicas": 1,
-            "inactive_threshold": _ABANDONED_NS,
-        }
-        link, consumer, batch = self._link, f"{STREAM}.{name}", list[Revision]()
+        consumer, request = api.new_reader(
+            STREAM, deliver_policy="by_start_sequence", opt_start_seq=after + 1
+        )
+        link, batch = self._link, list[Revision]()
         with suppress(NoAnswer, NoListener):
-            request = {"stream_name": STREAM, "config": config}
             if (await api.ask_once(link, f"CONSUMER.CREATE.{consumer}", request, api.Reply)).error:
                 return []
             for count, message in enumerate(await fetch(link, consumer, 4 * BATCH), 1):
