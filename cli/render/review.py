@@ -123,7 +123,7 @@ def _costliest(
             page.add()
         name = (turn.player, f"bold {colours[turn.player]}")
         page.paragraph([(f"{rank}. ", "bold"), name, *_verdict(turn)], hang=3)
-        label = "better" if turn.clear or turn.slip else "or try"
+        label = "better" if turn.is_mistake else "or try"
         page.paragraph(_moves("played", turn.played), indent=3, hang=8)
         page.paragraph(_moves(label, turn.better), indent=3, hang=8)
         chances = f"{_percent(turn.played)} as played, {_percent(turn.better)} the other way"
@@ -139,7 +139,7 @@ def _verdict(turn: CostlyTurn) -> Line:
         (what, ""),
         (glued(f"{turn.loss:.1f} points"), "bold"),
         (" " + glued(f"(95%: {low:.1f} to {high:.1f})"), ""),
-        ("" if turn.clear or turn.slip else ", which is within the noise", ""),
+        ("" if turn.is_mistake else ", which is within the noise", ""),
         (". It was a slip: even the greedy bot does better." if turn.slip else "", ""),
     ]
 

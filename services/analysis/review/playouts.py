@@ -38,8 +38,7 @@ def endings(
     """
     found, parsed = [], [parse_move(move) for move in moves]
     for number in range(count):
-        # The seed leaves out the game's id, which may be derived from its secrets.
-        chance = Random(f"{seed}:{turn.at}:{number}")
+        chance = turn.luck(seed, number)
         state = turn.guess(pack, chance)
         seat = state.seat
         for move in parsed[:-1]:

@@ -68,6 +68,11 @@ class CostlyTurn(Struct, frozen=True):
     played: RatedTurn
     better: RatedTurn
 
+    @property
+    def is_mistake(self) -> bool:
+        """Otherwise its loss is within the noise."""
+        return self.clear or self.slip > 0
+
 
 class Review(Struct, frozen=True):
     """`seed` is text, as it may be too large for a JSON number. `playouts` is for each chance."""

@@ -94,7 +94,8 @@ class Reviewer:
 
     def measure(self, suspect: tuple[int, Loss]) -> CostlyTurn:
         """By playouts, since the first look is biased in favour of the turns that it picked."""
-        turn, better = self.turns[suspect[0]], suspect[1].better
+        at, first = suspect
+        turn, better = self.turns[at], first.better
         ours, theirs = (self._endings(turn, moves, HORIZON) for moves in (turn.played, better))
         loss, low, high = estimate(ours, theirs)
         lead = fmean(ending.lead for ending in ours)
@@ -106,7 +107,7 @@ class Reviewer:
             loss=round(loss, 2),
             interval=(round(low, 2), round(high, 2)),
             clear=round(low, 2) > 0,
-            slip=round(self._slip(turn, suspect[1].slip), 2),
+            slip=round(self._slip(turn, first.slip), 2),
             playouts=len(ours),
             played=RatedTurn(*_chance(ours), turn.played, round(lead, 2)),
             better=RatedTurn(*_chance(theirs), better, round(lead + loss, 2)),
@@ -178,7 +179,7 @@ def _suspicion(loss: Loss) -> float:
 
 
 def _gravity(turn: CostlyTurn) -> tuple[bool, float]:
-    return turn.clear or turn.slip > 0, turn.slip + LOSS_WEIGHT * turn.loss
+    return turn.is_mistake, turn.slip + LOSS_WEIGHT * turn.loss
 
 
 def _judged(turn: SeenTurn, loss: Loss) -> JudgedTurn:

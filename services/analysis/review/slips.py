@@ -51,14 +51,15 @@ def seeming_slip(state: State, played: Line, played_lead: float) -> Slip | None:
 def confirmed_points(turn: SeenTurn, slip: Slip, pack: Pack, *, count: int, seed: int) -> float:
     """What is left of a slip after `count` playouts of either turn, which may be nothing."""
 
-    def final_lead(moves: Moves, number: int) -> float:
-        chance = Random(f"{seed}:{turn.at}:{number}")
+    def final_lead(line: Line, number: int) -> float:
+        chance = turn.luck(seed, number)
         state = turn.guess(pack, chance)
         seat = state.seat
-        for move in moves:
-            advance(state, parse_move(move))
+        for move in line:
+            advance(state, move)
         return lines.scored_lead(play_out(state, greedy_policy(chance)), seat)
 
-    gain = fmean(final_lead(slip.plain, n) - final_lead(turn.played, n) for n in range(count))
+    plain, played = (tuple(map(parse_move, moves)) for moves in (slip.plain, turn.played))
+    gain = fmean(final_lead(plain, n) - final_lead(played, n) for n in range(count))
     points = min(slip.points, gain)
     return points if points >= LEAST_POINTS else 0.0

@@ -43,6 +43,13 @@ class SeenTurn(Struct, frozen=True):
         phase = self.view.phase
         return "feeding" if phase == "feed" else "visit" if phase == "visit" else "turn"
 
+    def luck(self, seed: int, playout: int) -> Random:
+        """The same for every way to play this turn.
+
+        It leaves out the game's id, which may be derived from its secrets.
+        """
+        return Random(f"{seed}:{self.at}:{playout}")
+
     def guess(self, pack: Pack, chance: Random) -> State:
         """The position as the turn began, with a draw for all that the player could not see."""
         state = sample_state(self.view, pack, chance)

@@ -64,7 +64,7 @@ async function fetchReview() {
     review.costliest.length
       ? html("ol", {}, review.costliest.map(costlyTurn))
       : html("p", {}, "The computer found no turn to improve."),
-    html("p", { class: "caveat" }, caveat, order || ""),
+    html("p", { class: "caveat" }, caveat, order),
   );
 }
 
